@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Everything that the patched upstream files call. */
+#ifndef HW_RUSHMORE_HOOKS_H
+#define HW_RUSHMORE_HOOKS_H
+
+void imx6_hook_machine_class(MachineClass *mc);
+void imx6_hook_before_soc(MachineState *machine, DeviceState *soc);
+void imx6_hook_after_soc(MachineState *machine, DeviceState *soc);
+
+AddressSpace *imx6_hook_enet_dma(void);
+bool imx6_hook_debug_enabled(void);
+
+#endif

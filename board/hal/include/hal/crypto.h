@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * The primitives and the two keys that the secure world takes from its
+ * platform: OP-TEE on the board, libsodium in host tests. All of them may
+ * yield, so none may be called in monitor mode or under a spinlock. Those that
+ * return bool return false on any failure.
+ */
+#ifndef HAL_CRYPTO_H
+#define HAL_CRYPTO_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define HAL_SHA256_SIZE 32
+#define HAL_KEY_SIZE 32
+#define HAL_SIGNATURE_SIZE 64
+
+bool hal_random(void *out, size_t size);
+bool hal_sha256(uint8_t digest[HAL_SHA256_SIZE], const void *data, size_t size);
+bool hal_hmac_sha256(uint8_t tag[HAL_SHA256_SIZE], const void *key,
+		     size_t key_size, const void *data, size_t size);
+
+/*
+ * Every signed object starts with a magic number of its own, and ends with the
+ * deployment's Ed25519 signature of the SHA-256 of all that comes before.
+ */
+bool hal_signed_by_deployment(const uint8_t digest[HAL_SHA256_SIZE],
+			      const uint8_t signature[HAL_SIGNATURE_SIZE]);
+
+/* The device's X25519 key, which derives from its unique key. */
+bool hal_device_public_key(uint8_t public_key[HAL_KEY_SIZE]);
+/* Fails on a low-order peer. */
+bool hal_device_agree(uint8_t shared[HAL_KEY_SIZE],
+		      const uint8_t peer[HAL_KEY_SIZE]);
+
+/* These two never yield. */
+bool hal_equal_secret(const void *a, const void *b, size_t size);
+void hal_wipe(void *secret, size_t size);
+
+#endif

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * How the board's 1 GiB of DRAM is divided. Plain numbers only: the device
+ * tree and assembly include this file too.
+ */
+#ifndef HAL_MEMORY_MAP_H
+#define HAL_MEMORY_MAP_H
+
+/* The normal world reads and writes these three. */
+#define RM_LINUX_RAM_BASE 0x10000000
+#define RM_LINUX_RAM_SIZE 0x30000000
+#define RM_SHARED_POOL_BASE 0x40000000
+#define RM_SHARED_POOL_SIZE 0x02000000
+#define RM_LINUX_FB_BASE 0x42000000
+#define RM_LINUX_FB_SIZE 0x00800000
+
+/* The monitor's pools. The normal world can only read them. */
+#define RM_POOLS_BASE 0x44000000
+#define RM_POOLS_SIZE 0x04000000
+#define RM_TABLE_POOL_BASE 0x44000000
+#define RM_TABLE_POOL_SIZE 0x01000000
+#define RM_KEY_POOL_BASE 0x45000000
+#define RM_KEY_POOL_SIZE 0x00100000
+#define RM_CODE_POOL_BASE 0x46000000
+#define RM_CODE_POOL_SIZE 0x02000000
+
+/* Secure only. */
+#define RM_DISPLAY_RAM_BASE 0x48000000
+#define RM_DISPLAY_RAM_SIZE 0x06000000
+#define RM_OPTEE_RAM_BASE 0x4e000000
+#define RM_OPTEE_RAM_SIZE 0x02000000
+
+/* Linux's plane is XRGB8888 at RM_LINUX_FB_BASE, with no padding. */
+#define RM_PANEL_WIDTH 1280
+#define RM_PANEL_HEIGHT 800
+
+#endif

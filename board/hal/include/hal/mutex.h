@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* A sleeping lock, for yielding calls only. */
+#ifndef HAL_MUTEX_H
+#define HAL_MUTEX_H
+
+#ifdef RM_HOST
+#include <pthread.h>
+
+#define HAL_DEFINE_MUTEX(name) pthread_mutex_t name = PTHREAD_MUTEX_INITIALIZER
+#define hal_mutex_lock pthread_mutex_lock
+#define hal_mutex_unlock pthread_mutex_unlock
+#else
+#include <kernel/mutex.h>
+
+#define HAL_DEFINE_MUTEX(name) struct mutex name = MUTEX_INITIALIZER
+#define hal_mutex_lock mutex_lock
+#define hal_mutex_unlock mutex_unlock
+#endif
+
+#endif

@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * An app's manifest, little-endian. A signed app is its ELF file, zeros up to
+ * a multiple of 4096 bytes, and then:
+ *
+ *	struct rm_manifest
+ *	the SHA-256 of each page, segment after segment
+ *	the deployment's signature of all the above (hal/crypto.h)
+ *	struct rm_manifest_footer
+ *
+ * A page is hashed as Linux maps it. In a read-only segment that is 4096 bytes
+ * of the padded file. In a writable one it is the same up to p_filesz; if
+ * p_memsz is larger, the rest of that page is zero. Pages wholly past p_filesz
+ * are not listed. The digest that is signed is also the app's measurement.
+ */
+#ifndef CHANNEL_MANIFEST_H
+#define CHANNEL_MANIFEST_H
+
+#ifdef CONFIG_RUSHMORE_GUARD
+#include <linux/types.h>
+#else
+#include <stdint.h>
+#endif
+
+#define RM_MANIFEST_MAGIC 0x50414d52 /* "RMAP" */
+#define RM_MANIFEST_FOOTER_MAGIC 0x46414d52 /* "RMAF" */
+#define RM_MANIFEST_VERSION 1
+
+#define RM_MANIFEST_MAX_SEGMENTS 6
+#define RM_MANIFEST_MAX_SERVICES 8
+#define RM_MANIFEST_MAX_SURFACES 32
+#define RM_MANIFEST_MAX_PAGES 4096
+
+/* The app may be loaded at any whole number of pages from its addresses. */
+#define RM_MANIFEST_RELOCATABLE 1
+
+enum rm_segment_kind {
+	RM_SEGMENT_CODE = 1,
+	RM_SEGMENT_READ_ONLY = 2,
+	RM_SEGMENT_DATA = 3,
+};
+
+/* Page-aligned, not empty, in rising order, and no two share a page. */
+struct rm_manifest_segment {
+	uint32_t address;
+	uint32_t pages;
+	uint32_t kind;
+};
+
+/* Unused entries, and what follows the name, are zero. */
+struct rm_manifest {
+	uint32_t magic;
+	uint16_t version;
+	uint16_t flags;
+	uint32_t app_version;
+	char name[32]; /* 1 to 31 of A-Z a-z 0-9 . _ + - */
+	uint32_t entry; /* in code; bit 0 means Thumb */
+	uint32_t gate; /* in code; word-aligned */
+	uint16_t area_x, area_y, area_width, area_height; /* within the panel */
+	uint16_t max_surfaces;
+	uint8_t service_count;
+	uint8_t segment_count;
+	uint8_t services[RM_MANIFEST_MAX_SERVICES][16];
+	struct rm_manifest_segment segments[RM_MANIFEST_MAX_SEGMENTS];
+};
+
+struct rm_manifest_footer {
+	uint32_t size; /* from struct rm_manifest to the signature's end */
+	uint32_t magic;
+};
+
+#define RM_MANIFEST_SIZE(pages) (sizeof(struct rm_manifest) + (pages)*32 + 64)
+
+_Static_assert(sizeof(struct rm_manifest) == 264, "the layout has no padding");
+
+#endif

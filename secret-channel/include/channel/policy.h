@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * A revocation list, little-endian: struct rm_policy, its rules, and the
+ * deployment's signature of both (hal/crypto.h). A list replaces one with a
+ * lower serial number whole.
+ */
+#ifndef CHANNEL_POLICY_H
+#define CHANNEL_POLICY_H
+
+#include <stdint.h>
+
+#define RM_POLICY_MAGIC 0x4c504d52 /* "RMPL" */
+#define RM_POLICY_VERSION 1
+#define RM_POLICY_MAX_RULES 1024
+
+/* No version of the app may run. */
+#define RM_POLICY_REVOKED 1
+
+struct rm_policy {
+	uint32_t magic;
+	uint16_t version;
+	uint16_t rule_count;
+	uint64_t serial; /* from 1 */
+};
+
+struct rm_policy_rule {
+	char name[32]; /* as in the manifest */
+	uint32_t min_version;
+	uint32_t flags;
+};
+
+#define RM_POLICY_SIZE(rules) \
+	(sizeof(struct rm_policy) + (rules) * sizeof(struct rm_policy_rule) + 64)
+
+#endif

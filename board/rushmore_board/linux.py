@@ -1,0 +1,131 @@
+"""The kernels and the device tree."""
+
+import re
+import shutil
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from . import cache, files, paths, sources
+from .cache import Component, Inputs
+from .errors import BuildError
+from .steps import JOBS, Step
+from .tree import Tree
+from .variant import Variant
+
+MIRRORED = [
+    "nw-trampolines",
+    "eval/attacks/driver",
+    "monitor/include",
+    "secret-channel/include",
+    "rushmore-core/include",
+    "crypto-reg-only/include",
+    "board/hal/include",
+]
+OPTION = re.compile(r"^(?:(CONFIG_\w+)=(.*)|# (CONFIG_\w+) is not set)$", re.MULTILINE)
+
+# A third of the tree, and no i.MX6 kernel reads it.
+NOT_UNPACKED = "*/drivers/gpu/drm/amd/include"
+
+# The same inputs give the same kernel, whoever builds it and whenever.
+REPRODUCIBLE = [
+    "KBUILD_BUILD_USER=rushmore",
+    "KBUILD_BUILD_HOST=rushmore",
+    "KBUILD_BUILD_VERSION=1",
+    "KBUILD_BUILD_TIMESTAMP=1970-01-01",
+]
+
+
+class LinuxComponent(Component):
+    package = "linux-source-6.12"
+
+    def unpack(self, step: Step, archive: Path, folder: Path) -> None:
+        with tempfile.TemporaryDirectory() as scratch:
+            sources.unpack(archive, Path(scratch))
+            tarball = Path(scratch) / f"usr/src/{self.package}.tar.xz"
+            options = ["--strip-components=1", "--no-same-owner", f"--exclude={NOT_UNPACKED}"]
+            step.run("tar", "-I", "xz -T0", "-xf", tarball, "-C", folder, *options)
+
+
+class Kernel(LinuxComponent):
+    """Makes Image, vmlinux, System.map and config."""
+
+    def __init__(self, variant: Variant) -> None:
+        flavour = "guarded" if variant.guarded else "stock"
+        self.fragments = ["common", flavour] + ([] if variant.release else ["dev"])
+        self.name = f"linux-{flavour}-{'release' if variant.release else 'dev'}"
+
+    def inputs(self) -> Inputs:
+        return Inputs(
+            cache.patches_in("board/linux/patches"),
+            files.mirror(MIRRORED, "rushmore"),
+            cache.read(*(f"board/linux/{name}.config" for name in self.fragments)),
+        )
+
+    def build(self, step: Step, tree: Tree, inputs: Inputs, product: Path) -> None:
+        tree.overlay(inputs.patches, inputs.ours)
+        objects = self._objects(step, tree)
+        make: list[str | Path] = ["make", "-C", tree.source, f"O={objects}", "ARCH=arm"]
+        make += [f"CROSS_COMPILE={paths.CROSS_COMPILE}", *REPRODUCIBLE]
+
+        requested = parse_options(text.decode() for text in inputs.settings.values())
+        lines = "".join(f"{name}={value}\n" for name, value in requested.items())
+        (objects / "requested.config").write_text(lines)
+        step.run(*make, "KCONFIG_ALLCONFIG=requested.config", "allnoconfig")
+        check_options(requested, (objects / ".config").read_text())
+
+        step.run(*make, JOBS, "Image")
+        for made in ("arch/arm/boot/Image", "vmlinux", "System.map", ".config"):
+            shutil.copy(objects / made, product / Path(made).name.lstrip("."))
+
+    def _objects(self, step: Step, tree: Tree) -> Path:
+        """A new variant starts from a copy of another, and recompiles only what differs."""
+        objects = tree.folder / self.name
+        if not objects.exists():
+            with files.staged(objects) as staging:
+                if sibling := next(tree.folder.glob("linux-*/vmlinux"), None):
+                    step.run("cp", "-aT", sibling.parent, staging)
+        return objects
+
+
+class DeviceTree(LinuxComponent):
+    """Makes board.dtb."""
+
+    name = "device-tree"
+
+    def inputs(self) -> Inputs:
+        found = (paths.ROOT / "board/linux").glob("*.dts*")
+        settings = cache.read(*(f"board/linux/{path.name}" for path in found))
+        return Inputs(settings=settings | files.snapshot(paths.ROOT / "board/hal/include"))
+
+    def build(self, step: Step, tree: Tree, inputs: Inputs, product: Path) -> None:
+        dts = tree.source / "arch/arm/boot/dts"
+        includes = [".", dts / "nxp/imx", dts, tree.source / "scripts/dtc/include-prefixes"]
+        with tempfile.TemporaryDirectory() as scratch:
+            for name, content in inputs.settings.items():
+                files.write_if_changed(Path(scratch) / name, content)
+            cpp = ["cpp", "-nostdinc", "-undef", "-D__DTS__", "-x", "assembler-with-cpp"]
+            cpp += [f"-I{folder}" for folder in includes]
+            step.run(*cpp, "board/linux/rushmore.dts", "board.dts", cwd=Path(scratch))
+            step.run("dtc", "-q", "-o", product / "board.dtb", "board.dts", cwd=Path(scratch))
+
+
+def parse_options(fragments: Iterable[str]) -> dict[str, str]:
+    """A later fragment overrides an earlier one. An option that is not set has the value n."""
+    return {
+        name or unset: value if name else "n"
+        for fragment in fragments
+        for name, value, unset in OPTION.findall(fragment)
+    }
+
+
+def check_options(requested: dict[str, str], config: str) -> None:
+    actual = parse_options([config])
+    lost = [
+        f"  {name}={value} became {actual.get(name, 'n')}"
+        for name, value in requested.items()
+        if actual.get(name, "n") != value
+    ]
+    if lost:
+        advice = "Check their spelling, what they depend on and what selects them."
+        raise BuildError("\n".join(["kernel options did not stick:", *lost, advice]))

@@ -1,0 +1,104 @@
+"""Build steps: one line of progress each, the full output in a log, the cause on failure."""
+
+import contextlib
+import os
+import re
+import shlex
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from . import paths
+from .errors import BuildError
+
+JOBS = f"-j{len(os.sched_getaffinity(0))}"
+PROGRESS_SECONDS = 30
+CAUSE = re.compile(r"error\b|\*\*\*|undefined reference|FAILED|^E: ", re.IGNORECASE)
+CAUSE_LINES = 30
+
+# `make demo MODE=x` must not pass its variables or its job server to upstream's makefiles.
+CALLERS_VARIABLES = {"MAKEFLAGS", "MFLAGS", "MAKELEVEL", "MAKEOVERRIDES", "PYTHONPATH", "ARCH"}
+
+# Runs a command in a process group that dies when our end of its standard input closes. A
+# compiler that outlived a killed build would otherwise write into the next build's tree.
+TETHER = 'exec 3<&0; (read -r _ <&3; kill -TERM 0) & "$@" </dev/null 3<&-; s=$?; kill $!; exit $s'
+
+
+def say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+class Step:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.log = paths.LOGS / f"{name}.log"
+        self.started = time.monotonic()
+        self.log.parent.mkdir(parents=True, exist_ok=True)
+        self.log.write_text("")
+
+    def run(self, *command: str | Path, cwd: Path | None = None) -> None:
+        words = [str(word) for word in command]
+        with self.log.open("ab", buffering=0) as log:
+            log.write(f"$ {shlex.join(words)}\n".encode())
+            start = log.tell()
+            process = subprocess.Popen(
+                ["sh", "-c", TETHER, "sh", *words],
+                cwd=cwd,
+                env=environment(),
+                stdin=subprocess.PIPE,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        if self._wait(process) != 0:
+            cause = _cause(self.log.read_bytes()[start:].decode(errors="replace"))
+            raise BuildError(f"{self.name} failed:\n{cause}\nThe whole log is {self.log}")
+
+    def _wait(self, process: subprocess.Popen[bytes]) -> int:
+        with process:
+            try:
+                while True:
+                    with contextlib.suppress(subprocess.TimeoutExpired):
+                        return process.wait(PROGRESS_SECONDS)
+                    latest = self.log.read_text(errors="replace").splitlines()[-1]
+                    say(f"  {time.monotonic() - self.started:4.0f} s  {latest.strip()[:68]}")
+            finally:
+                if process.poll() is None:
+                    os.killpg(process.pid, signal.SIGTERM)
+
+
+@contextlib.contextmanager
+def step(name: str, doing: str = "Building") -> Iterator[Step]:
+    current = Step(name)
+    say(f"{doing} {name} (log: {os.path.relpath(current.log)})")
+    yield current
+    if (seconds := time.monotonic() - current.started) >= PROGRESS_SECONDS:
+        say(f"  {seconds:4.0f} s  done")
+
+
+def environment() -> dict[str, str]:
+    """Ours, with the project's Python first on the path: OP-TEE's scripts need its packages."""
+    variables = {k: v for k, v in os.environ.items() if k not in CALLERS_VARIABLES}
+    variables["PATH"] = f"{Path(sys.executable).parent}:{variables['PATH']}"
+    return variables | {"LC_ALL": "C"}
+
+
+def output_of(*command: str | Path, stdin: bytes = b"", cwd: Path | None = None) -> bytes:
+    """Runs a command that is too quick to deserve a log."""
+    result = subprocess.run(command, input=stdin, capture_output=True, cwd=cwd, check=False)
+    if result.returncode != 0:
+        cause = (result.stderr or result.stdout).decode(errors="replace").strip()
+        raise BuildError(f"{Path(command[0]).name} failed: {cause}")
+    return result.stdout
+
+
+def _cause(output: str) -> str:
+    """From just before the first error, or else the end."""
+    lines = output.splitlines()
+    first = next((n for n, line in enumerate(lines) if CAUSE.search(line.replace("-Werror", ""))
+                  and not re.match(r"\s+[A-Z]+\s+\S+$|\[\d+/\d+\]", line)), None)
+    shown = lines[-CAUSE_LINES:] if first is None else lines[max(first - 3, 0) :][:CAUSE_LINES]
+    return "\n".join(f"  {line[:300]}" for line in shown)

@@ -1,0 +1,5 @@
+import sys
+
+from rushmore.cli import main
+
+sys.exit(main())

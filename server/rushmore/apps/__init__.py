@@ -1,0 +1,1 @@
+"""Signing apps: what Linux maps of an executable, and the manifest that measures it."""

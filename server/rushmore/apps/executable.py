@@ -1,0 +1,225 @@
+"""Reads an ELF file as Linux will map it, and refuses what cannot be attested."""
+
+import io
+from dataclasses import dataclass
+from hashlib import sha256
+from itertools import pairwise
+from typing import Any
+
+from elftools.common.exceptions import ELFError
+from elftools.elf.constants import P_FLAGS, SH_FLAGS
+from elftools.elf.dynamic import DynamicSegment
+from elftools.elf.elffile import ELFFile
+from elftools.elf.sections import SymbolTableSection
+
+from rushmore.apps.manifest import MAX_PAGES, MAX_SEGMENTS, PAGE_SIZE, Kind, Segment, pad
+from rushmore.apps.scan import forbidden_instructions
+from rushmore.errors import RushmoreError
+
+GATE_SYMBOL = "rushmore_gate"
+GATE_SECTION = ".rushmore.gate"
+USER_END = 0x7F000000
+
+_COMPILER = "arm-linux-gnueabihf-gcc"
+_DAMAGED = "is a damaged or truncated ELF file; link or copy it again"
+
+
+@dataclass(frozen=True)
+class Mapping:
+    """The file-backed pages of one loadable segment."""
+
+    address: int
+    kind: Kind
+    content: bytes
+
+    def __contains__(self, address: int) -> bool:
+        return 0 <= address - self.address < len(self.content)
+
+    @property
+    def segment(self) -> Segment:
+        return Segment(self.address, len(self.content) // PAGE_SIZE, self.kind)
+
+
+@dataclass(frozen=True)
+class Executable:
+    entry: int
+    gate: int
+    relocatable: bool
+    mappings: tuple[Mapping, ...]
+
+    @property
+    def segments(self) -> tuple[Segment, ...]:
+        return tuple(mapping.segment for mapping in self.mappings)
+
+    def page_hashes(self) -> tuple[bytes, ...]:
+        return tuple(
+            sha256(mapping.content[start : start + PAGE_SIZE]).digest()
+            for mapping in self.mappings
+            for start in range(0, len(mapping.content), PAGE_SIZE)
+        )
+
+
+def load(program: bytes) -> Executable:
+    if not program.startswith(b"\x7fELF"):
+        raise RushmoreError(f"is not an ELF executable; build it with {_COMPILER} -static")
+    try:
+        elf = ELFFile(io.BytesIO(program))
+        _check_target(elf)
+        _check_static(elf)
+        _check_stack(elf)
+        mappings = _map(elf, program)
+        executable = Executable(elf["e_entry"], _gate(elf), elf["e_type"] == "ET_DYN", mappings)
+    except (ELFError, ValueError, OverflowError, AssertionError) as error:
+        raise RushmoreError(_DAMAGED) from error
+    _check_code(executable)
+    return executable
+
+
+def _check_target(elf: ELFFile) -> None:
+    if elf["e_machine"] != "EM_ARM" or elf.elfclass != 32 or not elf.little_endian:
+        order = "" if elf.little_endian else "big-endian "
+        raise RushmoreError(
+            f"is built for the wrong architecture ({order}{elf.get_machine_arch()}); the board"
+            f" runs 32-bit little-endian ARM, so build it with {_COMPILER}"
+        )
+    if elf["e_type"] not in ("ET_EXEC", "ET_DYN"):
+        raise RushmoreError(f"is not a linked program; link it with {_COMPILER} -static")
+
+
+def _check_static(elf: ELFFile) -> None:
+    tags = [
+        tag
+        for segment in elf.iter_segments("PT_DYNAMIC")
+        if isinstance(segment, DynamicSegment)
+        for tag in segment.iter_tags()
+    ]
+    if any(elf.iter_segments("PT_INTERP")) or any(tag["d_tag"] == "DT_NEEDED" for tag in tags):
+        raise RushmoreError(
+            "is dynamically linked, and libraries loaded at run time cannot be measured;"
+            " link it with -static"
+        )
+    if any(tag["d_tag"] == "DT_TEXTREL" for tag in tags):
+        raise RushmoreError(
+            "has writable code: it relocates its own text; compile every object with -fPIE,"
+            " or link it with -static -no-pie"
+        )
+
+
+def _check_stack(elf: ELFFile) -> None:
+    # With no such header at all, Linux makes every readable page executable.
+    stacks = list(elf.iter_segments("PT_GNU_STACK"))
+    if not stacks or any(stack["p_flags"] & P_FLAGS.PF_X for stack in stacks):
+        raise RushmoreError(
+            "asks for an executable stack; link it with -Wl,-z,noexecstack, and do not take"
+            " the address of a nested function"
+        )
+
+
+def _map(elf: ELFFile, program: bytes) -> tuple[Mapping, ...]:
+    loads = [segment.header for segment in elf.iter_segments("PT_LOAD") if segment["p_memsz"]]
+    for header in loads:
+        _check_segment(header, len(program))
+    for low, high in pairwise(loads):
+        if _page_up(low.p_vaddr + low.p_memsz) > _page_down(high.p_vaddr):
+            raise RushmoreError(
+                f"has segments at {low.p_vaddr:#x} and {high.p_vaddr:#x} that share a page or are"
+                " out of order; link it with -Wl,-z,max-page-size=4096, and align each to a page"
+                " in any linker script"
+            )
+    listed = [header for header in loads if header.p_filesz]
+    _check_limits(listed)
+    padded = pad(program)
+    return tuple(_mapping(header, padded) for header in listed)
+
+
+def _check_segment(header: Any, file_size: int) -> None:
+    where = f"at {header.p_vaddr:#x}"
+    writable = header.p_flags & P_FLAGS.PF_W
+    if writable and header.p_flags & P_FLAGS.PF_X:
+        raise RushmoreError(
+            f"has writable code {where}; link it without -N, and keep code out of writable sections"
+        )
+    outside = header.p_filesz and header.p_offset + header.p_filesz > file_size
+    if outside or header.p_filesz > header.p_memsz:
+        raise RushmoreError(_DAMAGED)
+    if header.p_filesz and (header.p_vaddr - header.p_offset) % PAGE_SIZE:
+        raise RushmoreError(
+            f"has a segment {where} that is not aligned with its place in the file;"
+            " link it with -Wl,-z,max-page-size=4096, and without -n"
+        )
+    if header.p_memsz > header.p_filesz and not writable:
+        raise RushmoreError(f"has a read-only segment {where} with .bss in it; make that writable")
+    if header.p_vaddr + header.p_memsz > USER_END:
+        raise RushmoreError(f"has a segment {where} that ends past {USER_END:#x}; link it lower")
+
+
+def _check_limits(listed: list[Any]) -> None:
+    if len(listed) > MAX_SEGMENTS:
+        raise RushmoreError(
+            f"has {len(listed)} loadable segments, and a manifest holds {MAX_SEGMENTS};"
+            " merge some in the linker script"
+        )
+    pages = sum(_size(header) for header in listed) // PAGE_SIZE
+    if pages > MAX_PAGES:
+        raise RushmoreError(
+            f"has too many pages: {pages:,} of code and initial data, and a manifest holds"
+            f" {MAX_PAGES:,} ({MAX_PAGES * PAGE_SIZE >> 20} MiB); read large data from files"
+        )
+
+
+def _mapping(header: Any, padded: bytes) -> Mapping:
+    start = _page_down(header.p_offset)
+    has_bss = header.p_memsz > header.p_filesz
+    end = header.p_offset + header.p_filesz if has_bss else start + _size(header)
+    if header.p_flags & P_FLAGS.PF_X:
+        kind = Kind.CODE
+    else:
+        kind = Kind.DATA if header.p_flags & P_FLAGS.PF_W else Kind.READ_ONLY
+    return Mapping(_page_down(header.p_vaddr), kind, pad(padded[start:end]))
+
+
+def _gate(elf: ELFFile) -> int:
+    places = set()
+    for section in elf.iter_sections():
+        if section.name == GATE_SECTION and section["sh_flags"] & SH_FLAGS.SHF_ALLOC:
+            places.add(int(section["sh_addr"]))
+        elif isinstance(section, SymbolTableSection):
+            symbols = section.get_symbol_by_name(GATE_SYMBOL) or []
+            places |= {int(s["st_value"]) for s in symbols if s["st_shndx"] != "SHN_UNDEF"}
+    if not places:
+        raise RushmoreError(
+            f"has no gate (symbol {GATE_SYMBOL} or section {GATE_SECTION}); call librushmore,"
+            " and link it with $(pkg-config --static --libs rushmore)"
+        )
+    if len(places) > 1:
+        raise RushmoreError(
+            f"has more than one gate; {GATE_SYMBOL} must be the start of {GATE_SECTION},"
+            " so leave both to librushmore"
+        )
+    return places.pop()
+
+
+def _check_code(executable: Executable) -> None:
+    code = [mapping for mapping in executable.mappings if mapping.kind is Kind.CODE]
+    if not any(executable.entry & ~1 in mapping for mapping in code):
+        raise RushmoreError("has no entry point in its code; link it as a program, with -static")
+    if executable.gate % 4 or not any(executable.gate in mapping for mapping in code):
+        raise RushmoreError("has a gate that is not word-aligned ARM code; use librushmore's")
+    for mapping in code:
+        if hit := next(forbidden_instructions(mapping.content), None):
+            raise RushmoreError(
+                f"has a forbidden instruction at {mapping.address + hit.offset:#x}: {hit.what}."
+                " Remove it; if it is constant data, link with -Wl,-z,separate-code"
+            )
+
+
+def _size(header: Any) -> int:
+    return _page_up(header.p_vaddr + header.p_filesz) - _page_down(header.p_vaddr)
+
+
+def _page_down(address: int) -> int:
+    return address & -PAGE_SIZE
+
+
+def _page_up(address: int) -> int:
+    return _page_down(address + PAGE_SIZE - 1)

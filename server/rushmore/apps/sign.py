@@ -1,0 +1,42 @@
+"""Embeds a signed manifest in an executable."""
+
+import stat
+from pathlib import Path
+
+from rushmore import files, signature
+from rushmore.apps import executable, manifest
+from rushmore.apps.manifest import Manifest, Rights
+from rushmore.deployment import Deployment
+from rushmore.errors import about
+
+MAX_FILE_SIZE = 512 << 20
+
+
+def sign_app(
+    deployment: Deployment,
+    path: Path,
+    output: Path | None = None,
+    *,
+    name: str | None = None,
+    version: int = 1,
+    rights: Rights | None = None,
+) -> Manifest:
+    """Signs `path`, in place unless there is an `output`. Any earlier manifest is replaced."""
+    key = deployment.signer()
+    with about(path):
+        program, _ = manifest.detach(files.read_limited(path, MAX_FILE_SIZE, "an app"))
+        loaded = executable.load(program)
+    measured = Manifest(
+        name=path.name if name is None else name,
+        app_version=version,
+        rights=rights or Rights(),
+        entry=loaded.entry,
+        gate=loaded.gate,
+        relocatable=loaded.relocatable,
+        segments=loaded.segments,
+        hashes=loaded.page_hashes(),
+    )
+    signed = signature.append(measured.pack(), key)
+    with files.replacing(output or path, stat.S_IMODE(path.stat().st_mode)) as file:
+        file.write(manifest.attach(program, signed))
+    return measured

@@ -1,0 +1,61 @@
+"""The `rushmore` command. Each command imports its libraries only when it runs."""
+
+import argparse
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from rushmore.cli import apps, keys
+from rushmore.errors import RushmoreError
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="rushmore",
+        description="Signs apps and seals pictures for Rushmore's secure display.",
+        epilog="`rushmore COMMAND --help` describes a command.",
+    )
+    _add_deployment(parser, Path(os.environ.get("RUSHMORE_DEPLOYMENT") or "deployment"))
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for module in (keys, apps):
+        module.register(commands)
+    for command in commands.choices.values():
+        _add_deployment(command, argparse.SUPPRESS)
+    return parser
+
+
+def _add_deployment(parser: argparse.ArgumentParser, default: Path | str) -> None:
+    parser.add_argument(
+        "-d",
+        "--deployment",
+        metavar="DIR",
+        type=Path,
+        default=default,
+        help="the deployment's folder (default: $RUSHMORE_DEPLOYMENT, else ./deployment)",
+    )
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = build_parser().parse_args(argv)
+    # Unwinding removes unfinished output.
+    previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        return int(arguments.run(arguments) or 0)
+    except RushmoreError as error:
+        return _fail(str(error))
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+
+
+def _fail(message: str) -> int:
+    print(f"rushmore: {message}", file=sys.stderr)
+    return 1

@@ -1,0 +1,79 @@
+"""`sign-app`."""
+
+from argparse import ArgumentTypeError, Namespace
+from pathlib import Path
+from uuid import UUID
+
+from rushmore.apps.manifest import DEFAULT_SERVICE, MAX_SURFACES, WHOLE_PANEL, Area, Rights
+from rushmore.cli.command import Commands, add_command
+
+
+def register(commands: Commands) -> None:
+    option = add_command(commands, "sign-app", sign_app).add_argument
+    option("program", metavar="PROGRAM", type=Path, help="a static 32-bit ARM executable")
+    option("-o", "--output", metavar="OUT", type=Path, help="where to write (default: in place)")
+    option("--name", metavar="N", help="the name that content is sealed for (default: PROGRAM's)")
+    option("--app-version", metavar="V", type=int, default=1, help="a whole number (default: 1)")
+    option(
+        "--area",
+        metavar="X,Y,W,H",
+        type=_area,
+        default=WHOLE_PANEL,
+        help="where it may draw (default: the whole panel)",
+    )
+    option(
+        "--surfaces",
+        metavar="N",
+        type=int,
+        default=Rights.surfaces,
+        help=f"how many pictures it may show at once, up to {MAX_SURFACES} (default: %(default)s)",
+    )
+    option(
+        "--service",
+        metavar="S",
+        type=_service,
+        action="append",
+        help="a service that it may call: a UUID or `default`; repeat it for several"
+        " (default: the default service alone)",
+    )
+
+
+def sign_app(arguments: Namespace) -> None:
+    """Embed a signed manifest in an app.
+
+    The manifest holds the hash of each page, and the app's name, version and rights.
+    Sign last: stripping or relinking undoes it. Signing again replaces the manifest.
+
+    Example: rushmore sign-app viewer --area 0,0,640,800 --surfaces 2
+    """
+    from rushmore.apps import sign
+    from rushmore.deployment import Deployment
+
+    services = tuple(dict.fromkeys(arguments.service or [DEFAULT_SERVICE]))
+    manifest = sign.sign_app(
+        Deployment(arguments.deployment),
+        arguments.program,
+        arguments.output,
+        name=arguments.name,
+        version=arguments.app_version,
+        rights=Rights(arguments.area, arguments.surfaces, services),
+    )
+    print(
+        f"Signed {arguments.output or arguments.program} as {manifest.name},"
+        f" version {manifest.app_version} ({len(manifest.hashes)} pages)."
+    )
+
+
+def _area(text: str) -> Area:
+    try:
+        x, y, width, height = map(int, text.split(","))
+    except ValueError:
+        raise ArgumentTypeError(f"{text!r} is not four whole numbers, as in 0,0,640,480") from None
+    return Area(x, y, width, height)
+
+
+def _service(text: str) -> UUID:
+    try:
+        return DEFAULT_SERVICE if text == "default" else UUID(text)
+    except ValueError:
+        raise ArgumentTypeError(f"{text!r} is neither a UUID nor `default`") from None

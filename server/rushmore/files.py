@@ -1,0 +1,79 @@
+"""Reads of bounded size, and writes that happen whole or not at all."""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from rushmore.errors import RushmoreError
+
+
+def read_limited(path: Path, limit: int, what: str) -> bytes:
+    with path.open("rb") as file:
+        data = file.read(limit + 1)
+    if len(data) > limit:
+        raise RushmoreError(f"is larger than {limit:,} bytes, the limit for {what}")
+    return data
+
+
+@contextmanager
+def _draft(path: Path, mode: int) -> Iterator[tuple[Path, BinaryIO]]:
+    draft = path.with_name(f".rushmore-{os.urandom(6).hex()}.tmp")
+    try:
+        descriptor = os.open(draft, os.O_RDWR | os.O_CREAT | os.O_EXCL, mode)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    try:
+        with open(descriptor, "r+b") as file:
+            yield draft, file
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _sync(file: BinaryIO) -> None:
+    file.flush()
+    os.fsync(file.fileno())
+
+
+def _sync_folder(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+@contextmanager
+def replacing(path: Path, mode: int | None = None) -> Iterator[BinaryIO]:
+    """Yields a file that becomes `path` if the block ends well.
+
+    Its mode is `mode`, else that of the file that it replaces, else the usual one.
+    """
+    if path.exists():
+        if not path.is_file():
+            raise RushmoreError(f"{path} is not an ordinary file; name a file to write")
+        mode = stat.S_IMODE(path.stat().st_mode) if mode is None else mode
+    if path.is_symlink():
+        path = path.resolve()
+    with _draft(path, 0o666 if mode is None else 0o600) as (draft, file):
+        yield file
+        if mode is not None:
+            os.fchmod(file.fileno(), mode)
+        _sync(file)
+        draft.replace(path)
+    _sync_folder(path.parent)
+
+
+def create(path: Path, data: bytes, mode: int = 0o666) -> bool:
+    """Makes `path` unless it exists. Of several racing callers, one gets True."""
+    with _draft(path, mode) as (draft, file):
+        file.write(data)
+        _sync(file)
+        try:
+            os.link(draft, path)
+        except FileExistsError:
+            return False
+    _sync_folder(path.parent)
+    return True

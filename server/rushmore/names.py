@@ -1,0 +1,30 @@
+"""Names of apps and devices."""
+
+import re
+
+from rushmore.errors import RushmoreError
+
+FIELD_SIZE = 32
+_NAME = re.compile(r"[A-Za-z0-9._+-]{1,31}")
+
+
+def pack_app_name(name: str) -> bytes:
+    if not _NAME.fullmatch(name):
+        raise RushmoreError(f"{name!r} cannot name an app; use 1 to 31 of A-Z a-z 0-9 . _ + -")
+    return name.encode().ljust(FIELD_SIZE, b"\0")
+
+
+def unpack_app_name(field: bytes) -> str:
+    name = field.rstrip(b"\0").decode("latin-1")
+    if not _NAME.fullmatch(name):
+        raise RushmoreError("holds a damaged app name; make the file again")
+    return name
+
+
+def check_device_name(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9_+][A-Za-z0-9._+-]{0,62}", name):
+        raise RushmoreError(
+            f"{name!r} cannot name a device; use 1 to 63 of A-Z a-z 0-9 . _ + -,"
+            " and do not begin with . or -"
+        )
+    return name

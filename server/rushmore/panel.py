@@ -1,0 +1,4 @@
+"""The board's panel."""
+
+WIDTH = 1280
+HEIGHT = 800

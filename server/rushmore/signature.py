@@ -1,0 +1,24 @@
+"""How every object is signed: Ed25519 over its SHA-256 (board/hal/include/hal/crypto.h)."""
+
+from hashlib import sha256
+
+from nacl.exceptions import BadSignatureError
+from nacl.signing import SigningKey, VerifyKey
+
+SIZE = 64
+
+
+def append(body: bytes, key: SigningKey) -> bytes:
+    return body + key.sign(sha256(body).digest()).signature
+
+
+def digest(signed: bytes) -> bytes:
+    return sha256(signed[:-SIZE]).digest()
+
+
+def is_valid(signed: bytes, public_key: bytes) -> bool:
+    try:
+        VerifyKey(public_key).verify(digest(signed), signed[-SIZE:])
+    except BadSignatureError:
+        return False
+    return True

@@ -1,0 +1,2 @@
+global-incdirs-y += include
+srcs-y += siphash_arm.S

@@ -31,6 +31,7 @@
 	X(27, E_BAD_POLICY, "the revocation list is malformed or of a newer version") \
 	X(28, E_STALE_POLICY, "the revocation list is older than the one in force") \
 	X(29, E_INTERNAL, "the secure world ran out of memory, or its hardware failed") \
+	X(30, E_NO_MEMORY, "the app ran out of memory") \
 	/* 40 and up: content and the display */ \
 	X(40, E_NO_SERVICE, "no such service")
 /* clang-format on */

@@ -33,7 +33,41 @@
 	X(29, E_INTERNAL, "the secure world ran out of memory, or its hardware failed") \
 	X(30, E_NO_MEMORY, "the app ran out of memory") \
 	/* 40 and up: content and the display */ \
-	X(40, E_NO_SERVICE, "no such service")
+	X(40, E_NO_SERVICE, "no such service") \
+	X(41, E_SERVICE_DENIED, "the app's manifest does not list this service; sign it with --service") \
+	X(42, E_BAD_COMMAND, "the service has no such command, or its arguments have the wrong size") \
+	X(43, E_NOT_SEALED, "this is not sealed content; make it with rushmore seal") \
+	X(44, E_UNKNOWN_FORMAT, "the content's version, cipher or pixel format is unknown to this firmware") \
+	X(45, E_BAD_SIZE, "the content's width, height or frame count is zero or over the limit") \
+	X(46, E_BAD_HEADER, "the content's header is damaged") \
+	X(47, E_NO_GRANT, "the content has no grant; get one for this device and app") \
+	X(48, E_BAD_GRANT, "the grant is damaged or of a newer version") \
+	X(49, E_WRONG_SIGNER, "the grant was changed, or signed by another deployment") \
+	X(50, E_WRONG_CONTENT, "the header was changed, or the grant is for other content") \
+	X(51, E_WRONG_DEVICE, "the content is granted to another device; seal it with --device") \
+	X(52, E_WRONG_APP, "the content is granted to another app; seal it with --app") \
+	X(53, E_TOO_MUCH_OPEN, "the app has too much content open; close some") \
+	X(54, E_NOT_OPEN, "the content is not open") \
+	X(55, E_NO_FRAME, "the content has no such frame or stripe") \
+	X(56, E_TRUNCATED, "the content is cut short; get it again") \
+	X(57, E_WRONG_FRAME, "a stripe belongs to another frame") \
+	X(58, E_WRONG_STRIPE, "a frame's stripes are out of order") \
+	X(59, E_BAD_TAG, "the content was changed after it was sealed; get it again") \
+	X(60, E_BUFFER_CHANGED, "the shared buffer changed during the call") \
+	X(61, E_INCOMPLETE, "not every stripe of the frame has been decrypted") \
+	X(62, E_BUSY, "another call is decrypting into this surface") \
+	X(63, E_TOO_MANY_SURFACES, "the app's manifest allows no more surfaces; remove one, or sign it with --surfaces") \
+	X(64, E_NO_SURFACE, "no such surface is shown") \
+	X(65, E_BAD_POSITION, "no part of the surface would be on the panel") \
+	X(66, E_BAD_VIEW, "the zoom, rotation or window is out of range for this content") \
+	X(67, E_OUTSIDE_AREA, "the surface would leave the area in the app's manifest") \
+	X(68, E_OCCUPIED, "the surface would overlap another app's") \
+	X(69, E_SHARE_FULL, "the app's share of secure display memory is full; remove a surface") \
+	X(70, E_WRONG_KIND, "the content is data where a picture is needed, or the reverse") \
+	X(71, E_BAD_TEXT, "the text is empty, too long, or not UTF-8") \
+	X(72, E_FILE, "cannot read the file") \
+	X(73, E_NO_MEMORY, "the process is out of memory or threads") \
+	X(74, E_BAD_ARGUMENT, "an argument is out of range")
 /* clang-format on */
 
 #define RUSHMORE_STATUS_ENUM(number, name, text) RUSHMORE_##name = (number),

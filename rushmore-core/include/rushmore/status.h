@@ -66,8 +66,7 @@
 	X(70, E_WRONG_KIND, "the content is data where a picture is needed, or the reverse") \
 	X(71, E_BAD_TEXT, "the text is empty, too long, or not UTF-8") \
 	X(72, E_FILE, "cannot read the file") \
-	X(73, E_NO_MEMORY, "the process is out of memory or threads") \
-	X(74, E_BAD_ARGUMENT, "an argument is out of range")
+	X(73, E_BAD_ARGUMENT, "an argument is out of range")
 /* clang-format on */
 
 #define RUSHMORE_STATUS_ENUM(number, name, text) RUSHMORE_##name = (number),

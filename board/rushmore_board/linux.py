@@ -17,6 +17,7 @@ MIRRORED = [
     "nw-trampolines",
     "eval/attacks/driver",
     "monitor/include",
+    "integrity-monitor/include",
     "secret-channel/include",
     "rushmore-core/include",
     "crypto-reg-only/include",

@@ -7,6 +7,7 @@ import os
 import shutil
 import sys
 import tempfile
+import threading
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -28,6 +29,15 @@ def write_if_changed(path: Path, content: bytes, mode: int = 0o644) -> None:
         new.write(content)
     os.chmod(new.name, mode)
     os.replace(new.name, path)
+
+
+def link(path: Path, target: Path) -> None:
+    if path.is_symlink() and path.readlink() == target:
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    new = path.with_name(f".new-{os.getpid()}-{threading.get_ident()}")
+    new.symlink_to(target)
+    new.replace(path)
 
 
 def remove(folder: Path) -> None:

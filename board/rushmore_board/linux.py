@@ -13,9 +13,10 @@ from .steps import JOBS, Step
 from .tree import Tree
 from .variant import Variant
 
+OURS = "rushmore"
+COMPILED = ["nw-trampolines", "eval/attacks/driver"]
 MIRRORED = [
-    "nw-trampolines",
-    "eval/attacks/driver",
+    *COMPILED,
     "monitor/include",
     "integrity-monitor/include",
     "secret-channel/include",
@@ -55,15 +56,17 @@ class Kernel(LinuxComponent):
         flavour = "guarded" if variant.guarded else "stock"
         self.fragments = ["common", flavour] + ([] if variant.release else ["dev"])
         self.name = f"linux-{flavour}-{'release' if variant.release else 'dev'}"
+        self._objects_name = self.name
 
     def inputs(self) -> Inputs:
         return Inputs(
             cache.patches_in("board/linux/patches"),
-            files.mirror(MIRRORED, "rushmore"),
+            files.mirror(MIRRORED, OURS),
             cache.read(*(f"board/linux/{name}.config" for name in self.fragments)),
         )
 
-    def build(self, step: Step, tree: Tree, inputs: Inputs, product: Path) -> None:
+    def configure(self, step: Step, tree: Tree, inputs: Inputs) -> list[str | Path]:
+        """Returns the make command."""
         tree.overlay(inputs.patches, inputs.ours)
         objects = self._objects(step, tree)
         make: list[str | Path] = ["make", "-C", tree.source, f"O={objects}", "ARCH=arm"]
@@ -74,14 +77,17 @@ class Kernel(LinuxComponent):
         (objects / "requested.config").write_text(lines)
         step.run(*make, "KCONFIG_ALLCONFIG=requested.config", "allnoconfig")
         check_options(requested, (objects / ".config").read_text())
+        return make
 
-        step.run(*make, JOBS, "Image")
+    def build(self, step: Step, tree: Tree, inputs: Inputs, product: Path) -> None:
+        step.run(*self.configure(step, tree, inputs), JOBS, "Image")
+        objects = self._objects(step, tree)
         for made in ("arch/arm/boot/Image", "vmlinux", "System.map", ".config"):
             shutil.copy(objects / made, product / Path(made).name.lstrip("."))
 
     def _objects(self, step: Step, tree: Tree) -> Path:
         """A new variant starts from a copy of another, and recompiles only what differs."""
-        objects = tree.folder / self.name
+        objects = tree.folder / self._objects_name
         if not objects.exists():
             with files.staged(objects) as staging:
                 if sibling := next(tree.folder.glob("linux-*/vmlinux"), None):

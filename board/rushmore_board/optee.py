@@ -23,7 +23,7 @@ PRODUCTS = ["tee-raw.bin", "tee.elf"]
 
 
 class Firmware(Component):
-    """Makes tee-raw.bin, tee.elf and conf.mk."""
+    """Makes tee-raw.bin and tee.elf."""
 
     package = "optee-os"
 
@@ -35,9 +35,9 @@ class Firmware(Component):
         ours = files.mirror(MIRRORED, OURS) | files.snapshot(openssl.assembly(), f"{OURS}/openssl/")
         return Inputs(cache.patches_in("board/optee/patches"), ours)
 
-    def build(self, step: Step, tree: Tree, inputs: Inputs, product: Path) -> None:
+    def compile(self, step: Step, tree: Tree, inputs: Inputs) -> Path:
         tree.overlay(inputs.patches, inputs.ours)
-        objects = tree.folder / self.name
+        objects = tree.folder / f"optee-{self.variant.name}"
         step.run(
             *("make", JOBS, "-f", f"{OURS}/board/optee/conf.mk", "-f", "Makefile"),
             f"RM_MODE={self.variant.mode}",
@@ -47,7 +47,9 @@ class Firmware(Component):
             *(objects / "core" / name for name in PRODUCTS),
             cwd=tree.source,
         )
+        return objects
+
+    def build(self, step: Step, tree: Tree, inputs: Inputs, product: Path) -> None:
+        objects = self.compile(step, tree, inputs)
         for name in PRODUCTS:
             shutil.copy(objects / "core" / name, product)
-        if (objects / "conf.mk").exists():
-            shutil.copy(objects / "conf.mk", product)

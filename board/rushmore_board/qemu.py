@@ -10,6 +10,7 @@ from .errors import BuildError
 from .steps import JOBS, Step
 from .tree import Tree
 
+OURS = "hw/rushmore/"
 BINARY = "qemu-system-arm"
 ARGUMENTS = "board/qemu/configure.args"
 DEVICES = "configs/devices/arm-softmmu/rushmore.mak"
@@ -20,11 +21,11 @@ class Qemu(Component):
     name = "qemu"
 
     def inputs(self) -> Inputs:
-        ours = files.snapshot(paths.ROOT / "board/qemu/models", "hw/rushmore/")
+        ours = files.snapshot(paths.ROOT / "board/qemu/models", OURS)
         ours[DEVICES] = (paths.ROOT / "board/qemu/devices.mak").read_bytes()
         return Inputs(cache.patches_in("board/qemu/patches"), ours, cache.read(ARGUMENTS))
 
-    def build(self, step: Step, tree: Tree, inputs: Inputs, product: Path) -> None:
+    def configure(self, step: Step, tree: Tree, inputs: Inputs) -> Path:
         tree.overlay(inputs.patches, inputs.ours)
         objects = tree.folder / "objects"
         stamp = objects / "configured-with"
@@ -36,6 +37,10 @@ class Qemu(Component):
             words = [line for line in lines if line and not line.startswith("#")]
             step.run(tree.source / "configure", *words, cwd=objects)
             stamp.write_bytes(arguments)
+        return objects
+
+    def build(self, step: Step, tree: Tree, inputs: Inputs, product: Path) -> None:
+        objects = self.configure(step, tree, inputs)
         step.run("ninja", JOBS, BINARY, cwd=objects)
         shutil.copy(objects / BINARY, product)
         # The VNC server refuses to start without its keyboard layout.

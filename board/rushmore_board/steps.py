@@ -11,20 +11,17 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from . import paths
+from . import paths, tether
 from .errors import BuildError
 
-JOBS = f"-j{len(os.sched_getaffinity(0))}"
+CORES = len(os.sched_getaffinity(0))
+JOBS = f"-j{CORES}"
 PROGRESS_SECONDS = 30
-CAUSE = re.compile(r"error\b|\*\*\*|undefined reference|FAILED|^E: ", re.IGNORECASE)
+CAUSE = re.compile(r"\b(error|Error|ERROR|FAILED):|\*\*\*|undefined reference")
 CAUSE_LINES = 30
 
 # `make demo MODE=x` must not pass its variables or its job server to upstream's makefiles.
 CALLERS_VARIABLES = {"MAKEFLAGS", "MFLAGS", "MAKELEVEL", "MAKEOVERRIDES", "PYTHONPATH", "ARCH"}
-
-# Runs a command in a process group that dies when our end of its standard input closes. A
-# compiler that outlived a killed build would otherwise write into the next build's tree.
-TETHER = 'exec 3<&0; (read -r _ <&3; kill -TERM 0) & "$@" </dev/null 3<&-; s=$?; kill $!; exit $s'
 
 
 def say(text: str) -> None:
@@ -44,30 +41,21 @@ class Step:
         with self.log.open("ab", buffering=0) as log:
             log.write(f"$ {shlex.join(words)}\n".encode())
             start = log.tell()
-            process = subprocess.Popen(
-                ["sh", "-c", TETHER, "sh", *words],
-                cwd=cwd,
-                env=environment(),
-                stdin=subprocess.PIPE,
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
-            )
+            # A compiler that outlived a killed build would write into the next build's tree.
+            process = tether.spawn(words, log, signal.SIGTERM, cwd=cwd, environment=environment())
         if self._wait(process) != 0:
             cause = _cause(self.log.read_bytes()[start:].decode(errors="replace"))
             raise BuildError(f"{self.name} failed:\n{cause}\nThe whole log is {self.log}")
 
     def _wait(self, process: subprocess.Popen[bytes]) -> int:
-        with process:
-            try:
-                while True:
-                    with contextlib.suppress(subprocess.TimeoutExpired):
-                        return process.wait(PROGRESS_SECONDS)
-                    latest = self.log.read_text(errors="replace").splitlines()[-1]
-                    say(f"  {time.monotonic() - self.started:4.0f} s  {latest.strip()[:68]}")
-            finally:
-                if process.poll() is None:
-                    os.killpg(process.pid, signal.SIGTERM)
+        try:
+            while True:
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    return process.wait(PROGRESS_SECONDS)
+                latest = self.log.read_text(errors="replace").splitlines()[-1]
+                say(f"  {time.monotonic() - self.started:4.0f} s  {latest.strip()[:68]}")
+        finally:
+            tether.cut(process)
 
 
 @contextlib.contextmanager
@@ -88,7 +76,9 @@ def environment() -> dict[str, str]:
 
 def output_of(*command: str | Path, stdin: bytes = b"", cwd: Path | None = None) -> bytes:
     """Runs a command that is too quick to deserve a log."""
-    result = subprocess.run(command, input=stdin, capture_output=True, cwd=cwd, check=False)
+    result = subprocess.run(
+        command, input=stdin, capture_output=True, cwd=cwd, env=environment(), check=False
+    )
     if result.returncode != 0:
         cause = (result.stderr or result.stdout).decode(errors="replace").strip()
         raise BuildError(f"{Path(command[0]).name} failed: {cause}")
@@ -98,7 +88,6 @@ def output_of(*command: str | Path, stdin: bytes = b"", cwd: Path | None = None)
 def _cause(output: str) -> str:
     """From just before the first error, or else the end."""
     lines = output.splitlines()
-    first = next((n for n, line in enumerate(lines) if CAUSE.search(line.replace("-Werror", ""))
-                  and not re.match(r"\s+[A-Z]+\s+\S+$|\[\d+/\d+\]", line)), None)
+    first = next((n for n, line in enumerate(lines) if CAUSE.search(line)), None)
     shown = lines[-CAUSE_LINES:] if first is None else lines[max(first - 3, 0) :][:CAUSE_LINES]
     return "\n".join(f"  {line[:300]}" for line in shown)

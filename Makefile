@@ -1,0 +1,51 @@
+# The commands. Their logic is in board/rushmore_board; docs/building.md is the manual.
+
+MODE := authenticated
+PROFILE := dev
+DEPLOYMENT := $(RUSHMORE_DEPLOYMENT)
+PREFIX := /usr/local
+IMAGE :=
+ONLY :=
+PUT :=
+
+option = --$1='$(subst ','\'',$(value $2))'
+TASK := board/python -m rushmore_board.tasks
+BUILD := $(call option,mode,MODE) $(call option,profile,PROFILE) \
+	--deployment='$(subst ','\'',$(DEPLOYMENT))'
+
+define HELP
+make                        Install what is missing, and build the board, the SDK and out/bin/rushmore
+make demo [IMAGE=file]      Show a sealed image; write out/demo/panel.png and out/demo/linux.png
+make run [PUT=files]        A root console, and the live panel in a browser
+make test [ONLY=part]       Run the tests
+make test-long [ONLY=part]  Run the slow ones
+make attacks [ONLY=name]    Run the attack suite
+make lint                   Check style, types and C; `make format` repairs the style
+make install [PREFIX=dir]   Install the SDK and the rushmore command
+make clean                  Remove what was built under out/, but not the keys
+board/run -- COMMAND        Run one command on the board; see board/run --help
+
+MODE=authenticated|unauthenticated|rehash and PROFILE=dev|mutant|release pick the build.
+DEPLOYMENT=dir picks the key that the board trusts.
+endef
+
+.NOTPARALLEL:
+.PHONY: build demo run test test-long attacks lint format install clean help
+
+build lint format clean:
+	@$(TASK) $@ $(BUILD)
+
+demo:
+	@$(TASK) $@ $(BUILD) $(call option,image,IMAGE)
+
+run:
+	@$(TASK) $@ $(BUILD) $(call option,put,PUT)
+
+test test-long attacks:
+	@$(TASK) $@ $(BUILD) $(call option,only,ONLY)
+
+install:
+	@$(TASK) $@ $(BUILD) $(call option,prefix,PREFIX)
+
+help:
+	@:$(info $(HELP))

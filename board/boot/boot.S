@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * Stands in for the boot loader, once the emulator has loaded the images. It
+ * runs from on-chip RAM, because DRAM must be idle while the TZASC is put in
+ * its path.
+ *
+ * OP-TEE is entered in secure SVC with r0 = 0, r1 = 0, r2 = the device tree.
+ */
+#include <hal/memory_map.h>
+
+#define IOMUXC_GPR9 0x020e0024
+#define GPR9_TZASC1_ENABLE (1 << 0)
+#define GPR9_TZASC2_ENABLE (1 << 1)
+
+	.arm
+	.text
+	.global _start
+_start:
+	ldr	r0, =IOMUXC_GPR9
+	ldr	r1, [r0]
+	orr	r1, r1, #(GPR9_TZASC1_ENABLE | GPR9_TZASC2_ENABLE)
+	str	r1, [r0]
+	dsb
+
+	mov	r0, #0
+	mov	r1, #0
+	ldr	r2, =DEVICE_TREE_ADDRESS
+	ldr	pc, =RM_OPTEE_RAM_BASE

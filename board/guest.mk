@@ -1,0 +1,86 @@
+# Builds librushmore and the programs that the build.mk fragments declare; docs/building.md
+# describes those. rushmore_board/guest.py runs it from the top of the checkout, and sets:
+#   OPENSSL     the folder of OpenSSL's generated assembly
+#   DEPLOYMENT  whose key signs; the file `signer` beside it changes when that key does
+#   SIGNED      where that deployment's copy of each program goes
+
+MAKEFLAGS += --no-builtin-rules
+.DELETE_ON_ERROR:
+.DEFAULT_GOAL := programs
+
+CC := arm-linux-gnueabihf-gcc
+AR := arm-linux-gnueabihf-ar
+INCLUDES := $(addprefix -I,$(wildcard */include) board/hal/include $(OPENSSL))
+CFLAGS := -O2 -g -Wall -Wextra -Werror -mcpu=cortex-a9 -mfpu=neon -Wa,--noexecstack \
+	-ffile-prefix-map=$(CURDIR)=. $(INCLUDES)
+
+OBJECTS := out/objects
+UNSIGNED := out/guest/unsigned
+LIBRARY := $(OBJECTS)/librushmore.a
+SIGNER := $(dir $(DEPLOYMENT))signer $(wildcard server/*/*.py server/*/*/*.py)
+
+librushmore.sources := client-lib/src/*.c crypto-reg-only/gate/*.S
+librushmore.cflags := -fPIC
+
+PROGRAMS := board-agent
+board-agent.sources := board/rootfs/agent.c
+
+include $(wildcard */build.mk apps/*/build.mk eval/*/build.mk tests/guest/build.mk)
+
+# A misspelt name is kept, so that make reports it.
+sources = $(foreach s,$($1.sources),$(if $(findstring *,$s),$(sort $(wildcard $s)),$s))
+objects = $(patsubst %,$(OBJECTS)/$1/%.o,$(call sources,$1))
+library = $(if $(filter yes,$($1.library)),$(LIBRARY))
+signed = $(filter yes,$($1.signed))
+install = $(or $(strip $($1.install)),never)
+settings = $(CFLAGS) $(call sources,$1) \
+	$(foreach s,cflags ldflags library signed sign-flags,$s=$($1.$s))
+
+# The settings file changes only with its content, and then rebuilds what depends on it.
+define compile
+ifneq ($$(strip $$(file <$(OBJECTS)/$1/settings)),$$(strip $$(call settings,$1)))
+$$(shell mkdir -p $(OBJECTS)/$1)
+$$(file >$(OBJECTS)/$1/settings,$$(call settings,$1))
+endif
+
+$(OBJECTS)/$1/%.o: % $(OBJECTS)/$1/settings
+	@mkdir -p $$(@D)
+	$$(CC) $$(CFLAGS) $$($1.cflags) -MMD -MP -MT $$@ -MF $$(@:.o=.d) -c $$< -o $$@.new
+	@mv $$@.new $$@
+
+-include $(patsubst %.o,%.d,$(call objects,$1))
+endef
+
+# Each program is renamed into place, since a board may be reading the old one.
+define program
+$(if $(filter always dev never,$(call install,$1)),,\
+	$(error $1.install is '$($1.install)'; use always, dev or never))
+
+$(UNSIGNED)/$1: $(call objects,$1) $(call library,$1)
+	@mkdir -p $$(@D)
+	$$(CC) -static $$^ $$($1.ldflags) -o $$@.new
+	@mv $$@.new $$@
+
+$(SIGNED)/$1: $(UNSIGNED)/$1 $(if $(call signed,$1),$(SIGNER))
+	@mkdir -p $$(@D) && rm -f $$@.new
+	$(if $(call signed,$1),out/bin/rushmore -d $(DEPLOYMENT) sign-app $$< $$($1.sign-flags) -o,cp $$<) $$@.new
+	@mv $$@.new $$@
+endef
+
+$(foreach name,librushmore $(PROGRAMS),$(eval $(call compile,$(name))))
+$(foreach name,$(PROGRAMS),$(eval $(call program,$(name))))
+
+$(LIBRARY): $(call objects,librushmore) $(OBJECTS)/librushmore/settings
+	@rm -f $@.new
+	$(AR) rcsD $@.new $(filter %.o,$^)
+	@mv $@.new $@
+
+.PHONY: programs list-programs list-sources
+programs: $(LIBRARY) $(addprefix $(SIGNED)/,$(PROGRAMS))
+
+list-programs:
+	@:$(foreach name,$(PROGRAMS),$(info $(name) $(call install,$(name))))
+
+list-sources:
+	@:$(foreach name,librushmore $(PROGRAMS),$(foreach source,$(call sources,$(name)),\
+		$(info $(source) $(CFLAGS) $($(name).cflags))))

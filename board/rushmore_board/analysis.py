@@ -1,0 +1,115 @@
+"""Static analysis of our C, each file with the options that it is really compiled with.
+
+Code that is built into an upstream tree is analysed there, as a component whose product only
+records that these inputs passed.
+"""
+
+import dataclasses
+import json
+import re
+import shlex
+import subprocess
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from . import cache, guest, linux, optee, paths, qemu, steps
+from .cache import Inputs
+from .errors import BuildError
+from .steps import JOBS, Step
+from .tree import Tree
+from .variant import Variant
+
+CONFIG = ".clang-tidy"
+ARM = "--target=arm-linux-gnueabihf"
+
+# The options that decide what a file means. The rest are for GCC alone.
+MEANINGFUL = re.compile(r"-(I|D|U|std=|mcpu=|mfpu=|mthumb$|marm$|nostdinc$|ffreestanding$)")
+WITH_A_VALUE = {"-I", "-include", "-isystem", "-iquote"}
+
+
+def check_programs() -> None:
+    commands = guest.compile_commands()
+    tidy({name: [ARM, *words] for name, words in commands.items()}, paths.ROOT)
+
+
+def tidy(commands: dict[str, list[str]], folder: Path) -> None:
+    def findings(source: str) -> str:
+        result = subprocess.run(
+            [
+                *("clang-tidy", "--quiet", f"--config-file={paths.ROOT / CONFIG}", source, "--"),
+                *_meaningful(commands[source]),
+                "-w",
+            ],
+            cwd=folder,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        return (result.stdout or result.stderr) if result.returncode else ""
+
+    sources = [name for name in commands if name.endswith(".c")]
+    if not sources:
+        raise BuildError(f"found nothing to analyse in {folder}")
+    with ThreadPoolExecutor(steps.CORES) as pool:
+        if found := "".join(pool.map(findings, sources)):
+            raise BuildError(found.rstrip())
+
+
+def _meaningful(words: list[str]) -> Iterable[str]:
+    for previous, word in zip(["", *words], words, strict=False):
+        if word == ARM or MEANINGFUL.match(word) or {previous, word} & WITH_A_VALUE:
+            yield word
+
+
+def _with_config(inputs: Inputs) -> Inputs:
+    return dataclasses.replace(inputs, settings=inputs.settings | cache.read(CONFIG))
+
+
+class FirmwareAnalysis(optee.Firmware):
+    def __init__(self) -> None:
+        super().__init__(Variant())
+        self.name = "lint-optee"
+
+    def inputs(self) -> Inputs:
+        return _with_config(super().inputs())
+
+    def build(self, step: Step, tree: Tree, inputs: Inputs, product: Path) -> None:
+        objects = self.compile(step, tree, inputs)
+        commands = {}
+        for record in (objects / optee.OURS).rglob(".*.o.cmd"):
+            words = shlex.split(record.read_text().partition(":=")[2].replace('\\"', "'"))
+            source = words[words.index("-c") + 1]
+            if source in inputs.ours:
+                # Clang needs its own stddef.h and arm_neon.h, not GCC's.
+                ours = [w for w in words if w not in ("-nostdinc", "-isystem")]
+                commands[source] = [ARM, "-ffreestanding", *ours]
+        tidy(commands, tree.source)
+
+
+class EmulatorAnalysis(qemu.Qemu):
+    name = "lint-qemu"
+
+    def inputs(self) -> Inputs:
+        return _with_config(super().inputs())
+
+    def build(self, step: Step, tree: Tree, inputs: Inputs, product: Path) -> None:
+        objects = self.configure(step, tree, inputs)
+        step.run("ninja", "build.ninja", cwd=objects)
+        entries = json.loads((objects / "compile_commands.json").read_text())
+        ours = [entry for entry in entries if f"/{qemu.OURS}" in entry["file"]]
+        # Compiling them generates the headers that they include.
+        step.run("ninja", JOBS, *(entry["output"] for entry in ours), cwd=objects)
+        tidy({entry["file"]: shlex.split(entry["command"]) for entry in ours}, objects)
+
+
+class KernelAnalysis(linux.Kernel):
+    def __init__(self) -> None:
+        super().__init__(Variant())
+        self.name = "lint-linux"
+
+    def build(self, step: Step, tree: Tree, inputs: Inputs, product: Path) -> None:
+        make = self.configure(step, tree, inputs)
+        step.run(*make, JOBS, "prepare")
+        folders = [f"{linux.OURS}/{folder}/" for folder in linux.COMPILED]
+        step.run(*make, JOBS, "C=2", "CF=-Wsparse-error", *folders)

@@ -1,0 +1,79 @@
+"""Builds all that a board needs, and records under out/ where it is."""
+
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import files, guest, linux, memory_map, optee, paths, qemu, sdk, sources
+from .deployment import Deployment
+from .errors import BuildError
+from .steps import output_of
+from .variant import Variant
+
+BOOT_LOADER = paths.OUT / "boot.bin"
+
+
+@dataclass(frozen=True)
+class Build:
+    """One variant, for one deployment. Its files in the cache never change."""
+
+    variant: Variant
+    deployment: Deployment
+    emulator: Path
+    kernel: Path
+    device_tree: Path
+    firmware: Path
+    busybox: Path
+
+
+PARTS = ("emulator", "kernel", "device_tree", "firmware", "busybox")
+
+
+def build(variant: Variant, deployment: Deployment) -> Build:
+    """The quick parts come first, so that a slip in one of them is reported at once."""
+    build_programs(deployment)
+    done = Build(
+        variant,
+        deployment,
+        firmware=optee.Firmware(variant).product(),
+        kernel=linux.Kernel(variant).product(),
+        device_tree=linux.DeviceTree().product() / "board.dtb",
+        emulator=qemu.binary(),
+        busybox=sources.unpacked("busybox-static") / "bin/busybox",
+    )
+    for part in PARTS:
+        files.link(paths.OUT / variant.name / part, getattr(done, part))
+    if variant.guarded:
+        files.link(paths.OUT / "vmlinux", done.kernel / "vmlinux")
+    return done
+
+
+def build_programs(deployment: Deployment) -> None:
+    """All that lives in the checkout's out/ and not in the cache."""
+    with files.locked(paths.OUT / ".lock"):
+        sdk.write_command()
+        deployment.prepare()
+        guest.build(deployment)
+        sdk.write()
+        _build_boot_loader()
+
+
+def last_build(variant: Variant, deployment: Deployment) -> Build:
+    parts = {part: (paths.OUT / variant.name / part).resolve() for part in PARTS}
+    if not all(path.exists() for path in (*parts.values(), deployment.records / "programs.txt")):
+        raise BuildError(f"{variant.name} is not built for this deployment; leave out --no-build")
+    return Build(variant, deployment, **parts)
+
+
+def _build_boot_loader() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        elf, raw = Path(scratch) / "boot.elf", Path(scratch) / "boot.bin"
+        output_of(
+            *(f"{paths.CROSS_COMPILE}gcc", "-nostdlib", "-static", "-Wl,--build-id=none"),
+            f"-Wl,-Ttext={memory_map.BOOT_LOADER:#x}",
+            f"-DDEVICE_TREE_ADDRESS={memory_map.DEVICE_TREE:#x}",
+            *("-Iboard/hal/include", "board/boot/boot.S", "-o", elf),
+            cwd=paths.ROOT,
+        )
+        output_of(f"{paths.CROSS_COMPILE}objcopy", "-Obinary", elf, raw)
+        files.write_if_changed(BOOT_LOADER, raw.read_bytes())

@@ -1,0 +1,38 @@
+"""A deployment's folder of keys, as far as the board needs it."""
+
+import os
+import re
+from pathlib import Path
+
+from . import files, paths
+from .errors import BuildError
+from .steps import output_of, say
+
+PUBLIC_KEY = re.compile(r"[0-9a-fA-F]{64}")
+
+
+class Deployment:
+    def __init__(self, folder: str | Path | None = None) -> None:
+        self.folder = Path(folder or paths.DEFAULT_DEPLOYMENT).resolve()
+        self.is_default = self.folder == paths.DEFAULT_DEPLOYMENT.resolve()
+        name = "default" if self.is_default else files.digest({"": os.fsencode(self.folder)})
+        self.records = paths.OUT / "signed" / name
+        self.programs = paths.GUEST if self.is_default else self.records / "guest"
+        self.emulated_device = self.folder / "devices/emulated.pub"
+
+    def prepare(self) -> None:
+        """Makes the demo deployment's keys. Any other deployment must exist."""
+        if self.is_default and not (self.folder / "signer.pub").exists():
+            say(f"Making a demo deployment in {os.path.relpath(self.folder)}")
+            output_of(paths.RUSHMORE, "-d", self.folder, "init")
+        # Programs depend on this file, so they are signed again if the key is replaced.
+        files.write_if_changed(self.records / "signer", self.signer())
+
+    def signer(self) -> bytes:
+        path = self.folder / "signer.pub"
+        if not path.is_file():
+            raise BuildError(f"there is no {path}; make it with `rushmore -d {self.folder} init`")
+        text = path.read_text(errors="replace").strip()
+        if not PUBLIC_KEY.fullmatch(text):
+            raise BuildError(f"{path} does not hold 64 hex digits; restore it from a backup")
+        return bytes.fromhex(text)

@@ -1,0 +1,45 @@
+"""What a boot loader adds to the device tree."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from .steps import output_of
+
+ROOM_FOR_OPTEE = 64 << 10
+AGENT_PORT_ALIAS = "serial2"
+
+
+class DeviceTree:
+    def __init__(self, original: Path, copy: Path) -> None:
+        self.path = copy
+        shutil.copyfile(original, copy)
+
+    def set_initrd(self, start: int, size: int) -> None:
+        self._put("/chosen", "linux,initrd-start", "x", f"{start:x}")
+        self._put("/chosen", "linux,initrd-end", "x", f"{start + size:x}")
+
+    def append_arguments(self, arguments: str) -> None:
+        self._put("/chosen", "bootargs", "s", f"{self._get('/chosen', 'bootargs')} {arguments}")
+
+    def set_signer(self, key: bytes) -> None:
+        self._put("/secure-chosen", "rushmore,signer", "bx", *(f"{byte:x}" for byte in key))
+
+    def turn_off(self, defences: Sequence[str]) -> None:
+        self._put("/secure-chosen", "rushmore,defence-off", "s", *defences)
+
+    def enable_agent_port(self) -> None:
+        node = self._get("/aliases", AGENT_PORT_ALIAS)
+        self._put(node, "status", "s", "okay")
+        # No DMA channel gets a name, so the driver does without: SDMA is not emulated.
+        self._put(node, "dma-names", "s", "none")
+
+    def finish(self) -> None:
+        padded = output_of("dtc", "-q", "-Idtb", "-Odtb", f"-p{ROOM_FOR_OPTEE}", self.path)
+        self.path.write_bytes(padded)
+
+    def _get(self, node: str, name: str) -> str:
+        return output_of("fdtget", "-ts", "-d", "", self.path, node, name).decode().strip()
+
+    def _put(self, node: str, name: str, kind: str, *values: str) -> None:
+        output_of("fdtput", "-p", f"-t{kind}", "--", self.path, node, name, *values)

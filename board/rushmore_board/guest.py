@@ -1,0 +1,48 @@
+"""The library and programs that run on the board, through board/guest.mk."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from . import files, openssl, paths, steps
+from .deployment import Deployment
+
+LIBRARY = paths.OUT / "objects/librushmore.a"
+
+
+def build(deployment: Deployment) -> None:
+    """The caller holds the checkout's lock."""
+    make = _make(deployment)
+    question = subprocess.run(
+        [*make, "-q"], env=steps.environment(), capture_output=True, check=False
+    )
+    if question.returncode != 0:
+        with steps.step("programs") as step:
+            step.run(*make, steps.JOBS, "--keep-going", "--output-sync")
+    listing = steps.output_of(*make, "list-programs")
+    files.write_if_changed(deployment.records / "programs.txt", listing)
+
+
+def installed(deployment: Deployment, *, release: bool) -> list[Path]:
+    """The programs that belong on the board's PATH."""
+    wanted = {"always"} if release else {"always", "dev"}
+    listing = (deployment.records / "programs.txt").read_text().splitlines()
+    return [deployment.programs / name for name, when in map(str.split, listing) if when in wanted]
+
+
+def compile_commands() -> dict[str, list[str]]:
+    """The compiler's options for each source file."""
+    listing = steps.output_of(*_make(Deployment()), "list-sources").decode().splitlines()
+    return {source: options for source, *options in map(str.split, listing)}
+
+
+def _make(deployment: Deployment) -> list[str]:
+    # Make cannot name a file with a space in its path, so it sees only links under out/.
+    files.link(paths.OUT / "openssl", openssl.assembly())
+    files.link(deployment.records / "keys", deployment.folder)
+    return [
+        *("make", "--no-print-directory", "-C", str(paths.ROOT), "-f", "board/guest.mk"),
+        "OPENSSL=out/openssl",
+        f"DEPLOYMENT={os.path.relpath(deployment.records / 'keys', paths.ROOT)}",
+        f"SIGNED={os.path.relpath(deployment.programs, paths.ROOT)}",
+    ]

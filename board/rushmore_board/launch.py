@@ -1,0 +1,80 @@
+"""From options to a booted board."""
+
+import functools
+from pathlib import Path
+from typing import Any
+
+from . import build, device, files, initramfs
+from .board import Board
+from .build import Build
+from .deployment import PUBLIC_KEY, Deployment
+from .errors import BoardError
+from .options import Options
+from .steps import say
+from .variant import Variant
+
+ENROL_SECONDS = 60
+
+
+def boot(**options: Any) -> Board:
+    """Builds what is needed, and boots. The keywords are the fields of Options."""
+    board = power_on(Options(**options))
+    try:
+        board.wait_until_up()
+    except BaseException:
+        board.close()
+        raise
+    return board
+
+
+def power_on(options: Options, *, rebuild: bool = True) -> Board:
+    initramfs.entries(map(Path, options.put))
+    if rebuild:
+        return Board(prepare(options.variant, options.deployment), options)
+    return Board(build.last_build(options.variant, Deployment(options.deployment)), options)
+
+
+@functools.cache
+def prepare(variant: Variant, deployment: Path | None = None) -> Build:
+    """Builds once in a process, so that all of a test run sees the same firmware."""
+    done = build.build(variant, Deployment(deployment))
+    try:
+        enrol(done)
+    except BoardError as error:
+        # A board that cannot say who it is must still boot, or it could not be debugged.
+        say(f"warning: the emulated device is not enrolled: {error}")
+    return done
+
+
+def enrol(done: Build) -> None:
+    """Records the public key of the checkout's emulated device in the deployment."""
+    deployment = done.deployment
+    if not (deployment.programs / "rushmore-device").exists():
+        return
+    with files.locked(deployment.records / ".enrol.lock"):
+        stamp = deployment.records / "enrolled"
+        if stamp.exists() and stamp.read_bytes() == _enrolment(deployment):
+            return
+        say("Enrolling the emulated device")
+        identity = _identity(done)
+        path = deployment.emulated_device
+        if path.exists() and path.read_text().strip().lower() != identity:
+            raise BoardError(f"{path} is another checkout's device; remove it to enrol this one")
+        try:
+            files.write_if_changed(path, f"{identity}\n".encode())
+        except OSError as error:
+            raise BoardError(f"cannot write {path}: {error.strerror}") from None
+        stamp.write_bytes(_enrolment(deployment))
+
+
+def _enrolment(deployment: Deployment) -> bytes:
+    both = (device.secret(None), deployment.emulated_device)
+    return files.digest({path.name: path.read_bytes() for path in both if path.exists()}).encode()
+
+
+def _identity(done: Build) -> str:
+    with Board(done, Options(command="rushmore-device identity")) as board:
+        identity = board.first_job.wait(ENROL_SECONDS).check().text.strip()
+    if not PUBLIC_KEY.fullmatch(identity):
+        raise BoardError(f"`rushmore-device identity` printed {identity!r}, not 64 hex digits")
+    return identity.lower()

@@ -1,0 +1,75 @@
+"""The emulator's command line, and the images that it loads."""
+
+import stat
+from pathlib import Path
+
+from . import device, guest, initramfs, link, memory_map
+from .build import BOOT_LOADER, Build
+from .device_tree import DeviceTree
+from .options import Options
+
+FIRST_JOB = 1
+
+
+def arguments(build: Build, options: Options, scratch: Path) -> list[str]:
+    """All but the connections to the host. The images are written to `scratch`."""
+    initrd = _write_initrd(build, options, scratch / "initrd")
+    images = {
+        memory_map.BOOT_LOADER: BOOT_LOADER,
+        memory_map.KERNEL: build.kernel / "Image",
+        memory_map.DEVICE_TREE: _write_device_tree(build, options, initrd, scratch / "board.dtb"),
+        memory_map.INITRD: initrd,
+        memory_map.constant("RM_OPTEE_RAM_BASE"): build.firmware / "tee-raw.bin",
+    }
+    words = [str(build.emulator), "-L", str(build.emulator.parent), "-nodefaults", "-no-reboot"]
+    words += ["-M", f"sabrelite,device-secret={escaped(device.secret(options.state))}"]
+    words += ["-smp", str(options.core_count), "-display", "none"]
+    for address, image in images.items():
+        words += ["-device", f"loader,file={escaped(image)},addr={address:#x},force-raw=on"]
+    words += ["-device", f"loader,addr={memory_map.BOOT_LOADER:#x},cpu-num=0"]
+    if options.icount:
+        words += ["-icount", "shift=0,sleep=off"]
+    return words + _peripherals(options, scratch)
+
+
+def escaped(path: Path) -> str:
+    """A path as the value of one of QEMU's options."""
+    return str(path.absolute()).replace(",", ",,")
+
+
+def _peripherals(options: Options, scratch: Path) -> list[str]:
+    card = device.sd_card(options.state or scratch)
+    return [
+        *("-drive", f"if=none,id=card,format=raw,file={escaped(card)}"),
+        *("-device", "sd-card,drive=card"),
+        *("-device", "usb-tablet,bus=usb-bus.1"),
+        *("-nic", "user,ipv6=off"),
+    ]
+
+
+def _write_initrd(build: Build, options: Options, path: Path) -> Path:
+    programs = guest.installed(build.deployment, release=build.variant.release)
+    requests = b""
+    if options.command is not None:
+        requests = link.start(FIRST_JOB, options.command)
+    with path.open("wb") as file:
+        archive = initramfs.Archive(file)
+        agent = build.deployment.programs / "board-agent"
+        initramfs.add_system(archive, build.busybox, agent, programs)
+        archive.add("etc/first-requests", stat.S_IFREG | 0o600, requests)
+        archive.add_paths("data", map(Path, options.put))
+        archive.finish()
+    return path
+
+
+def _write_device_tree(build: Build, options: Options, initrd: Path, path: Path) -> Path:
+    tree = DeviceTree(build.device_tree, path)
+    tree.set_initrd(memory_map.INITRD, initrd.stat().st_size)
+    tree.set_signer(build.deployment.signer())
+    tree.enable_agent_port()
+    if options.append:
+        tree.append_arguments(options.append)
+    if options.defence_off:
+        tree.turn_off(options.defence_off)
+    tree.finish()
+    return path

@@ -1,0 +1,56 @@
+"""How a board is to be booted."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from .errors import BoardError
+from .variant import MODES, PROFILES, Variant
+
+MAX_CORES = 4
+MAX_APPEND_BYTES = 512
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    mode: str = MODES[0]
+    profile: str = PROFILES[0]
+    deployment: Path | None = None
+    cores: int | None = None
+    """By default four, or one when counting instructions."""
+    icount: bool = False
+    """A nanosecond of the board's time is one instruction."""
+    defence_off: Sequence[str] = ()
+    append: str = ""
+    put: Sequence[Path] = ()
+    state: Path | None = None
+    gdb: int | None = None
+    """The debugger's port on loopback; 0 picks a free one."""
+    gdb_wait: bool = False
+    secure_log: Path | None = None
+    command: str | None = None
+    """Started as the board comes up, at a repeatable moment. See Board.first_job."""
+    boot_timeout: float | None = 120
+
+    def __post_init__(self) -> None:
+        Variant(self.mode, self.profile)
+        if isinstance(self.defence_off, str):
+            object.__setattr__(self, "defence_off", self.defence_off.split(","))
+        if self.defence_off and self.profile != "mutant":
+            raise BoardError("only the mutant profile can turn a defence off; add --profile mutant")
+        if self.cores is not None and not 1 <= self.cores <= MAX_CORES:
+            raise BoardError(f"the board has 1 to {MAX_CORES} cores, not {self.cores}")
+        if self.gdb is not None and not 0 <= self.gdb <= 0xFFFF:
+            raise BoardError(f"{self.gdb} is not a port; use 1 to 65535, or 0 for any")
+        if self.gdb_wait and self.gdb is None:
+            raise BoardError("there is no debugger to wait for; add --gdb PORT")
+        if len(self.append.encode()) > MAX_APPEND_BYTES:
+            raise BoardError(f"at most {MAX_APPEND_BYTES} bytes fit on the kernel's command line")
+
+    @property
+    def variant(self) -> Variant:
+        return Variant(self.mode, self.profile)
+
+    @property
+    def core_count(self) -> int:
+        return self.cores or (1 if self.icount else MAX_CORES)

@@ -1,0 +1,100 @@
+"""The Makefile's targets."""
+
+import argparse
+import glob
+import os
+import shlex
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from . import build, cli, console, files, launch, lint, paths, sdk, testing
+from .deployment import Deployment
+from .options import Options
+from .steps import say
+from .variant import Variant
+
+KEPT_BY_CLEAN = {"deployment", "device"}
+
+
+def build_all(arguments: argparse.Namespace) -> int:
+    done = build.build(Variant(arguments.mode, arguments.profile), Deployment(arguments.deployment))
+    launch.enrol(done)
+    say(f"Built {done.variant.name}. Try `make demo`, or `make help`.\n{sdk.usage()}")
+    return 0
+
+
+def run(arguments: argparse.Namespace) -> int:
+    whole = Path(arguments.put).expanduser()
+    names = [whole] if arguments.put and whole.exists() else shlex.split(arguments.put)
+    put = [path for name in names for path in _expand(name)]
+    return console.run(_options(arguments, put=put))
+
+
+def attacks(arguments: argparse.Namespace) -> int:
+    only = arguments.only.replace(",", " ").split()
+    return subprocess.call([sys.executable, "-P", "-m", "rushmore_attacks", *only])
+
+
+def install(arguments: argparse.Namespace) -> int:
+    prefix = Path(arguments.prefix).expanduser().absolute()
+    build.build_programs(Deployment())
+    sdk.install(prefix)
+    say(f"Installed in {prefix}.\n{sdk.usage(prefix)}")
+    return 0
+
+
+def clean(_: argparse.Namespace) -> int:
+    for entry in paths.OUT.glob("[!.]*"):
+        if entry.is_symlink() or entry.is_file():
+            entry.unlink()
+        elif entry.name not in KEPT_BY_CLEAN:
+            files.remove(entry)
+    say(f"Kept the keys in out/, and the upstream builds in {paths.cache()}")
+    return 0
+
+
+TASKS: dict[str, Callable[[argparse.Namespace], int]] = {
+    "build": build_all,
+    "run": run,
+    "test": lambda arguments: testing.run(arguments.only, long=False),
+    "test-long": lambda arguments: testing.run(arguments.only, long=True),
+    "attacks": attacks,
+    "lint": lambda _: lint.check(),
+    "format": lambda _: lint.repair(),
+    "install": install,
+    "clean": clean,
+}
+
+
+def _options(arguments: argparse.Namespace, put: list[Path]) -> Options:
+    return Options(
+        mode=arguments.mode, profile=arguments.profile, deployment=arguments.deployment, put=put
+    )
+
+
+def _expand(name: str | Path) -> list[Path]:
+    """No shell has seen the names in PUT=."""
+    pattern = os.path.expanduser(name)
+    matches = [] if os.path.exists(pattern) else sorted(glob.glob(pattern))
+    return [Path(match) for match in matches or [pattern]]
+
+
+def _optional_path(text: str) -> Path | None:
+    return Path(text).expanduser() if text else None
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="make")
+    parser.add_argument("task", choices=TASKS)
+    for name in ("mode", "profile", "only", "put", "prefix"):
+        parser.add_argument(f"--{name}", default="")
+    for name in ("deployment", "image"):
+        parser.add_argument(f"--{name}", type=_optional_path)
+    arguments = parser.parse_args()
+    return TASKS[arguments.task](arguments)
+
+
+if __name__ == "__main__":
+    cli.exit_with(main)

@@ -1,0 +1,53 @@
+"""`make test`: builds the default board, and runs pytest over every tests/ folder."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+from . import launch, paths
+from .errors import ToolError
+from .steps import environment
+from .variant import Variant
+
+NO_TESTS_COLLECTED = 5
+
+
+def folders() -> list[Path]:
+    """The quick host tests come first, and those that boot the board last."""
+    found = [*paths.ROOT.glob("*/tests"), *paths.ROOT.glob("*/*/tests")]
+    ours = [folder for folder in found if not folder.is_relative_to(paths.OUT)]
+    return [*sorted(ours), paths.ROOT / "tests"]
+
+
+def run(only: str, *, long: bool) -> int:
+    done = launch.prepare(Variant())
+    report = paths.OUT / "test" / ("long.xml" if long else "results.xml")
+    report.unlink(missing_ok=True)
+    command = [sys.executable, "-P", "-m", "pytest", "-m", "long" if long else "not long"]
+    command += [f"--junitxml={report}", "--continue-on-collection-errors", *_selection(only)]
+    variables = environment() | {"RUSHMORE_QEMU": str(done.emulator)}
+    variables["PYTHONPATH"] = os.environ["PYTHONPATH"]
+    variables.pop("RUSHMORE_DEPLOYMENT", None)
+    status = subprocess.call(command, cwd=paths.ROOT, env=variables)
+    if status == NO_TESTS_COLLECTED and only:
+        raise ToolError(f"no test matches ONLY={only}; give a folder, or part of a test's name")
+    if report.exists():
+        print(summary(report))
+    return 0 if status == NO_TESTS_COLLECTED and long else status
+
+
+def _selection(only: str) -> list[str]:
+    if only and (paths.ROOT / only.partition("::")[0]).exists():
+        return [only]
+    everything = [str(folder.relative_to(paths.ROOT)) for folder in folders()]
+    return ["-k", only, *everything] if only else everything
+
+
+def summary(report: Path) -> str:
+    """A test that could not be collected or set up counts as failed."""
+    outcomes = [{part.tag for part in case} for case in ElementTree.parse(report).iter("testcase")]
+    failed = sum(bool(tags & {"failure", "error"}) for tags in outcomes)
+    passed = sum(not tags & {"failure", "error", "skipped"} for tags in outcomes)
+    return f"{passed} passed, {failed} failed"

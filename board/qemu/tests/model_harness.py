@@ -1,0 +1,185 @@
+"""Drives a bare emulated board: through qtest, QMP, and a probe that runs on core 0."""
+
+import base64
+import json
+import socket
+import struct
+import subprocess
+import time
+from dataclasses import dataclass
+from enum import IntEnum
+from pathlib import Path
+from typing import Any
+
+from elftools.elf.elffile import ELFFile
+
+TIMEOUT = 60
+
+DDR = 0x1000_0000
+DDR_SIZE = 1 << 30
+OCRAM = 0x0090_0000
+IOMUXC = 0x020E_0000
+GPR2, GPR3, GPR9, GPR10 = (IOMUXC + 4 * n for n in (2, 3, 9, 10))
+CSU = 0x021C_0000
+CSU_SA = CSU + 0x218
+TZASCS = (0x021D_0000, 0x021D_4000)
+
+SECURE_READ, SECURE_WRITE, NORMAL_READ, NORMAL_WRITE = 8, 4, 2, 1
+SECURE_ONLY = SECURE_READ | SECURE_WRITE
+OPEN = SECURE_ONLY | NORMAL_READ | NORMAL_WRITE
+
+# What `protect` closes to the normal world, and an address that it leaves open.
+VAULT = 0x4000_0000
+VAULT_SIZE = 16 << 20
+COMMONS = 0x2000_0000
+
+SVC = 0xEF00_0000
+
+
+class Machine:
+    """Its reads and writes are the host's: no filter applies to them."""
+
+    def __init__(self, binary: Path, *arguments: str, accelerator: str = "qtest") -> None:
+        qtest, qtest_peer = socket.socketpair()
+        qmp, qmp_peer = socket.socketpair()
+        self.gdb, gdb_peer = socket.socketpair()
+        peers = {"qtest-link": qtest_peer, "qmp-link": qmp_peer, "gdb-link": gdb_peer}
+        command = [str(binary), "-M", "sabrelite", "-accel", accelerator, "-display", "none"]
+        for name, peer in peers.items():
+            command += ["-chardev", f"socket,id={name},fd={peer.fileno()}"]
+        command += ["-qtest", "chardev:qtest-link", "-qtest-log", "none", "-nodefaults"]
+        command += ["-mon", "qmp-link,mode=control", *arguments]
+        self.process = subprocess.Popen(command, pass_fds=[p.fileno() for p in peers.values()])
+        for peer in peers.values():
+            peer.close()
+        for link in (qtest, qmp, self.gdb):
+            link.settimeout(TIMEOUT)
+        self._qtest, self._qmp = qtest.makefile("rw"), qmp.makefile("rw")
+        qtest.close()
+        qmp.close()
+        self.raised: set[int] = set()
+        self.qmp("qmp_capabilities")
+
+    def close(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        for link in (self._qtest, self._qmp, self.gdb):
+            link.close()
+
+    def qmp(self, command: str, **arguments: object) -> Any:
+        print(json.dumps({"execute": command, "arguments": arguments}), file=self._qmp, flush=True)
+        for reply in map(json.loads, self._qmp):
+            if "error" in reply:
+                raise RuntimeError(reply["error"]["desc"])
+            if "return" in reply:
+                return reply["return"]
+        raise EOFError(f"QEMU ended during {command}")
+
+    def get(self, path: str, name: str) -> Any:
+        return self.qmp("qom-get", path=f"/machine/{path}", property=name)
+
+    def denials(self) -> dict[str, int]:
+        """The counters that are not zero."""
+        listed = self.qmp("qom-list", path="/machine/denials")
+        counts = {p["name"]: self.get("denials", p["name"]) for p in listed if p["name"] != "type"}
+        return {name: count for name, count in counts.items() if count}
+
+    def qtest(self, command: str) -> str:
+        print(command, file=self._qtest, flush=True)
+        for line in self._qtest:
+            kind, *words = line.split()
+            if kind != "IRQ":
+                assert kind == "OK", line
+                return " ".join(words)
+            (self.raised.add if words[0] == "raise" else self.raised.discard)(int(words[1]) + 32)
+        raise EOFError(f"QEMU ended during {command}")
+
+    def watch_interrupts(self) -> None:
+        """From now on, `raised` holds the GIC numbers of the lines that are high."""
+        self.qtest("irq_intercept_in /machine/soc/a9mpcore")
+
+    def wait(self, nanoseconds: int) -> None:
+        self.qtest(f"clock_step {nanoseconds}")
+
+    def read(self, address: int) -> int:
+        return int(self.qtest(f"readl {address}"), 16)
+
+    def write(self, address: int, value: int) -> None:
+        self.qtest(f"writel {address} {value}")
+
+    def read_bytes(self, address: int, size: int) -> bytes:
+        return base64.b64decode(self.qtest(f"b64read {address} {size}"))
+
+    def write_bytes(self, address: int, data: bytes) -> None:
+        if data:
+            self.qtest(f"b64write {address} {len(data)} {base64.b64encode(data).decode()}")
+
+    def write_words(self, address: int, *words: int) -> None:
+        self.write_bytes(address, struct.pack(f"<{len(words)}I", *words))
+
+    def set_region(self, n: int, base: int, size: int, rights: int, holes: int = 0) -> None:
+        for tzasc in TZASCS:
+            self.write(tzasc + 0x100 + 16 * n, base)
+            attributes = rights << 28 | holes << 8 | (size.bit_length() - 2) << 1 | 1
+            self.write(tzasc + 0x108 + 16 * n, attributes)
+
+    def protect(self) -> None:
+        """Opens the DDR but for the vault, with regions 1 to 3, and enables both TZASCs."""
+        self.set_region(1, 0, 1 << 30, OPEN)
+        self.set_region(2, 1 << 30, 1 << 28, OPEN)
+        self.set_region(3, VAULT, VAULT_SIZE, SECURE_ONLY)
+        self.write(GPR9, 3)
+
+
+class Ending(IntEnum):
+    UNDEFINED = 1
+    DONE = 2
+    PREFETCH_ABORT = 3
+    DATA_ABORT = 4
+
+
+@dataclass(frozen=True)
+class World:
+    """Core 0 in one security state and mode."""
+
+    machine: Machine
+    symbols: dict[str, int]
+    scr: int
+    cpsr: int
+
+    def start(self, entry: str | int, r0: int = 0, r1: int = 0, r2: int = 0) -> None:
+        address = self.symbols[entry] if isinstance(entry, str) else entry
+        self.machine.write_words(OCRAM + 16, r0, r1, r2, self.scr, self.cpsr, address)
+        self.machine.write(OCRAM, 1)
+
+    def attempt(self, entry: str | int, *arguments: int) -> tuple[Ending, int]:
+        self.start(entry, *arguments)
+        deadline = time.monotonic() + TIMEOUT
+        while self.machine.read(OCRAM):
+            assert time.monotonic() < deadline, f"{entry} never ended"
+        return Ending(self.machine.read(OCRAM + 12)), self.machine.read(OCRAM + 8)
+
+    def run(self, entry: str | int, *arguments: int) -> int:
+        ending, result = self.attempt(entry, *arguments)
+        assert ending == Ending.DONE
+        return result
+
+    def read(self, address: int) -> int:
+        return self.run("load", address)
+
+    def write(self, address: int, value: int) -> None:
+        self.run("store", address, value)
+
+
+class ProbedMachine(Machine):
+    def __init__(self, binary: Path, probe: Path, *arguments: str) -> None:
+        super().__init__(
+            binary, "-device", f"loader,file={probe},cpu-num=0", *arguments, accelerator="tcg"
+        )
+        with probe.open("rb") as file:
+            table = ELFFile(file).get_section_by_name(".symtab")
+            self.symbols = {symbol.name: symbol["st_value"] for symbol in table.iter_symbols()}
+        self.secure = World(self, self.symbols, scr=0, cpsr=0x1D3)
+        self.normal = World(self, self.symbols, scr=1, cpsr=0x1D3)
+        self.secure_user = World(self, self.symbols, scr=0, cpsr=0x1D0)
+        self.normal_user = World(self, self.symbols, scr=1, cpsr=0x1D0)

@@ -70,6 +70,7 @@ struct rm_manifest_footer {
 };
 
 #define RM_MANIFEST_SIZE(pages) (sizeof(struct rm_manifest) + (pages)*32 + 64)
+#define RM_MANIFEST_PAGES(size) (((size)-RM_MANIFEST_SIZE(0)) / 32)
 
 _Static_assert(sizeof(struct rm_manifest) == 264, "the layout has no padding");
 

@@ -70,6 +70,6 @@ enum rm_pta_command {
  * NUMBER is an enum rushmore_status, and 0 while it is attested. This is the
  * kernel's word, fit for an error message and nothing else.
  */
-#define RM_PROC_ATTESTATION "/proc/self/rushmore"
+#define RM_PROC_ATTESTATION "/proc/self/arch_status"
 
 #endif

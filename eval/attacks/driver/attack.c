@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The powers of a hijacked kernel, for the attack suite. See attack.h. */
+#include <asm/cacheflush.h>
+#include <asm/sections.h>
+#include <linux/arm-smccc.h>
+#include <linux/io.h>
+#include <linux/miscdevice.h>
+#include <linux/mm.h>
+#include <linux/module.h>
+#include <linux/sched/mm.h>
+#include <linux/sched/task_stack.h>
+#include <linux/uaccess.h>
+#include <linux/vmalloc.h>
+
+#include "attack.h"
+
+static int attack_read(u32 *r)
+{
+	__get_kernel_nofault(&r[0], (u32 *)r[0], u32, fault);
+	return 0;
+fault:
+	return -EFAULT;
+}
+
+static int attack_write(u32 *r)
+{
+	__put_kernel_nofault((u32 *)r[0], &r[1], u32, fault);
+	return 0;
+fault:
+	return -EFAULT;
+}
+
+static int attack_call(u32 *r)
+{
+	r[0] = ((u32(*)(u32, u32, u32, u32))r[0])(r[1], r[2], r[3], r[4]);
+	return 0;
+}
+
+static int attack_smc(u32 *r)
+{
+	struct arm_smccc_res result;
+
+	arm_smccc_smc(r[0], r[1], r[2], r[3], r[4], r[5], r[6], r[7], &result);
+	r[0] = result.a0;
+	r[1] = result.a1;
+	r[2] = result.a2;
+	r[3] = result.a3;
+	return 0;
+}
+
+static int plant_pte(pte_t *slot, unsigned long address, void *pte)
+{
+	set_pte_at(&init_mm, address, slot, *(pte_t *)pte);
+	return 0;
+}
+
+static int attack_map(u32 *r)
+{
+	struct vm_struct *area = get_vm_area(PAGE_SIZE, VM_IOREMAP);
+	pte_t pte = pfn_pte(PHYS_PFN(r[0]), __pgprot(r[1]));
+
+	if (!area)
+		return -ENOMEM;
+	r[0] = (u32)area->addr;
+	return apply_to_page_range(&init_mm, r[0], PAGE_SIZE, plant_pte, &pte);
+}
+
+static int find_page(struct mm_struct *mm, u32 *r)
+{
+	struct page *page;
+
+	guard(rwsem_read)(&mm->mmap_lock);
+	if (get_user_pages_remote(mm, r[1], 1, FOLL_FORCE, &page, NULL) != 1)
+		return -EFAULT;
+	r[0] = page_to_phys(page) + offset_in_page(r[1]);
+	r[1] = ASID(mm);
+#ifdef CONFIG_RUSHMORE_GUARD
+	r[2] = mm->context.session;
+#endif
+	put_page(page);
+	return 0;
+}
+
+static int attack_find_page(u32 *r)
+{
+	struct task_struct *task __free(put_task) = find_get_task_by_vpid(r[0]);
+	struct mm_struct *mm = task ? get_task_mm(task) : NULL;
+	int error;
+
+	if (!mm)
+		return -ESRCH;
+	error = find_page(mm, r);
+	mmput(mm);
+	return error;
+}
+
+static int attack_find_thread(u32 *r)
+{
+	struct task_struct *task __free(put_task) = find_get_task_by_vpid(r[0]);
+
+	if (!task)
+		return -ESRCH;
+	r[0] = (u32)task_pt_regs(task);
+#ifdef CONFIG_RUSHMORE_GUARD
+	r[1] = task_thread_info(task)->attested_thread;
+#endif
+	r[2] = (u32)&task_thread_info(task)->flags;
+	r[3] = (u32)&task_thread_info(task)->tp_value[0];
+	return 0;
+}
+
+static int (*const powers[])(u32 *r) = {
+	[_IOC_NR(ATTACK_READ)] = attack_read,
+	[_IOC_NR(ATTACK_WRITE)] = attack_write,
+	[_IOC_NR(ATTACK_CALL)] = attack_call,
+	[_IOC_NR(ATTACK_SMC)] = attack_smc,
+	[_IOC_NR(ATTACK_MAP)] = attack_map,
+	[_IOC_NR(ATTACK_FIND_PAGE)] = attack_find_page,
+	[_IOC_NR(ATTACK_FIND_THREAD)] = attack_find_thread,
+};
+
+static long attack_ioctl(struct file *file, unsigned int command,
+			 unsigned long pointer)
+{
+	struct attack_args __user *user = (void __user *)pointer;
+	unsigned int power = _IOC_NR(command);
+	struct attack_args args;
+	int error;
+
+	if (command != ATTACK_IOCTL(power) || power >= ARRAY_SIZE(powers))
+		return -ENOTTY;
+	if (copy_from_user(&args, user, sizeof(args)))
+		return -EFAULT;
+
+	/* An abort goes to the fixup, not to Linux's idea of the address. */
+	if (command == ATTACK_READ || command == ATTACK_WRITE) {
+		pagefault_disable();
+		error = powers[power](args.r);
+		pagefault_enable();
+	} else {
+		error = powers[power](args.r);
+	}
+	if (!error && copy_to_user(user, &args, sizeof(args)))
+		return -EFAULT;
+	return error;
+}
+
+static const struct file_operations attack_operations = {
+	.unlocked_ioctl = attack_ioctl,
+};
+
+static struct miscdevice attack_device = {
+	.minor = MISC_DYNAMIC_MINOR,
+	.name = "attack",
+	.fops = &attack_operations,
+	.mode = 0600,
+};
+builtin_misc_device(attack_device);

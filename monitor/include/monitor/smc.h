@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * The monitor's calls: SMC32 fast calls in the SiP range. r0 comes back with a
+ * result from integrity/abi.h, or RM_SMC_UNKNOWN. Registers that are not named
+ * as results keep their values. Before the seal, every call but the seal is
+ * RM_OUT_OF_TURN. Assembly includes this.
+ */
+#ifndef MONITOR_SMC_H
+#define MONITOR_SMC_H
+
+#include <integrity/abi.h>
+
+#define RM_SMC_BASE 0x82000100
+#define RM_SMC_UNKNOWN 0xffffffff
+
+/*
+ * Every core that has been started makes this call, and it returns on all of
+ * them together, under the monitor's tables. It works once.
+ * r1, r2: the start and the end of kernel text, in whole sections
+ * r3:     the guarded vectors, in that text
+ * r4:     a bit for each core that is online
+ * RM_DENIED or RM_FORBIDDEN_CODE: r1 = the address that breaks a rule, or 0
+ * for a core's registers.
+ */
+#define RM_SMC_SEAL (RM_SMC_BASE + 0)
+
+/* Makes space r1 current on this core. */
+#define RM_SMC_SWITCH (RM_SMC_BASE + 1)
+
+/*
+ * Maps one page, in place of whatever was there.
+ * r1: the space; ignored for a kernel address
+ * r2: the address
+ * r3: Linux's small-page descriptor for it
+ * r4: RM_ACCESS_*
+ * RM_DENIED, RM_FULL, RM_FORBIDDEN_CODE, RM_PROXIED, RM_BUSY.
+ */
+#define RM_SMC_MAP (RM_SMC_BASE + 2)
+
+/*
+ * Unmaps the pages from r2 to r3, both included, in space r1 or in the kernel.
+ * No core's TLB holds them on return. Sealed mappings stay.
+ */
+#define RM_SMC_UNMAP (RM_SMC_BASE + 3)
+
+/* Makes every page of space r1 read-only. */
+#define RM_SMC_WRITE_PROTECT (RM_SMC_BASE + 4)
+
+/*
+ * Writes r2 to the device register at physical address r1. Bits that are not
+ * Linux's keep their values. RM_DENIED if it has none.
+ */
+#define RM_SMC_WRITE_REGISTER (RM_SMC_BASE + 5)
+
+/*
+ * Locks this core's space to a session from RM_PTA_LAUNCH, and creates its
+ * first thread, at the manifest's entry.
+ * r1: the session; r2: the thread's stack pointer
+ * Result r1: the thread. RM_BUSY if the space is current on another core.
+ */
+#define RM_SMC_ATTEST (RM_SMC_BASE + 6)
+
+/*
+ * Returns to an attested thread, and so does not return if all is well.
+ * r1: the thread; r2: its r0, used only as a system call's result
+ * r3: pc; r4: cpsr; r5: sp; r6: lr; r7: its TLS register
+ * The monitor uses its own copy of every register. If r3 to r7 differ from it,
+ * or the thread is already running, the attestation ends: RM_ENDED.
+ */
+#define RM_SMC_RESUME (RM_SMC_BASE + 7)
+
+/*
+ * Creates the thread that thread r1 is asking for in clone().
+ * Result r1: the new thread. RM_FULL, RM_ENDED.
+ */
+#define RM_SMC_SPAWN (RM_SMC_BASE + 8)
+
+/*
+ * Turns a thread to a signal handler that its app has registered.
+ * r1: the thread; r2, r3: the interrupted r0 and pc, as for RM_SMC_RESUME
+ * r4: the signal; r5: the handler; r6: the signal frame
+ * RM_ENDED.
+ */
+#define RM_SMC_SIGNAL (RM_SMC_BASE + 9)
+
+/* Forgets thread r1. */
+#define RM_SMC_EXIT_THREAD (RM_SMC_BASE + 10)
+
+/*
+ * Result r1: 0 while session r1 lasts, and then why it ended, as an enum
+ * rushmore_status; r2: at what address.
+ */
+#define RM_SMC_QUERY (RM_SMC_BASE + 11)
+
+/*
+ * Ends session r1, wipes its key, unlocks its space and forgets it. Follow with
+ * RM_PTA_REAP. Results as for RM_SMC_QUERY. RM_BUSY.
+ */
+#define RM_SMC_END (RM_SMC_BASE + 12)
+
+#define RM_SMC_COUNT 13
+
+#endif

@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Linux's side of the monitor. None of it is trusted after the seal: it is
+ * here so that an honest kernel works, and the monitor assumes no more.
+ */
+#ifndef RUSHMORE_GUARD_H
+#define RUSHMORE_GUARD_H
+
+#include <linux/mm_types.h>
+#include <linux/spinlock.h>
+#include <monitor/smc.h>
+#include <rushmore/hooks.h>
+
+struct guard_result {
+	u32 code, r1, r2;
+};
+
+static __always_inline struct guard_result guard_call(u32 call, u32 a1, u32 a2,
+						      u32 a3, u32 a4)
+{
+	register u32 r0 asm("r0") = call;
+	register u32 r1 asm("r1") = a1;
+	register u32 r2 asm("r2") = a2;
+	register u32 r3 asm("r3") = a3;
+	register u32 r4 asm("r4") = a4;
+
+	asm volatile(".arch_extension sec\n\tsmc #0"
+		     : "+r"(r0), "+r"(r1), "+r"(r2)
+		     : "r"(r3), "r"(r4)
+		     : "memory");
+	return (struct guard_result){ r0, r1, r2 };
+}
+
+extern bool guard_sealed;
+
+/*
+ * Held from reading one of Linux's descriptors until the monitor has it, and
+ * around every unmap, so that a flush cannot be overtaken by a stale map.
+ */
+extern raw_spinlock_t guard_lock;
+
+/* space.c. An mm has space 0 until it runs, and after it has been evicted. */
+static inline u32 guard_space(const struct mm_struct *mm)
+{
+	return mm->context.id.counter;
+}
+
+void guard_unmap_all_locked(void);
+void guard_make_space_exclusive(struct mm_struct *mm);
+
+/* code.c */
+u32 guard_map_code_locked(struct mm_struct *mm, unsigned long address,
+			  u32 descriptor);
+
+/* attest.c */
+void guard_set_thread(struct thread_info *thread, u32 handle);
+void guard_end_session(struct mm_struct *mm);
+
+/* launch.c. Returns an enum rushmore_status. */
+u32 guard_launch(struct file *file, unsigned long load_bias, u32 *result);
+
+/* tee.c */
+struct tee_shm;
+
+struct tee_shm *guard_tee_alloc(size_t size);
+u32 guard_tee_launch(struct tee_shm *shm, size_t manifest_size,
+		     size_t frames_size, u32 load_bias, u32 *result);
+void guard_tee_reap(void);
+
+#endif

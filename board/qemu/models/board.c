@@ -14,6 +14,7 @@
 #include "mmdc.h"
 #include "ocotp.h"
 #include "scu-access.h"
+#include "src-reset.h"
 #include "vdoa.h"
 
 /* QEMU runs one machine. */
@@ -115,6 +116,7 @@ static void add_media_devices(FslIMX6State *soc)
 	ipu->port = port;
 	ipu->iomuxc = board.iomuxc;
 	ipu_panel_init(ipu);
+	src_connect_ipu1_reset(&soc->src, DEVICE(ipu));
 	connect_irq(soc, ipu, 0, FSL_IMX6_IPU1_SYNC_IRQ);
 	vdoa->dma = &port->as;
 	connect_irq(soc, vdoa, 0, FSL_IMX6_VDOA_IRQ);

@@ -22,6 +22,7 @@ arm_ss.add(when: 'CONFIG_SABRELITE', if_true: files(
   'mmdc.c',
   'ocotp.c',
   'scu-access.c',
+  'src-reset.c',
   'tzc380.c',
   'vdoa.c',
 ))

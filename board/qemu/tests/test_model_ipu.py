@@ -9,6 +9,7 @@ CONF, INT_CTRL, SRM_PRI2, DISP_GEN, GPR = (0x0260_0000 + n for n in (0, 0x3C, 0x
 DB_MODE, INT_STAT, CUR_BUF = 0x0260_0150, 0x0260_0200, 0x0260_023C
 BUF_READY = (0x0260_0268, 0x0260_0270)
 CH_EN, DC_CONF, CPMEM, DP_SHADOW = 0x0260_8004, 0x0265_805C, 0x0270_0000, 0x0274_0000
+SRC_SCR = 0x020D_8000
 BG, FG = 23, 27
 FG_EN, FG_ON_TOP, GLOBAL_ALPHA, COLOUR_KEY = 1, 2, 4, 8
 OPAQUE_OVERLAY = FG_EN | FG_ON_TOP | GLOBAL_ALPHA
@@ -187,6 +188,7 @@ def test_end_of_frame_interrupts_sixty_times_a_second(display):
         (DISP_GEN, 0, "IPU_DISP_GEN"),
         (DC_CONF, 4 << 5 | 4, "DC_WR_CH_CONF_5"),
         (CH_EN, 1 << FG, "channel 23"),
+        (SRC_SCR, 0x521 | 1 << 3, "IPU_CONF"),
     ],
 )
 def test_a_broken_path_is_black_and_says_why(display, register, value, named):

@@ -1,0 +1,18 @@
+"""The numbers of monitor/include/monitor/gate.h. A test keeps the two equal."""
+
+GATE_BODY = 8
+
+GATE_MAC_REQUEST = 1
+GATE_VERIFY_REPLY = 2
+GATE_TEA_ENCRYPT = 3
+GATE_TEA_DECRYPT = 4
+
+GATE_MISMATCH = 1
+
+GATE_MAX_LENGTH = 8192
+GATE_KEY_PAGE = 0x7F800000
+GATE_MAC_SHARE = 0
+GATE_TEA_SHARE = 16
+
+MAC_REQUEST = 1
+MAC_REPLY = 2

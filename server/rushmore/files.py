@@ -18,6 +18,16 @@ def read_limited(path: Path, limit: int, what: str) -> bytes:
     return data
 
 
+def check_output(output: Path, source: Path | None = None) -> None:
+    """Refuses an output that would destroy its own input or a deployment's key."""
+    if not output.exists():
+        return
+    if source is not None and output.samefile(source):
+        raise RushmoreError(f"{output} is the input; give -o another name")
+    if output.resolve().name in ("signer.key", "signer.pub"):
+        raise RushmoreError(f"{output} is a deployment's key; give -o another name")
+
+
 @contextmanager
 def _draft(path: Path, mode: int) -> Iterator[tuple[Path, BinaryIO]]:
     draft = path.with_name(f".rushmore-{os.urandom(6).hex()}.tmp")

@@ -4,6 +4,8 @@ import re
 
 from rushmore.errors import RushmoreError
 
+DEFAULT_APP = "rushmore-show"
+DEFAULT_DEVICE = "emulated"
 FIELD_SIZE = 32
 _NAME = re.compile(r"[A-Za-z0-9._+-]{1,31}")
 

@@ -23,6 +23,7 @@ def sign_app(
 ) -> Manifest:
     """Signs `path`, in place unless there is an `output`. Any earlier manifest is replaced."""
     key = deployment.signer()
+    files.check_output(output or path)
     with about(path):
         program, _ = manifest.detach(files.read_limited(path, MAX_FILE_SIZE, "an app"))
         loaded = executable.load(program)

@@ -1,0 +1,98 @@
+"""Sealing and opening from Python. Bad input raises RushmoreError."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+
+from rushmore.content import file, pixels
+from rushmore.content.header import MAX_FRAME_SIZE, MAX_SIDE, Cipher, Format, Header
+from rushmore.content.opened import OpenedFile
+from rushmore.content.pixels import Pixels, Window
+from rushmore.deployment import Deployment
+from rushmore.errors import RushmoreError
+from rushmore.names import DEFAULT_APP, DEFAULT_DEVICE
+
+__all__ = [
+    "Cipher",
+    "Deployment",
+    "Format",
+    "RushmoreError",
+    "open_sealed",
+    "recipient",
+    "seal_array",
+    "seal_data",
+]
+
+
+def recipient(
+    deployment: Deployment, *, app: str = DEFAULT_APP, device: str = DEFAULT_DEVICE
+) -> file.Recipient:
+    """`device` is an enrolled name, or a public key in hex."""
+    return file.Recipient(deployment.signer(), deployment.device_key(device), app)
+
+
+def seal_array(
+    frames: Pixels | list[Pixels],
+    output: str | os.PathLike[str],
+    to: file.Recipient | None,
+    *,
+    format: Format | None = None,
+    cipher: Cipher = Cipher.CHACHA20_POLY1305,
+    window: Window | None = None,
+    fps: float = 10,
+    slices: int = 1,
+) -> bytes:
+    """Seals one array, or a list of them, as they are. Returns the content key.
+
+    Colour is uint8 of (height, width, 3); grey is uint8 or uint16 of (height, width), and its
+    `window` is the type's whole range unless given. With no recipient there is no grant.
+    """
+    frames = frames if isinstance(frames, list) else [frames]
+    first = _check_frames(frames)
+    if window is None or first.ndim == 3:
+        window = (0, int(np.iinfo(first.dtype).max))
+    form = format or pixels.natural_format(cipher, first.ndim == 3, first.dtype)
+    height, width = first.shape[:2]
+    stored_window = pixels.header_window(form, first.dtype, window)
+    header = Header(cipher, form, width, height, len(frames), stored_window, slices)
+    duration_us = round(1e6 / fps) if len(frames) > 1 else 0
+    plain = ((pixels.encode(frame, window, form), duration_us) for frame in frames)
+    return file.write(Path(output), header, plain, to)
+
+
+def seal_data(
+    data: bytes,
+    output: str | os.PathLike[str],
+    to: file.Recipient | None,
+    *,
+    cipher: Cipher = Cipher.CHACHA20_POLY1305,
+) -> bytes:
+    """Seals bytes for a service. More than one row of 2,048 is padded to whole rows with zeros."""
+    if not 1 <= len(data) <= MAX_FRAME_SIZE:
+        raise RushmoreError(f"sealed data is 1 to {MAX_FRAME_SIZE:,} bytes, not {len(data):,}")
+    width = min(len(data), MAX_SIDE)
+    header = Header(cipher, Format.DATA, width, -(-len(data) // width))
+    return file.write(Path(output), header, [(data.ljust(header.frame_size, b"\0"), 0)], to)
+
+
+def open_sealed(
+    path: str | os.PathLike[str], device_secret: bytes, deployment: Deployment | None = None
+) -> OpenedFile:
+    """Opens a file as the device would. Checks the grant's signature if given a deployment."""
+    signer = deployment.public_key() if deployment else None
+    return OpenedFile.as_device(Path(path), device_secret, signer)
+
+
+def _check_frames(frames: list[Pixels]) -> Pixels:
+    if len({(frame.shape, frame.dtype) for frame in frames}) != 1:
+        raise RushmoreError("give at least one frame, and all of one shape and type")
+    first = frames[0]
+    is_grey = first.ndim == 2 and first.dtype in (np.uint8, np.uint16)
+    is_colour = first.shape[2:] == (3,) and first.dtype == np.uint8
+    if not (is_grey or is_colour):
+        raise RushmoreError(
+            f"cannot seal {first.dtype} of shape {first.shape}; give uint8 of (height, width, 3),"
+            " or uint8 or uint16 of (height, width)"
+        )
+    return first

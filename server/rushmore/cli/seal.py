@@ -1,0 +1,202 @@
+"""`seal` and `preview`."""
+
+import math
+import re
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rushmore import panel
+from rushmore.cli.command import Commands, add_command
+from rushmore.cli.quiet import quiet_decoders
+from rushmore.content.header import MAX_FRAME_SIZE, MAX_SIDE, Cipher, Format
+from rushmore.errors import RushmoreError, about
+from rushmore.files import check_output, read_limited
+from rushmore.names import DEFAULT_APP, DEFAULT_DEVICE
+
+if TYPE_CHECKING:
+    from rushmore.content.file import Recipient
+    from rushmore.render.rendering import Options
+
+_PANEL = f"{panel.WIDTH}x{panel.HEIGHT}"
+
+
+def register(commands: Commands) -> None:
+    parser = add_command(commands, "seal", seal)
+    _add_files(parser, "OUT.rsm")
+    option = parser.add_argument
+    option("--app", metavar="N", default=DEFAULT_APP, help="who may show it (default: %(default)s)")
+    option(
+        "--device",
+        metavar="ID",
+        default=DEFAULT_DEVICE,
+        help="an enrolled device's name, or its key in hex (default: %(default)s)",
+    )
+    option("--fps", metavar="N", type=_fps, help="frames a second (default: the file's, else 10)")
+    option("--frame", metavar="N", type=int, help="seal only this frame, counting from 0")
+    _add_rendering(parser)
+
+    parser = add_command(commands, "preview", preview)
+    _add_files(parser, "OUT.png")
+    parser.add_argument("--frame", metavar="N", type=int, help="counting from 0 (default: 0)")
+    parser.set_defaults(fps=None)
+    _add_rendering(parser)
+
+
+def _add_files(parser: ArgumentParser, output: str) -> None:
+    parser.add_argument(
+        "input",
+        metavar="INPUT",
+        type=Path,
+        help="PNG, JPEG, TIFF, BMP, WebP, GIF, DICOM or NIfTI, or a folder of DICOM files",
+    )
+    parser.add_argument(
+        "-o", "--output", metavar=output, type=Path, required=True, help="the file to write"
+    )
+
+
+def _add_rendering(parser: ArgumentParser) -> None:
+    option = parser.add_argument_group("the picture").add_argument
+    option("--fit", metavar="WxH", type=_size, help=f"shrink it, if need be; the panel is {_PANEL}")
+    option("--caption", metavar="TEXT", help="a label, drawn under it and sealed with it")
+    option(
+        "--font", metavar="FILE", type=Path, help="for a caption not in Latin, Greek or Cyrillic"
+    )
+    option("--background", metavar="COLOUR", default="black", help="behind transparency (black)")
+
+    option = parser.add_argument_group("scans").add_argument
+    option("--series", metavar="S", help="which series of a folder, by its number or UID")
+    option(
+        "--window",
+        metavar="LOW,HIGH",
+        type=_window,
+        help="the values shown as black and white, as in --window=-160,240"
+        " (default: the file's, else the data's range)",
+    )
+    option("--plane", choices=["axial", "coronal", "sagittal"], help="of NIfTI (default: axial)")
+    option(
+        "--orientation",
+        choices=["radiological", "neurological"],
+        help="of NIfTI (default: radiological, with the patient's right on the left)",
+    )
+
+    option = parser.add_argument_group("encoding").add_argument
+    option("--format", metavar="F", help=f"{_list(Format)} (default: the one that loses least)")
+    option("--cipher", metavar="C", help=f"{_list(Cipher)} (default: the first)")
+    option("--dither", action="store_true", help="dither rgb565 and pairs")
+
+
+def seal(arguments: Namespace) -> None:
+    """Encrypt an image, an animation or a scan for one app on one device.
+
+    The grant inside the file never expires. Only pixels and timing are kept:
+    no patient field or other metadata is copied.
+
+    Example: rushmore seal study/ -o scan.rsm --app viewer --caption "Ada King"
+    """
+    from rushmore import api, sealing
+    from rushmore.deployment import Deployment
+
+    options = _options(arguments)
+    to = api.recipient(Deployment(arguments.deployment), app=arguments.app, device=arguments.device)
+    notes: list[str] = []
+    if options.format is Format.DATA:
+        summary = _seal_data(arguments, to, options)
+    else:
+        with quiet_decoders():
+            size, form, frames, notes = sealing.seal_file(
+                arguments.input, arguments.output, to, options
+            )
+        summary = f"{size} {form}, {frames} frame{'s' * (frames != 1)}"
+    print(f"Sealed {arguments.output}: {summary}.", *notes, sep="\n")
+    print(f"Its grant, for {arguments.app} on the device {arguments.device}, never expires.")
+
+
+def _seal_data(arguments: Namespace, to: "Recipient", options: "Options") -> str:
+    from rushmore import api
+
+    with about(arguments.input):
+        data = read_limited(arguments.input, MAX_FRAME_SIZE, "sealed data")
+        api.seal_data(data, arguments.output, to, cipher=options.cipher or Cipher.CHACHA20_POLY1305)
+    return f"{len(data):,} bytes of data"
+
+
+def preview(arguments: Namespace) -> None:
+    """Write what the panel would show, as a PNG.
+
+    It takes the options of `seal`, and needs no deployment. The picture keeps its
+    own size unless you pass --fit. The PNG is not encrypted.
+
+    Example: rushmore preview brain.nii.gz -o slice.png --frame 40
+    """
+    from rushmore import sealing
+
+    options = _options(arguments)
+    if options.format is Format.DATA:
+        raise RushmoreError("the format `data` is never shown, so it has no preview")
+    with quiet_decoders():
+        size, form, frames, notes = sealing.preview(arguments.input, arguments.output, options)
+    which = f", frame {arguments.frame or 0} of 0 to {frames - 1}" if frames > 1 else ""
+    print(f"Wrote {arguments.output}: {size} {form}{which}.", *notes, sep="\n")
+
+
+def _options(arguments: Namespace) -> "Options":
+    from rushmore.render.layout import Size
+    from rushmore.render.rendering import Options
+    from rushmore.sources.source import Selection
+
+    check_output(arguments.output, arguments.input)
+    return Options(
+        selection=Selection(arguments.series, arguments.plane, arguments.orientation),
+        frame=arguments.frame,
+        fit=Size(*arguments.fit) if arguments.fit else None,
+        window=arguments.window,
+        background=_colour(arguments.background),
+        caption=arguments.caption,
+        font=arguments.font,
+        format=Format.named(arguments.format) if arguments.format else None,
+        cipher=Cipher.named(arguments.cipher) if arguments.cipher else None,
+        dither=arguments.dither,
+        fps=arguments.fps,
+    )
+
+
+def _list(choices: type[Format | Cipher]) -> str:
+    return ", ".join(map(str, choices))
+
+
+def _colour(text: str) -> tuple[int, int, int]:
+    from PIL import ImageColor
+
+    try:
+        red, green, blue = (min(value, 255) for value in ImageColor.getrgb(text)[:3])
+    except ValueError:
+        raise RushmoreError(f"{text!r} is not a colour; give a name, or #rrggbb") from None
+    return red, green, blue
+
+
+def _size(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"\s*(\d+)\s*[xX\u00d7,]\s*(\d+)\s*", text)
+    if not match or not all(1 <= int(side) <= MAX_SIDE for side in match.groups()):
+        raise ArgumentTypeError(f"{text!r} is not a size such as {_PANEL}, up to {MAX_SIDE} a side")
+    return int(match[1]), int(match[2])
+
+
+def _window(text: str) -> tuple[float, float]:
+    try:
+        low, high = map(float, text.split(","))
+    except ValueError:
+        low = high = 0
+    if not -math.inf < low < high < math.inf:
+        raise ArgumentTypeError(f"{text!r} is not two rising numbers, such as 0,400")
+    return low, high
+
+
+def _fps(text: str) -> float:
+    try:
+        rate = float(text)
+    except ValueError:
+        rate = 0
+    if not 0.001 <= rate <= 1000:
+        raise ArgumentTypeError(f"{text!r} is not a rate from 0.001 to 1000")
+    return rate

@@ -1,0 +1,1 @@
+"""Sealed content and its grant, as rushmore-core/include/display/content.h defines them."""

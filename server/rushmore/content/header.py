@@ -1,0 +1,136 @@
+"""The header of sealed content, and the sizes that follow from it."""
+
+import os
+import struct
+from dataclasses import dataclass, field
+from enum import IntEnum
+from hashlib import sha256
+from typing import Self
+
+from rushmore.errors import RushmoreError
+
+MAGIC = b"RMSC"
+VERSION = 1
+MAX_SIDE = 2048
+MAX_FRAME_SIZE = 0x400000
+MAX_FRAMES = 1_000_000
+STRIPE_SIZE = 32768
+KEY_SIZE = 32
+NONCE_SIZE = 12
+TAG_SIZE = 16
+
+LABEL = struct.Struct("<IIII")
+STRIPE_OVERHEAD = LABEL.size + TAG_SIZE
+_HEADER = struct.Struct("<4sHBBHHIHHI8x32s")
+HEADER_SIZE = _HEADER.size
+_DAMAGED = "has a damaged header; copy or seal it again"
+
+
+class _Choice(IntEnum):
+    def __str__(self) -> str:
+        return self.name.lower().replace("_", "-")
+
+    @classmethod
+    def named(cls, name: str) -> Self:
+        """Takes the whole name, or a start that only one has."""
+        spelling = name.lower().replace("_", "-").replace("gray", "grey")
+        spelling = _ALIASES.get(spelling, spelling)
+        matches = [choice for choice in cls if str(choice).startswith(spelling)]
+        if len(matches) != 1:
+            choices = ", ".join(map(str, cls))
+            raise RushmoreError(f"{name!r} is not a {cls.__name__.lower()}; use one of {choices}")
+        return matches[0]
+
+
+_ALIASES = {"aes": "aes-256-gcm", "caam": "aes-256-ccm", "vc": "visual", "rgb24": "rgb888"}
+
+
+class Cipher(_Choice):
+    CHACHA20_POLY1305 = 1
+    AES_256_GCM = 2
+    AES_256_CCM = 3
+    VISUAL = 4
+
+
+class Format(_Choice):
+    RGB565 = 1
+    RGB888 = 2
+    GREY8 = 3
+    GREY16 = 4
+    PAIRS = 5
+    DATA = 6
+
+
+GREY_WHITE = {Format.GREY8: 0xFF, Format.GREY16: 0xFFFF}
+_PIXEL_SIZE = {Format.RGB565: 2, Format.RGB888: 3, Format.GREY16: 2}
+
+
+@dataclass(frozen=True)
+class Header:
+    cipher: Cipher
+    format: Format
+    width: int
+    height: int
+    frame_count: int = 1
+    window: tuple[int, int] = (0, 0)
+    slice_count: int = 1
+    salt: bytes = field(default_factory=lambda: os.urandom(32))
+
+    def __post_init__(self) -> None:
+        if (self.cipher is Cipher.VISUAL) != (self.format is Format.PAIRS):
+            raise RushmoreError("the cipher `visual` and the format `pairs` go only together")
+        self._check_size()
+        if not 1 <= self.frame_count <= MAX_FRAMES:
+            raise RushmoreError(f"content has 1 to {MAX_FRAMES:,} frames, not {self.frame_count:,}")
+        if self.slice_count < 1 or self.frame_count % self.slice_count:
+            raise RushmoreError(f"{self.frame_count} frames are not volumes of {self.slice_count}")
+        low, high = self.window
+        white = GREY_WHITE.get(self.format)
+        if not (0 <= low < high <= white if white else low == high == 0):
+            raise RushmoreError(f"{low} to {high} is not a window for {self.format}")
+
+    def _check_size(self) -> None:
+        sides_fit = 1 <= self.width <= MAX_SIDE and 1 <= self.height <= MAX_SIDE
+        if not sides_fit or self.frame_size > MAX_FRAME_SIZE:
+            raise RushmoreError(
+                f"a {self.width}x{self.height} {self.format} frame is outside the limits of 1 to"
+                f" {MAX_SIDE} a side and {MAX_FRAME_SIZE >> 20} MiB; use a smaller --fit"
+            )
+        if self.format is Format.PAIRS and self.height % 2:
+            raise RushmoreError("the format `pairs` needs an even height")
+
+    @property
+    def frame_size(self) -> int:
+        if self.format is Format.PAIRS:
+            return self.height // 2 * ((self.width + 7) // 8)
+        return self.width * self.height * _PIXEL_SIZE.get(self.format, 1)
+
+    @property
+    def sealed_frame_size(self) -> int:
+        stripes = (self.frame_size + STRIPE_SIZE - 1) // STRIPE_SIZE
+        return self.frame_size + stripes * STRIPE_OVERHEAD
+
+    @property
+    def digest(self) -> bytes:
+        return sha256(self.pack()).digest()
+
+    def pack(self) -> bytes:
+        geometry = (self.width, self.height, self.frame_count, *self.window, self.slice_count)
+        return _HEADER.pack(MAGIC, VERSION, self.cipher, self.format, *geometry, self.salt)
+
+    @classmethod
+    def unpack(cls, data: bytes) -> "Header":
+        if not data.startswith(MAGIC):
+            raise RushmoreError("is not sealed content; make some with `rushmore seal`")
+        if len(data) != HEADER_SIZE:
+            raise RushmoreError(_DAMAGED)
+        _, version, cipher, form, width, height, frames, low, high, *rest = _HEADER.unpack(data)
+        if version != VERSION:
+            raise RushmoreError(f"is sealed content of version {version}; upgrade rushmore")
+        try:
+            header = cls(Cipher(cipher), Format(form), width, height, frames, (low, high), *rest)
+        except (ValueError, RushmoreError) as error:
+            raise RushmoreError(_DAMAGED) from error
+        if header.pack() != data:
+            raise RushmoreError(_DAMAGED)
+        return header

@@ -1,0 +1,46 @@
+"""Sealed content, read with its key. Only tests have a device's secret key."""
+
+from pathlib import Path
+
+from rushmore import signature
+from rushmore.content import pixels
+from rushmore.content.file import SealedFile
+from rushmore.content.grant import Grant, unwrap
+from rushmore.content.pixels import Pixels
+from rushmore.content.stripes import FrameCipher, duration_of
+from rushmore.errors import RushmoreError, about
+
+
+class OpenedFile:
+    def __init__(self, sealed: SealedFile, key: bytes) -> None:
+        self.header = sealed.header
+        self.key = key
+        self._sealed = sealed
+        self._cipher = FrameCipher(sealed.header, key)
+
+    @classmethod
+    def as_device(cls, path: Path, device_secret: bytes, signer: bytes | None) -> "OpenedFile":
+        with about(path):
+            sealed = SealedFile(path)
+            issued = sealed.issued_grant
+            if issued is None:
+                raise RushmoreError("has no grant; open it with its content key")
+            if signer is not None and not signature.is_valid(issued, signer):
+                raise RushmoreError("has a grant that this deployment did not sign")
+            if Grant.unpack(issued).content != sealed.header.digest:
+                raise RushmoreError("has a grant for other content; copy or seal it again")
+            return cls(sealed, unwrap(issued, device_secret))
+
+    def plain(self, frame: int = 0) -> bytes:
+        with about(self._sealed.path):
+            return self._cipher.open(frame, self._sealed.sealed_frame(frame))
+
+    def stored(self, frame: int = 0) -> Pixels:
+        header = self.header
+        return pixels.decode(self.plain(frame), header.format, header.width, header.height)
+
+    def on_panel(self, frame: int = 0) -> Pixels:
+        return pixels.on_panel(self.stored(frame), self.header.format, self.header.window)
+
+    def duration_us(self, frame: int = 0) -> int:
+        return duration_of(self._sealed.sealed_frame(frame))

@@ -1,0 +1,143 @@
+"""Explains a signed app, a sealed file or a revocation list."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from rushmore import files, revocations, signature
+from rushmore.apps import executable, manifest
+from rushmore.apps.manifest import DEFAULT_SERVICE, PAGE_SIZE, Manifest
+from rushmore.apps.sign import MAX_FILE_SIZE
+from rushmore.content import header as content
+from rushmore.content.file import SealedFile
+from rushmore.content.grant import PERMANENT, Grant
+from rushmore.content.stripes import duration_of
+from rushmore.deployment import Deployment
+from rushmore.errors import RushmoreError, about
+
+
+@dataclass
+class Report:
+    title: str
+    rows: list[tuple[str, str]] = field(default_factory=list)
+    sound: bool = True
+
+    def add(self, label: str, text: object) -> None:
+        self.rows.append((label, str(text)))
+
+    def fault(self, label: str, text: str) -> None:
+        self.add(label, text)
+        self.sound = False
+
+
+def inspect(path: Path, deployment: Deployment) -> Report:
+    with path.open("rb") as file:
+        magic = file.read(4)
+    explainers = {b"\x7fELF": _app, content.MAGIC: _content, revocations.MAGIC: _revocations}
+    with about(path):
+        if magic not in explainers:
+            raise RushmoreError("is not a signed app, a sealed file or a revocation list")
+        return explainers[magic](path, deployment)
+
+
+def _signature(report: Report, signed: bytes, deployment: Deployment) -> None:
+    if not deployment.public_path.exists():
+        report.add("signature", f"not checked: {deployment.public_path} is missing; pass -d DIR")
+    elif signature.is_valid(signed, deployment.public_key()):
+        report.add("signature", f"valid, by this deployment ({deployment.folder})")
+    else:
+        report.fault("signature", f"NOT this deployment's ({deployment.folder})")
+
+
+def _app(path: Path, deployment: Deployment) -> Report:
+    program, signed = manifest.detach(files.read_limited(path, MAX_FILE_SIZE, "an app"))
+    if signed is None:
+        raise RushmoreError("is not signed, or was stripped afterwards; run `rushmore sign-app`")
+    found = Manifest.unpack(signed)
+    report = Report("signed app")
+    _describe_manifest(report, found)
+    report.add("measurement", signature.digest(signed).hex())
+    if change := _change_since_signing(found, program):
+        report.fault("pages", f"CHANGED since signing: {change}")
+    else:
+        report.add("pages", f"all {len(found.hashes)} match the manifest")
+    _signature(report, signed, deployment)
+    rule = revocations.current(deployment).rules.get(found.name)
+    if rule and rule.refuses(found.app_version):
+        report.fault("REVOKED", str(rule))
+    return report
+
+
+def _describe_manifest(report: Report, found: Manifest) -> None:
+    report.add("name", found.name)
+    report.add("version", found.app_version)
+    report.add("area", "{},{},{},{} (X,Y,W,H)".format(*found.rights.area))
+    report.add("surfaces", found.rights.surfaces)
+    for service in found.rights.services:
+        report.add("service", f"{service}{' (default)' if service == DEFAULT_SERVICE else ''}")
+    report.add("entry", f"{found.entry:#x}{' (relocatable)' if found.relocatable else ''}")
+    report.add("gate", f"{found.gate:#x}")
+    for address, pages, kind in found.segments:
+        what = kind.name.lower().replace("_", "-")
+        report.add("segment", f"{address:#010x}-{address + pages * PAGE_SIZE:#010x} {what}")
+
+
+def _change_since_signing(found: Manifest, program: bytes) -> str | None:
+    try:
+        now = executable.load(program)
+    except RushmoreError as error:
+        return f"it {error}"
+    if (now.segments, now.entry, now.gate) != (found.segments, found.entry, found.gate):
+        return "its layout differs; sign it again"
+    addresses = (s.address + page * PAGE_SIZE for s in now.segments for page in range(s.pages))
+    for address, actual, signed in zip(addresses, now.page_hashes(), found.hashes, strict=True):
+        if actual != signed:
+            return f"the page at {address:#x} differs; sign it again"
+    return None
+
+
+def _content(path: Path, deployment: Deployment) -> Report:
+    sealed = SealedFile(path)
+    report = Report("sealed content")
+    _describe_content(report, sealed)
+    if sealed.issued_grant is None:
+        report.add("grant", "none; a device needs one to show this")
+        return report
+    grant = Grant.unpack(sealed.issued_grant)
+    name = deployment.device_name(grant.device)
+    report.add("app", grant.app)
+    report.add("device", f"{grant.device.hex()} ({name or 'not enrolled here'})")
+    if grant.content != sealed.header.digest:
+        report.fault("grant", "for OTHER content, or the header was changed")
+    else:
+        report.add("grant", "never expires" if grant.kind == PERMANENT else f"kind {grant.kind}")
+    _signature(report, sealed.issued_grant, deployment)
+    return report
+
+
+def _describe_content(report: Report, sealed: SealedFile) -> None:
+    header = sealed.header
+    report.add("size", f"{header.width}x{header.height}")
+    report.add("format", header.format)
+    if header.format in content.GREY_WHITE:
+        report.add("window", "{} to {}".format(*header.window))
+    report.add("frames", header.frame_count)
+    if header.slice_count > 1:
+        report.add("slices", f"{header.slice_count} in each volume")
+    if header.frame_count > 1:
+        report.add("first frame", f"{duration_of(sealed.sealed_frame(0)) / 1000:g} ms")
+    checked = "has no tags" if header.cipher is content.Cipher.VISUAL else "the device checks tags"
+    report.add("cipher", f"{header.cipher} ({checked})")
+    report.add("digest", header.digest.hex())
+
+
+def _revocations(path: Path, deployment: Deployment) -> Report:
+    signed = files.read_limited(path, revocations.MAX_SIZE, "a revocation list")
+    found = revocations.RevocationList.unpack(signed)
+    report = Report("revocation list")
+    report.add("serial", found.serial)
+    for name, rule in found.rules.items():
+        report.add("app", f"{name}: {rule}")
+    if not found.rules:
+        report.add("apps", "none is revoked")
+    _signature(report, signed, deployment)
+    return report

@@ -1,0 +1,1 @@
+"""From a source to the frames that are sealed: tone, size and caption."""

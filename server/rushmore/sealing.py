@@ -1,0 +1,56 @@
+"""Seals an image file, or previews what sealing it would put on the panel."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from PIL import Image
+
+from rushmore import files
+from rushmore.content import file, pixels
+from rushmore.content.header import Format, Header
+from rushmore.errors import RushmoreError, about
+from rushmore.progress import progress
+from rushmore.render.layout import PANEL, Size
+from rushmore.render.rendering import Options, Rendering
+from rushmore.sources import open_source
+
+
+class Outcome(NamedTuple):
+    size: Size
+    format: Format
+    frames: int
+    notes: list[str]
+
+
+def seal_file(path: Path, output: Path, to: file.Recipient | None, options: Options) -> Outcome:
+    with _rendering(path, options) as rendering:
+        size, count = rendering.layout.size, len(rendering.numbers)
+        if options.fit is None and not PANEL.holds(size):
+            raise RushmoreError(
+                f"is {size}{' with its caption' if options.caption else ''}, larger than the"
+                f" {PANEL} panel; pass --fit {PANEL} to shrink it"
+            )
+        slices = rendering.source.slices if count > 1 else 1
+        header = Header(rendering.cipher, rendering.format, *size, count, rendering.window, slices)
+        file.write(output, header, progress(rendering.frames(), count, "Sealing"), to)
+        return Outcome(size, header.format, count, list(rendering.notes()))
+
+
+def preview(path: Path, output: Path, options: Options) -> Outcome:
+    """Goes through the sealed format's bytes, so that it loses just what sealing loses."""
+    with _rendering(path, replace(options, frame=options.frame or 0)) as rendering:
+        size, form = rendering.layout.size, rendering.format
+        [(plain, _)] = rendering.frames()
+        shown = pixels.on_panel(pixels.decode(plain, form, *size), form, rendering.window)
+        with files.replacing(output) as png:
+            Image.fromarray(shown).save(png, "PNG")
+        return Outcome(size, form, rendering.source.count, list(rendering.notes()))
+
+
+@contextmanager
+def _rendering(path: Path, options: Options) -> Iterator[Rendering]:
+    with about(path), ExitStack() as open_files:
+        yield Rendering(open_source(path, options.selection, open_files), options)

@@ -1,0 +1,1 @@
+"""DICOM files and series folders, through pydicom."""

@@ -1,0 +1,133 @@
+"""Finds the series in a folder, and chooses one."""
+
+import filecmp
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from rushmore.errors import RushmoreError, about
+from rushmore.progress import progress
+from rushmore.sources import sniff, stream
+from rushmore.sources.dicom import frames
+from rushmore.sources.dicom.file import DicomFile, number
+from rushmore.sources.dicom.order import Place, places_in
+from rushmore.sources.source import decoding
+
+MAX_FILES = 200_000
+
+
+@dataclass
+class Series:
+    uid: str
+    number: int
+    description: str
+    places: list[Place] = field(default_factory=list)
+    _first_copy: dict[object, Path] = field(default_factory=dict)
+
+    def add(self, file: DicomFile) -> None:
+        places = places_in(file)
+        identity = (str(file.header.get("SOPInstanceUID")), places[0].position, places[0].time)
+        first = self._first_copy.setdefault(identity, file.path)
+        if first == file.path or not filecmp.cmp(first, file.path, shallow=False):
+            self.places += places
+
+
+def choose_series(folder: Path, wanted: str | None) -> list[Place]:
+    found, faults = _scan(folder)
+    if not found:
+        raise next(iter(faults.values()), RushmoreError("holds no DICOM image; give one file"))
+    series = _choose(_labelled(found), wanted)
+    # A slice is never dropped in silence, nor a damaged file that might be one.
+    if fault := faults.get(series.uid) or faults.get(""):
+        raise fault
+    return series.places
+
+
+def _scan(folder: Path) -> tuple[list[Series], dict[str, RushmoreError]]:
+    found: dict[object, Series] = {}
+    faults: dict[str, RushmoreError] = {}
+    paths = list(_walk(folder))
+    for path in progress(paths, len(paths), "Reading headers"):
+        uid = ""
+        try:
+            with about(path.relative_to(folder)), decoding():
+                if not _looks_like_dicom(path):
+                    continue
+                file = DicomFile(path)
+                uid = str(file.header.get("SeriesInstanceUID") or "")
+                if file.has_pixels or file.should_have_pixels:
+                    file.check()
+                    found.setdefault(_key(file), _describe(file, uid)).add(file)
+        except RushmoreError as error:
+            faults.setdefault(uid, error)
+    return list(found.values()), faults
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    def fail(error: OSError) -> None:
+        raise error
+
+    count = 0
+    for parent, folders, names in os.walk(folder, onerror=fail):
+        folders[:] = sorted(
+            (name for name in folders if not name.startswith(".")), key=_natural_order
+        )
+        count += len(names)
+        if count > MAX_FILES:
+            raise RushmoreError(f"holds over {MAX_FILES:,} files; give the folder of one study")
+        paths = (Path(parent, name) for name in sorted(names, key=_natural_order))
+        yield from (path for path in paths if path.is_file())
+
+
+def _natural_order(name: str) -> list[str]:
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
+
+
+def _looks_like_dicom(path: Path) -> bool:
+    with stream.open_stream(path) as file:
+        start = file.read(132)
+    if sniff.is_dicom(start):
+        return True
+    if path.suffix.lower() == ".dcm" and not path.name.startswith("."):
+        raise RushmoreError("is empty or is not DICOM; copy it again, or move it away")
+    return False
+
+
+def _key(file: DicomFile) -> object:
+    """Images that cannot be frames of one picture, such as a localiser, are a series apart."""
+    attributes = file.attributes(0)
+    identity = [str(attributes.get(keyword)) for keyword in ("PatientID", "SeriesInstanceUID")]
+    shape = (attributes.Columns, attributes.Rows, round(frames.aspect(attributes), 3))
+    return (*identity, *shape, frames.kind(attributes), frames.is_inverted(attributes))
+
+
+def _describe(file: DicomFile, uid: str) -> Series:
+    header = file.header
+    words = [header.get("Modality"), header.get("SeriesDescription")]
+    text = " ".join(str(word) for word in [f"{header.Columns}x{header.Rows}", *words] if word)
+    return Series(uid, int(number(header, "SeriesNumber")), text)
+
+
+def _labelled(found: list[Series]) -> dict[str, Series]:
+    """By the scanner's series numbers, unless those repeat."""
+    found = sorted(found, key=lambda series: series.number)
+    if len({series.number for series in found}) == len(found):
+        return {str(series.number): series for series in found}
+    return {str(label): series for label, series in enumerate(found, 1)}
+
+
+def _choose(labelled: dict[str, Series], wanted: str | None) -> Series:
+    matches = [series for label, series in labelled.items() if wanted in (None, label, series.uid)]
+    if len(matches) == 1:
+        return matches[0]
+    cause = f"holds {len(matches)} series" if matches else f"has no series {wanted!r}"
+    rows = (
+        f"  {label:>4}  {len(series.places):>4} frames  {series.description}  {series.uid}"
+        for label, series in labelled.items()
+    )
+    printable = ("".join(filter(str.isprintable, row)) for row in rows)
+    raise RushmoreError(
+        "\n".join([f"{cause}; choose one with --series, by its number or its UID:", *printable])
+    )

@@ -1,0 +1,88 @@
+"""What every reader gives."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import TypeAlias
+
+from rushmore.content.pixels import Pixels
+from rushmore.errors import RushmoreError
+
+MAX_PIXELS = 256_000_000
+
+Span: TypeAlias = tuple[float, float]
+Colour: TypeAlias = tuple[int, int, int]
+
+
+class Kind(Enum):
+    COLOUR = auto()  # uint8 RGB or RGBA
+    GREY = auto()  # uint8, ready to show
+    MEASURED = auto()  # numbers of any type, which need a window
+
+
+@dataclass(frozen=True)
+class Selection:
+    series: str | None = None
+    plane: str | None = None
+    orientation: str | None = None
+
+
+@dataclass(frozen=True)
+class Frame:
+    pixels: Pixels
+    duration_us: int | None = None
+    # The values that the file shows as black and white, after `curve` if it has one.
+    window: Span | None = None
+    curve: Callable[[Pixels], Pixels] | None = None
+
+
+@dataclass(frozen=True)
+class Source:
+    kind: Kind
+    width: int
+    height: int
+    count: int
+    read: Callable[[range], Iterator[Frame]]
+    slices: int = 1
+    # A pixel's height over its width.
+    aspect: float = 1.0
+    # The lowest value is white.
+    inverted: bool = False
+    # What the user should know about how the file was read.
+    notes: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        check_size(self.width, self.height)
+        if self.count < 1:
+            raise RushmoreError("has no frames; export it again")
+
+    def frames(self, numbers: range) -> Iterator[Frame]:
+        with decoding():
+            yield from self.read(numbers)
+
+
+def check_size(width: int, height: int) -> None:
+    if min(width, height) < 1:
+        raise RushmoreError(f"is damaged: it claims {width}x{height} pixels; export it again")
+    if width * height > MAX_PIXELS:
+        raise RushmoreError(
+            f"is too large: {width}x{height} is over {MAX_PIXELS // 10**6} megapixels;"
+            " crop or shrink it first"
+        )
+
+
+@contextmanager
+def decoding() -> Iterator[None]:
+    """Turns a decoder's failure, which may be of any class, into a one-line refusal."""
+    try:
+        yield
+    except RushmoreError:
+        raise
+    except MemoryError:
+        raise RushmoreError("needs more memory than is free; crop or shrink it first") from None
+    except Exception as error:
+        if isinstance(error, OSError) and error.filename:
+            raise
+        cause = " ".join(str(error).split())[:240] or type(error).__name__
+        raise RushmoreError(f"is damaged or unsupported ({cause}); export it again") from error

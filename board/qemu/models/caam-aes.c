@@ -140,9 +140,8 @@ static void ccm(const Aes *aes, const GByteArray *aad)
 
 static CaamStatus run_mode(const Aes *aes, unsigned mode, const GByteArray *aad)
 {
-	bool may_end_short =
-		mode == MODE_CTR ||
-		(aes->last && (mode == MODE_CMAC || mode == MODE_CCM));
+	bool may_end_short = mode == MODE_CTR || mode == MODE_CCM ||
+			     (mode == MODE_CMAC && aes->last);
 
 	if (aes->size % BLOCK && !may_end_short)
 		return STATUS_AES_DATA_SIZE;

@@ -166,6 +166,8 @@ def test_ccm(ring, aad_size):
     assert output + context[32:48] == sealed
     _, context = ring.aes(CCM | FIRST, key, initial, b"", aad)
     head, context = ring.aes(CCM, key, context, sealed[:32])
+    # OP-TEE runs part of a block this way, and drops the context that results.
+    assert ring.aes(CCM, key, context, sealed[32:37])[0] == plain[32:37]
     tail, context = ring.aes(CCM | FINAL, key, context, sealed[32:-16])
     assert head + tail == plain
     assert bytes(a ^ b for a, b in zip(context[:16], context[32:48], strict=True)) == sealed[-16:]

@@ -128,3 +128,16 @@ def trace(program: Path, job: Job, within: range = BODY_COPY) -> list[int]:
     only = f"{within.start:#x}+{len(within):#x}"
     run(program, [job], step, "-d", "exec,nochain", "-dfilter", only, "-D", str(log))
     return [int(pc, 16) for pc in re.findall(r"\[\w+/(\w+)/", log.read_text())]
+
+
+def planted_gate(folder: Path, old: str, new: str) -> Path:
+    """A copy of the gate's source, with one passage replaced. Blanks match any blanks."""
+    (folder / "gate").mkdir()
+    pattern = re.compile(r"\s+".join(map(re.escape, old.split())))
+    hits = 0
+    for source in [PART / "siphash_rounds.inc", *GATE_SOURCE.parent.iterdir()]:
+        text, count = pattern.subn(lambda hit: new.replace("@", hit[0]), source.read_text())
+        (folder / source.relative_to(PART)).write_text(text)
+        hits += count
+    assert hits == 1, f"{old!r} occurs {hits} times in the gate"
+    return folder / GATE_SOURCE.relative_to(PART)

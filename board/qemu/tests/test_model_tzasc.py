@@ -1,5 +1,7 @@
 """What the TZC-380s let a core do."""
 
+import re
+
 import pytest
 from model_harness import (
     COMMONS,
@@ -136,6 +138,15 @@ def test_read_only_code_runs_and_follows_secure_writes(probed):
     probed.secure.write(VAULT, MOV_R0 | 3)
     assert probed.normal.run(VAULT) == 3
     assert probed.denials() == {"tzasc-cpu-writes": 1}
+
+
+def test_what_is_readable_is_direct_memory_to_qemu(machine):
+    machine.protect()
+    machine.set_region(4, COMMONS, 0x8000, SECURE_ONLY | NORMAL_READ)
+    views = machine.qmp("human-monitor-command", **{"command-line": "info mtree -f"})
+    (view,) = (view for view in views.split("FlatView") if 'AS "cpu-nonsecure"' in view)
+    kinds = dict(re.findall(r"0{8}(\w{8})-\w+ \(prio \d+, (\S+)\)", view))
+    assert [kinds[f"{address:08x}"] for address in (DDR, COMMONS, VAULT)] == ["ram", "romd", "i/o"]
 
 
 def write_table(machine, table, sections):

@@ -11,6 +11,9 @@
 #define IOMUXC_GPR9 0x020e0024
 #define GPR9_TZASC1_ENABLE (1 << 0)
 #define GPR9_TZASC2_ENABLE (1 << 1)
+#define TZASC1_REGION0_ATTRIBUTES 0x021d0108
+#define TZASC2_REGION0_ATTRIBUTES 0x021d4108
+#define REGION_OPEN_TO_BOTH_WORLDS 0xf0000000
 
 	.arm
 	.text
@@ -19,6 +22,16 @@ _start:
 	ldr	r0, =IOMUXC_GPR9
 	ldr	r1, [r0]
 	orr	r1, r1, #(GPR9_TZASC1_ENABLE | GPR9_TZASC2_ENABLE)
+	str	r1, [r0]
+
+	/*
+	 * OP-TEE reads the device tree through a non-secure mapping before it
+	 * programs the TZASCs, and closes region 0 again when it does.
+	 */
+	mov	r1, #REGION_OPEN_TO_BOTH_WORLDS
+	ldr	r0, =TZASC1_REGION0_ATTRIBUTES
+	str	r1, [r0]
+	ldr	r0, =TZASC2_REGION0_ATTRIBUTES
 	str	r1, [r0]
 	dsb
 

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from .errors import BuildError
 from .steps import output_of
 
-KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
+TRUST = "signed-by=/usr/share/keyrings/debian-archive-keyring.gpg"
 URI_LINE = re.compile(r"^'(?P<uri>[^']+)' \S+ \d+ SHA256:(?P<sha256>[0-9a-f]{64})", re.MULTILINE)
 
 
@@ -48,7 +48,7 @@ def current(package: str, suite: str, *, source: bool) -> tuple[str, str]:
 def _private_apt(folder: Path, kind: str, suite: str) -> list[str]:
     for needed in ("lists/partial", "cache", "parts"):
         (folder / needed).mkdir(parents=True)
-    line = f"{kind} [signed-by={KEYRING}] {mirror(suite)} {suite} main\n"
+    line = f"{kind} [{TRUST}] {mirror(suite)} {suite} main\n"
     (folder / "sources.list").write_text(line)
     options = {
         "Dir::Etc::sourcelist": folder / "sources.list",

@@ -47,16 +47,21 @@ class Component(ABC):
     def unpack(self, step: Step, archive: Path, folder: Path) -> None:
         sources.unpack(archive, folder)
 
+    def lock(self, tree: Tree) -> Path:
+        return build_lock()
+
     def product(self) -> Path:
         """The folder of finished files, built if need be."""
         archive = sources.fetch(self.package)
+        tree = Tree(paths.cache() / "trees" / sources.identity(archive))
         product = self._folder(archive, self.inputs())
         if not product.exists():
-            with files.locked(build_lock(), f"Waiting for another build, to build {self.name}"):
+            waiting = f"Waiting for another build, to build {self.name}"
+            with files.locked(self.lock(tree), waiting):
                 inputs = self.inputs()
                 product = self._folder(archive, inputs)
                 if not product.exists():
-                    self._make(archive, inputs, product)
+                    self._make(archive, tree, inputs, product)
         product.touch()
         return product
 
@@ -65,8 +70,7 @@ class Component(ABC):
         key = files.digest(upstream, inputs.patches, inputs.ours, inputs.settings)
         return paths.cache() / "products" / self.name / key
 
-    def _make(self, archive: Path, inputs: Inputs, product: Path) -> None:
-        tree = Tree(paths.cache() / "trees" / sources.identity(archive))
+    def _make(self, archive: Path, tree: Tree, inputs: Inputs, product: Path) -> None:
         with step(self.name) as current, files.staged(product) as staging:
             if not tree.source.exists():
                 with files.staged(tree.source) as folder:

@@ -100,6 +100,10 @@ class DeviceTree(LinuxComponent):
 
     name = "device-tree"
 
+    def lock(self, tree: Tree) -> Path:
+        """It only reads an unpacked tree, and takes a moment, so it need not queue."""
+        return tree.folder / "device-tree.lock" if tree.source.exists() else super().lock(tree)
+
     def inputs(self) -> Inputs:
         found = (paths.ROOT / "board/linux").glob("*.dts*")
         settings = cache.read(*(f"board/linux/{path.name}" for path in found))

@@ -7,16 +7,14 @@ from itertools import pairwise
 from typing import Any
 
 from elftools.common.exceptions import ELFError
-from elftools.elf.constants import P_FLAGS, SH_FLAGS
+from elftools.elf.constants import P_FLAGS
 from elftools.elf.dynamic import DynamicSegment
 from elftools.elf.elffile import ELFFile
-from elftools.elf.sections import SymbolTableSection
 
 from rushmore.apps.manifest import MAX_PAGES, MAX_SEGMENTS, PAGE_SIZE, Kind, Segment, pad
 from rushmore.apps.scan import forbidden_instructions
 from rushmore.errors import RushmoreError
 
-GATE_SYMBOL = "rushmore_gate"
 GATE_SECTION = ".rushmore.gate"
 USER_END = 0x7F000000
 
@@ -179,24 +177,14 @@ def _mapping(header: Any, padded: bytes) -> Mapping:
 
 
 def _gate(elf: ELFFile) -> int:
-    places = set()
-    for section in elf.iter_sections():
-        if section.name == GATE_SECTION and section["sh_flags"] & SH_FLAGS.SHF_ALLOC:
-            places.add(int(section["sh_addr"]))
-        elif isinstance(section, SymbolTableSection):
-            symbols = section.get_symbol_by_name(GATE_SYMBOL) or []
-            places |= {int(s["st_value"]) for s in symbols if s["st_shndx"] != "SHN_UNDEF"}
-    if not places:
+    """The symbol rushmore_gate is the start of this section, which survives stripping."""
+    section = elf.get_section_by_name(GATE_SECTION)
+    if section is None:
         raise RushmoreError(
-            f"has no gate (symbol {GATE_SYMBOL} or section {GATE_SECTION}); call librushmore,"
-            " and link it with $(pkg-config --static --libs rushmore)"
+            f"has no gate (the section {GATE_SECTION}); call librushmore, and link it with"
+            " $(pkg-config --static --libs rushmore)"
         )
-    if len(places) > 1:
-        raise RushmoreError(
-            f"has more than one gate; {GATE_SYMBOL} must be the start of {GATE_SECTION},"
-            " so leave both to librushmore"
-        )
-    return places.pop()
+    return int(section["sh_addr"])
 
 
 def _check_code(executable: Executable) -> None:

@@ -7,7 +7,8 @@ from rushmore import files, signature
 from rushmore.apps import executable, manifest
 from rushmore.apps.manifest import Manifest, Rights
 from rushmore.deployment import Deployment
-from rushmore.errors import about
+from rushmore.errors import RushmoreError, about
+from rushmore_gatecheck import check_gate
 
 MAX_FILE_SIZE = 512 << 20
 
@@ -27,6 +28,7 @@ def sign_app(
     with about(path):
         program, _ = manifest.detach(files.read_limited(path, MAX_FILE_SIZE, "an app"))
         loaded = executable.load(program)
+        _prove_gate(loaded)
     measured = Manifest(
         name=path.name if name is None else name,
         app_version=version,
@@ -41,3 +43,11 @@ def sign_app(
     with files.replacing(output or path, stat.S_IMODE(path.stat().st_mode)) as file:
         file.write(manifest.attach(program, signed))
     return measured
+
+
+def _prove_gate(loaded: executable.Executable) -> None:
+    """On the very bytes that are hashed, not on a second reading of the file."""
+    code = next(mapping for mapping in loaded.mappings if loaded.gate in mapping)
+    if findings := check_gate(code.content, code.address, loaded.gate):
+        lines = ["has a gate that could leak its key; link librushmore's, unchanged:", *findings]
+        raise RushmoreError("\n  ".join(map(str, lines)))

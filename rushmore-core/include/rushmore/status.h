@@ -63,7 +63,7 @@
 	X(67, E_OUTSIDE_AREA, "the surface would leave the area in the app's manifest") \
 	X(68, E_OCCUPIED, "the surface would overlap another app's") \
 	X(69, E_SHARE_FULL, "the app's share of secure display memory is full; remove a surface") \
-	X(70, E_WRONG_KIND, "the content is data where a picture is needed, or the reverse") \
+	X(70, E_WRONG_KIND, "this cannot be done with content of this format") \
 	X(71, E_BAD_TEXT, "the text is empty, too long, or not UTF-8") \
 	X(72, E_FILE, "cannot read the file") \
 	X(73, E_BAD_ARGUMENT, "an argument is out of range")

@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "layout.h"
+
+#define GAP 16
+
+static int clamp(int value, int lowest, int highest)
+{
+	return value < lowest ? lowest : value > highest ? highest : value;
+}
+
+static struct point size_on_panel(const struct rushmore_content *content,
+				  const struct rushmore_view *view)
+{
+	const struct rushmore_info *info = rushmore_get_info(content);
+	int zoom = clamp((int)view->zoom, 1, 16);
+	struct point size = { (int)info->width * zoom,
+			      (int)info->height * zoom };
+
+	return view->rotation % 180 ? (struct point){ size.y, size.x } : size;
+}
+
+/* From one cell to the next, with as much of the gap as fits. */
+static int pitch(int cell, int count, int room)
+{
+	return cell +
+	       (count > 1 ? clamp((room - count * cell) / (count - 1), 0, GAP) :
+			    0);
+}
+
+static struct point largest(const struct options *options,
+			    struct rushmore_content *const *contents)
+{
+	struct point cell = { 1, 1 };
+
+	for (size_t i = 0; i < options->file_count; i++) {
+		struct point size = size_on_panel(contents[i], &options->view);
+
+		cell.x = size.x > cell.x ? size.x : cell.x;
+		cell.y = size.y > cell.y ? size.y : cell.y;
+	}
+	return cell;
+}
+
+void lay_out(const struct options *options,
+	     struct rushmore_content *const *contents, struct point *corners)
+{
+	int count = (int)options->file_count;
+	struct point cell = largest(options, contents);
+	int columns = clamp(RUSHMORE_PANEL_WIDTH / cell.x, 1, count);
+	int rows = (count + columns - 1) / columns;
+	struct point step = { pitch(cell.x, columns, RUSHMORE_PANEL_WIDTH),
+			      pitch(cell.y, rows, RUSHMORE_PANEL_HEIGHT) };
+	struct point origin = {
+		(RUSHMORE_PANEL_WIDTH - cell.x - (columns - 1) * step.x) / 2,
+		(RUSHMORE_PANEL_HEIGHT - cell.y - (rows - 1) * step.y) / 2,
+	};
+
+	/* Far enough off the panel to be refused, and near enough to add to. */
+	if (options->at_count)
+		origin = (struct point){
+			clamp(options->at[0].x, -(1 << 24), 1 << 24),
+			clamp(options->at[0].y, -(1 << 24), 1 << 24)
+		};
+	for (int i = 0; i < count; i++)
+		corners[i] =
+			(size_t)i < options->at_count ?
+				options->at[i] :
+				(struct point){ origin.x + i % columns * step.x,
+						origin.y +
+							i / columns * step.y };
+}

@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* Sealed content, in a file or in memory. The secure world judges it. */
+#ifndef _FILE_OFFSET_BITS
+#define _FILE_OFFSET_BITS 64
+#endif
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "client.h"
+
+_Static_assert((int)RUSHMORE_RGB565 == RM_FORMAT_RGB565 &&
+		       (int)RUSHMORE_RGB888 == RM_FORMAT_RGB888 &&
+		       (int)RUSHMORE_GREY8 == RM_FORMAT_GREY8 &&
+		       (int)RUSHMORE_GREY16 == RM_FORMAT_GREY16 &&
+		       (int)RUSHMORE_VISUAL == RM_FORMAT_PAIRS &&
+		       (int)RUSHMORE_DATA == RM_FORMAT_DATA,
+	       "the formats have the same numbers");
+
+static enum rushmore_status read_at(const struct rushmore_content *content,
+				    uint64_t offset, void *out, size_t size)
+{
+	if (offset > content->size || size > content->size - offset)
+		return RUSHMORE_E_TRUNCATED;
+	if (content->fd < 0) {
+		memcpy(out, content->bytes + offset, size);
+		return RUSHMORE_OK;
+	}
+	for (size_t done = 0; done < size;) {
+		ssize_t got = pread(content->fd, (uint8_t *)out + done,
+				    size - done, (off_t)(offset + done));
+
+		if (got > 0)
+			done += (size_t)got;
+		else if (got == 0)
+			return RUSHMORE_E_TRUNCATED;
+		else if (errno != EINTR)
+			return RUSHMORE_E_FILE;
+	}
+	return RUSHMORE_OK;
+}
+
+static uint64_t frame_offset(const struct rushmore_content *content,
+			     uint32_t frame)
+{
+	return sizeof(struct rm_content_preamble) +
+	       (uint64_t)frame * rm_sealed_frame_size(&content->header);
+}
+
+enum rushmore_status rm_read_frame(const struct rushmore_content *content,
+				   uint32_t frame, void *out, size_t size)
+{
+	if (frame >= content->header.frame_count)
+		return RUSHMORE_E_NO_FRAME;
+	return read_at(content, frame_offset(content, frame), out, size);
+}
+
+static enum rushmore_status
+read_preamble(const struct rushmore_content *content,
+	      struct rm_content_preamble *preamble)
+{
+	uint32_t magic = 0;
+	enum rushmore_status status =
+		read_at(content, 0, &magic, sizeof(magic));
+
+	if (status == RUSHMORE_E_FILE)
+		return status;
+	if (magic != RM_CONTENT_MAGIC)
+		return RUSHMORE_E_NOT_SEALED;
+	return read_at(content, 0, preamble, sizeof(*preamble));
+}
+
+static void describe(struct rushmore_content *content,
+		     const struct rm_content_preamble *preamble)
+{
+	const struct rm_content_header *header = &preamble->header;
+
+	content->header = *header;
+	content->info = (struct rushmore_info){
+		.format = header->format,
+		.width = header->width,
+		.height = header->height,
+		.frame_count = header->frame_count,
+		.slice_count = header->slice_count,
+		.window_low = header->window_low,
+		.window_high = header->window_high,
+	};
+	/* The secure world refuses a header with any other digest. */
+	memcpy(content->info.digest, preamble->grant.content, RM_DIGEST_SIZE);
+}
+
+static enum rushmore_status send_preamble(struct rushmore_content *content)
+{
+	struct rm_content_preamble preamble;
+	struct rm_buffer shared = { 0 };
+	struct rm_payload payload = { &shared, 0, sizeof(preamble) };
+	enum rushmore_status status = read_preamble(content, &preamble);
+
+	if (!status)
+		status = rm_channel_alloc(content->rm->channel, payload.size,
+					  &shared);
+	if (status)
+		return status;
+	describe(content, &preamble);
+	memcpy(shared.data, &preamble, sizeof(preamble));
+	status = rm_command(content->rm, RM_OPEN, content->info.digest,
+			    RM_DIGEST_SIZE, &payload);
+	rm_channel_free(&shared);
+	return status;
+}
+
+static void drop_key(struct rushmore_content *content)
+{
+	rm_command(content->rm, RM_CLOSE, content->info.digest, RM_DIGEST_SIZE,
+		   NULL);
+}
+
+/* `source` has only its connection and where its bytes are. */
+static enum rushmore_status open_source(struct rushmore_content *source,
+					struct rushmore_content **content)
+{
+	struct rushmore *rm = source->rm;
+	enum rushmore_status status = send_preamble(source);
+
+	if (status)
+		return status;
+	if (source->size < frame_offset(source, source->header.frame_count))
+		status = RUSHMORE_E_TRUNCATED;
+	else if (!(*content = malloc(sizeof(**content))))
+		status = RUSHMORE_E_NO_MEMORY;
+	if (status) {
+		drop_key(source);
+		return status;
+	}
+	rm_enter(rm);
+	source->references = 1;
+	source->next = rm->contents;
+	**content = *source;
+	rm->contents = *content;
+	rm_leave(rm);
+	return RUSHMORE_OK;
+}
+
+enum rushmore_status rushmore_open(struct rushmore *rm, const char *path,
+				   struct rushmore_content **content)
+{
+	/* Not blocking, so that a FIFO is refused rather than waited for. */
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	struct rushmore_content source = { .rm = rm, .fd = fd };
+	enum rushmore_status status = RUSHMORE_E_FILE;
+	off_t size;
+
+	*content = NULL;
+	if (fd < 0)
+		return status;
+	size = lseek(fd, 0, SEEK_END);
+	source.size = (uint64_t)size;
+	if (size >= 0)
+		status = open_source(&source, content);
+	if (status) {
+		int cause = errno;
+
+		close(fd);
+		errno = cause;
+	}
+	return status;
+}
+
+enum rushmore_status rushmore_open_memory(struct rushmore *rm,
+					  const void *bytes, size_t size,
+					  struct rushmore_content **content)
+{
+	struct rushmore_content source = {
+		.rm = rm, .fd = -1, .bytes = bytes, .size = size
+	};
+
+	*content = NULL;
+	return open_source(&source, content);
+}
+
+void rm_put_content_locked(struct rushmore_content *content)
+{
+	struct rushmore_content **link = &content->rm->contents;
+
+	if (--content->references)
+		return;
+	while (*link != content)
+		link = &(*link)->next;
+	*link = content->next;
+	drop_key(content);
+	if (content->fd >= 0)
+		close(content->fd);
+	free(content);
+}
+
+void rushmore_close(struct rushmore_content *content)
+{
+	struct rushmore *rm;
+
+	if (!content)
+		return;
+	rm = content->rm;
+	rm_enter(rm);
+	rm_put_content_locked(content);
+	rm_leave(rm);
+}
+
+const struct rushmore_info *
+rushmore_get_info(const struct rushmore_content *content)
+{
+	return &content->info;
+}

@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include <rushmore.h>
+
+#define TEXT_CASE(number, name, text) \
+	case RUSHMORE_##name:         \
+		return text;
+#define NAME_CASE(number, name, text) \
+	case RUSHMORE_##name:         \
+		return #name;
+
+const char *rushmore_strerror(enum rushmore_status status)
+{
+	switch (status) {
+		RUSHMORE_STATUS_TABLE(TEXT_CASE)
+	}
+	return "an error that is newer than this library";
+}
+
+const char *rushmore_status_name(enum rushmore_status status)
+{
+	switch (status) {
+		RUSHMORE_STATUS_TABLE(NAME_CASE)
+	}
+	return "E_UNKNOWN";
+}

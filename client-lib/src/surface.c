@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include <stdlib.h>
+
+#include "client.h"
+
+/* The numbers in use. They belong to the session, which connections share. */
+static _Atomic uint32_t numbers;
+
+_Static_assert(RM_MAX_SURFACES == 32, "a bit for each");
+
+static bool take_number(uint32_t *number)
+{
+	for (*number = 0; *number < RM_MAX_SURFACES; ++*number)
+		if (!(atomic_fetch_or(&numbers, 1U << *number) >> *number & 1))
+			return true;
+	return false;
+}
+
+/* Refuses only what the wire cannot carry; the secure world judges the rest. */
+static bool encode_view(struct rm_view *wire, const struct rushmore_view *view)
+{
+	*wire = (struct rm_view){
+		.x = view->x,
+		.y = view->y,
+		.z = view->z,
+		.window_low = (uint16_t)view->window_low,
+		.window_high = (uint16_t)view->window_high,
+		.zoom = view->zoom ? (uint8_t)view->zoom : 1,
+		.quarter_turns = (uint8_t)(view->rotation / 90),
+		.flags = (view->mirror ? RM_VIEW_MIRROR : 0) |
+			 (view->invert ? RM_VIEW_INVERT : 0) |
+			 (view->grey ? RM_VIEW_GREY : 0),
+	};
+	return view->window_low <= UINT16_MAX &&
+	       view->window_high <= UINT16_MAX && view->zoom <= UINT8_MAX &&
+	       view->rotation == wire->quarter_turns * 90U;
+}
+
+enum rushmore_status rm_show_frame_locked(struct rushmore_surface *surface,
+					  uint32_t frame, uint32_t flags)
+{
+	struct rm_display_args args = { .surface = surface->number,
+					.frame.number = frame,
+					.view = surface->view,
+					.flags = flags };
+	enum rushmore_status status =
+		rm_send_frame_locked(surface->content, &surface->ring, &args);
+
+	if (!status)
+		surface->playback.frame = frame;
+	return status;
+}
+
+static enum rushmore_status replace_locked(struct rushmore_surface *surface,
+					   struct rushmore_content *content,
+					   const struct rushmore_view *view)
+{
+	struct rm_display_args args = { .surface = surface->number,
+					.view = surface->view };
+	struct rm_ring ring = { 0 };
+	enum rushmore_status status;
+
+	if (view && !encode_view(&args.view, view))
+		return RUSHMORE_E_BAD_VIEW;
+	status = rm_send_frame_locked(content, &ring, &args);
+	/* A still needs no shared memory once it is up. */
+	if (status || content->header.frame_count == 1)
+		rm_ring_free(&ring);
+	if (status)
+		return status;
+
+	content->references++;
+	if (surface->content)
+		rm_put_content_locked(surface->content);
+	rm_ring_free(&surface->ring);
+	surface->content = content;
+	surface->ring = ring;
+	surface->view = args.view;
+	surface->playback = (struct rushmore_playback){ 0 };
+	return RUSHMORE_OK;
+}
+
+enum rushmore_status rushmore_replace(struct rushmore_surface *surface,
+				      struct rushmore_content *content,
+				      const struct rushmore_view *view)
+{
+	enum rushmore_status status;
+
+	if (content->rm != surface->rm)
+		return RUSHMORE_E_BAD_ARGUMENT;
+	rm_enter(surface->rm);
+	status = replace_locked(surface, content, view);
+	rm_leave(surface->rm);
+	return status;
+}
+
+static struct rushmore_view centred(const struct rushmore_info *info)
+{
+	return (struct rushmore_view){
+		.x = (RUSHMORE_PANEL_WIDTH - (int)info->width) / 2,
+		.y = (RUSHMORE_PANEL_HEIGHT - (int)info->height) / 2,
+	};
+}
+
+enum rushmore_status rushmore_show(struct rushmore_content *content,
+				   const struct rushmore_view *view,
+				   struct rushmore_surface **surface)
+{
+	struct rushmore_view middle = centred(&content->info);
+	struct rushmore_surface *made = calloc(1, sizeof(*made));
+	struct rushmore *rm = content->rm;
+	enum rushmore_status status;
+
+	*surface = NULL;
+	if (!made)
+		return RUSHMORE_E_NO_MEMORY;
+	if (!take_number(&made->number)) {
+		free(made);
+		return RUSHMORE_E_TOO_MANY_SURFACES;
+	}
+	rm_enter(rm);
+	made->rm = rm;
+	made->next = rm->surfaces;
+	rm->surfaces = made;
+	status = replace_locked(made, content, view ? view : &middle);
+	rm_leave(rm);
+
+	if (status)
+		rushmore_remove(made);
+	else
+		*surface = made;
+	return status;
+}
+
+static enum rushmore_status arrange_locked(struct rushmore_surface *surface,
+					   const struct rm_view *view)
+{
+	struct rm_arrange_args args = { surface->number, *view };
+	enum rushmore_status status =
+		rm_command(surface->rm, RM_ARRANGE, &args, sizeof(args), NULL);
+
+	if (!status)
+		surface->view = *view;
+	return status;
+}
+
+enum rushmore_status rushmore_set_view(struct rushmore_surface *surface,
+				       const struct rushmore_view *view)
+{
+	enum rushmore_status status;
+	struct rm_view wire;
+
+	if (!encode_view(&wire, view))
+		return RUSHMORE_E_BAD_VIEW;
+	rm_enter(surface->rm);
+	status = arrange_locked(surface, &wire);
+	rm_leave(surface->rm);
+	return status;
+}
+
+enum rushmore_status rushmore_move(struct rushmore_surface *surface, int x,
+				   int y)
+{
+	enum rushmore_status status;
+	struct rm_view view;
+
+	rm_enter(surface->rm);
+	view = surface->view;
+	view.x = x;
+	view.y = y;
+	status = arrange_locked(surface, &view);
+	rm_leave(surface->rm);
+	return status;
+}
+
+enum rushmore_status rushmore_seek(struct rushmore_surface *surface,
+				   unsigned int frame)
+{
+	enum rushmore_status status;
+
+	rm_enter(surface->rm);
+	status = rm_show_frame_locked(surface, frame, 0);
+	if (!status && surface->playback.playing)
+		rm_reschedule_locked(surface);
+	rm_leave(surface->rm);
+	return status;
+}
+
+enum rushmore_status rushmore_prefetch(struct rushmore_surface *surface,
+				       unsigned int frame)
+{
+	enum rushmore_status status;
+	struct rm_slot *slot;
+
+	rm_enter(surface->rm);
+	status = rm_ring_load(&surface->ring, surface->content, frame, &slot);
+	rm_leave(surface->rm);
+	return status;
+}
+
+static void unlink_locked(struct rushmore_surface *surface)
+{
+	struct rushmore_surface **link = &surface->rm->surfaces;
+
+	while (*link != surface)
+		link = &(*link)->next;
+	*link = surface->next;
+}
+
+enum rushmore_status rushmore_remove(struct rushmore_surface *surface)
+{
+	enum rushmore_status status;
+
+	if (!surface)
+		return RUSHMORE_OK;
+	rm_enter(surface->rm);
+	unlink_locked(surface);
+	status = rm_command(surface->rm, RM_REMOVE, &surface->number,
+			    sizeof(surface->number), NULL);
+	if (surface->content)
+		rm_put_content_locked(surface->content);
+	rm_leave(surface->rm);
+
+	rm_ring_free(&surface->ring);
+	atomic_fetch_and(&numbers, ~(1U << surface->number));
+	free(surface);
+	return status;
+}

@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * The default service's commands and their arguments, little-endian. None has a
+ * result. Each runs the function of the same name in display/service.h, which
+ * lists its errors.
+ */
+#ifndef DISPLAY_COMMANDS_H
+#define DISPLAY_COMMANDS_H
+
+#include <display/content.h>
+#include <stdint.h>
+
+/* An app numbers its own surfaces, from 0 to below its manifest's count. */
+#define RM_MAX_SURFACES 32
+#define RM_MAX_OPEN_CONTENTS 32
+#define RM_MAX_ZOOM 16
+
+#define RM_VIEW_MIRROR 1
+#define RM_VIEW_INVERT 2
+#define RM_VIEW_GREY 4
+
+/*
+ * Where and how a surface shows its frame. The frame is mirrored left to right,
+ * turned, then zoomed; its values are made grey, windowed, then inverted.
+ */
+struct rm_view {
+	int32_t x, y; /* the top left corner, on the panel or off it */
+	int32_t z; /* higher is in front; of equals, the later to get there */
+	uint16_t window_low, window_high; /* 0, 0 means the content's own */
+	uint8_t zoom; /* from 1 */
+	uint8_t quarter_turns; /* clockwise, 0 to 3 */
+	uint16_t flags;
+};
+
+struct rm_frame_id {
+	uint8_t content[RM_DIGEST_SIZE];
+	uint32_t number;
+};
+
+/* Leaves the flip to a later command, so that several surfaces share one. */
+#define RM_FLIP_LATER 1
+
+struct rm_decrypt_args {
+	uint32_t surface;
+	struct rm_frame_id frame;
+	uint32_t first_stripe, stripe_count;
+};
+
+struct rm_display_args {
+	uint32_t surface;
+	struct rm_frame_id frame;
+	struct rm_view view;
+	uint32_t flags;
+};
+
+struct rm_arrange_args {
+	uint32_t surface;
+	struct rm_view view;
+};
+
+enum rm_command {
+	/* args: the content's digest. payload: struct rm_content_preamble */
+	RM_OPEN = 1,
+	/* args: the content's digest */
+	RM_CLOSE = 2,
+	/* args: struct rm_decrypt_args. payload: those sealed stripes */
+	RM_DECRYPT = 3,
+	/* args: struct rm_display_args */
+	RM_DISPLAY = 4,
+	/* args: struct rm_display_args. payload: the sealed frame */
+	RM_DECRYPT_AND_DISPLAY = 5,
+	/* args: struct rm_arrange_args */
+	RM_ARRANGE = 6,
+	/* args: the surface, a uint32_t */
+	RM_REMOVE = 7,
+	RM_FLIP = 8,
+	RM_SYNC = 9,
+};
+
+_Static_assert(sizeof(struct rm_decrypt_args) == 48, "no padding");
+_Static_assert(sizeof(struct rm_display_args) == 64, "no padding");
+_Static_assert(sizeof(struct rm_arrange_args) == 24, "no padding");
+
+#endif

@@ -7,6 +7,7 @@ from pathlib import Path
 from .steps import output_of
 
 ROOM_FOR_OPTEE = 64 << 10
+SECURE_CONSOLE_ALIAS = "serial0"
 AGENT_PORT_ALIAS = "serial2"
 
 
@@ -24,6 +25,15 @@ class DeviceTree:
 
     def set_signer(self, key: bytes) -> None:
         self._put("/secure-chosen", "rushmore,signer", "bx", *(f"{byte:x}" for byte in key))
+
+    def name_secure_console(self) -> None:
+        """OP-TEE switches its console off if /secure-chosen names none."""
+        self._put("/secure-chosen", "stdout-path", "s", SECURE_CONSOLE_ALIAS)
+
+    def remove_cores(self, absent: range) -> None:
+        """Linux would wait seconds for each."""
+        for core in absent:
+            self._put(f"/cpus/cpu@{core}", "status", "s", "fail")
 
     def turn_off(self, defences: Sequence[str]) -> None:
         self._put("/secure-chosen", "rushmore,defence-off", "s", *defences)

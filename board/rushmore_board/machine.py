@@ -6,7 +6,7 @@ from pathlib import Path
 from . import device, guest, initramfs, link, memory_map
 from .build import BOOT_LOADER, Build
 from .device_tree import DeviceTree
-from .options import Options
+from .options import MAX_CORES, Options
 
 FIRST_JOB = 1
 
@@ -66,7 +66,9 @@ def _write_device_tree(build: Build, options: Options, initrd: Path, path: Path)
     tree = DeviceTree(build.device_tree, path)
     tree.set_initrd(memory_map.INITRD, initrd.stat().st_size)
     tree.set_signer(build.deployment.signer())
+    tree.name_secure_console()
     tree.enable_agent_port()
+    tree.remove_cores(range(options.core_count, MAX_CORES))
     if options.append:
         tree.append_arguments(options.append)
     if options.defence_off:

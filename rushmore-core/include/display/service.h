@@ -77,6 +77,24 @@ enum rushmore_status rm_arrange(const struct rm_caller *caller,
  */
 enum rushmore_status rm_remove(const struct rm_caller *caller, uint32_t number);
 
+#define RM_MAX_TEXT 128 /* characters */
+
+struct rm_text {
+	const char *utf8; /* with composed accents (NFC) */
+	size_t size;
+	uint32_t ink, paper; /* 0xRRGGBB */
+	struct rm_view view;
+};
+
+/*
+ * Shows one line on a surface, 6 * characters + 4 by 16 pixels before its zoom.
+ * The text must be the service's own or sealed: an app may show only what it
+ * was granted. E_BAD_TEXT, E_TOO_MANY_SURFACES, E_BUSY, E_SHARE_FULL, and the
+ * errors of a view.
+ */
+enum rushmore_status rm_draw_text(const struct rm_caller *caller,
+				  uint32_t number, const struct rm_text *text);
+
 /* Sends what RM_FLIP_LATER held back. */
 void rm_flip(void);
 

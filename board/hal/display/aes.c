@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/*
+ * AES through OP-TEE's crypto API, which sends CCM to the CAAM's driver. The
+ * CAAM has no GCM, so that runs in software.
+ */
+#include <crypto/crypto.h>
+#include <hal/aes.h>
+#include <hal/crypto.h>
+#include <malloc.h>
+#include <string.h>
+#include <util.h>
+
+#define KEY_SIZE 32
+#define NONCE_SIZE 12
+#define TAG_SIZE 16
+#define CACHE_LINE 32
+
+static TEE_Result decrypt(void *context, const struct hal_aead *message,
+			  uint8_t *plain)
+{
+	size_t size = message->size;
+	TEE_Result result = crypto_authenc_init(
+		context, TEE_MODE_DECRYPT, (const void *)message->key, KEY_SIZE,
+		(const void *)message->nonce, NONCE_SIZE, TAG_SIZE,
+		message->aad_size, message->size);
+
+	if (result)
+		return result;
+	result = crypto_authenc_update_aad(context, TEE_MODE_DECRYPT,
+					   message->aad, message->aad_size);
+	if (!result)
+		result = crypto_authenc_dec_final(context, message->data,
+						  message->size, plain, &size,
+						  message->tag, TAG_SIZE);
+	crypto_authenc_final(context);
+	return result;
+}
+
+enum hal_aes_result hal_aes_open(enum hal_aes_mode mode,
+				 const struct hal_aead *message)
+{
+	uint32_t algorithm =
+		mode == HAL_AES_CCM ? TEE_ALG_AES_CCM : TEE_ALG_AES_GCM;
+	uint8_t *plain =
+		memalign(CACHE_LINE, ROUNDUP(message->size, CACHE_LINE));
+	void *context = NULL;
+	TEE_Result result;
+
+	if (!plain)
+		return HAL_AES_FAILED;
+	result = crypto_authenc_alloc_ctx(&context, algorithm);
+	if (!result)
+		result = decrypt(context, message, plain);
+	if (!result)
+		memcpy(message->data, plain, message->size);
+	crypto_authenc_free_ctx(context);
+	hal_wipe(plain, message->size);
+	free(plain);
+
+	if (result == TEE_ERROR_MAC_INVALID)
+		return HAL_AES_FORGED;
+	return result ? HAL_AES_FAILED : HAL_AES_OK;
+}

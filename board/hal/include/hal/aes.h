@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* AES-256 with 12-byte nonces and 16-byte tags. It may yield. */
+#ifndef HAL_AES_H
+#define HAL_AES_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum hal_aes_mode {
+	HAL_AES_GCM,
+	HAL_AES_CCM,
+};
+
+enum hal_aes_result {
+	HAL_AES_OK,
+	HAL_AES_FORGED,
+	HAL_AES_FAILED,
+};
+
+struct hal_aead {
+	const uint32_t *key; /* 8 words */
+	const uint32_t *nonce; /* 3 words */
+	const void *aad;
+	size_t aad_size;
+	uint8_t *data;
+	size_t size;
+	const uint8_t *tag;
+};
+
+/* Decrypts in place. On any failure the data is as it was. */
+enum hal_aes_result hal_aes_open(enum hal_aes_mode mode,
+				 const struct hal_aead *message);
+
+#endif

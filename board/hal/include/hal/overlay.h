@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * The foreground plane: two buffers of ARGB8888, each the size of the panel, of
+ * which the display reads one. The caller serialises these calls.
+ */
+#ifndef HAL_OVERLAY_H
+#define HAL_OVERLAY_H
+
+#include <hal/memory_map.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define HAL_OVERLAY_PIXELS (RM_PANEL_WIDTH * RM_PANEL_HEIGHT)
+#define HAL_OVERLAY_SIZE (HAL_OVERLAY_PIXELS * sizeof(uint32_t))
+
+/* RM_DISPLAY_RAM_SIZE bytes, zero at boot. The two buffers come first. */
+void *hal_display_ram(void);
+
+/* Which buffer the display is reading. */
+unsigned int hal_overlay_front(void);
+
+/* Writes pixels back from the caches to where the display reads them. */
+void hal_overlay_clean(const uint32_t *pixels, size_t count);
+
+/* The display switches to this buffer between two refreshes. */
+void hal_overlay_queue(unsigned int buffer);
+
+/* Afterwards the switch has either happened or never will. */
+void hal_overlay_cancel(unsigned int buffer);
+
+/* Gives the core to Linux for a moment, or for as long as Linux likes. */
+void hal_overlay_pause(void);
+
+void hal_overlay_set_led(bool lit);
+
+#endif

@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* ChaCha20-Poly1305 (RFC 8439), and the bare stream that a key image is. */
+#include <display/content.h>
+#include <hal/crypto.h>
+#include <hal/simd.h>
+#include <string.h>
+
+#include "../internal.h"
+#include "cipher.h"
+
+#define CHACHA20_BLOCK 64
+
+static void xor_stream(const struct hal_aead *message, uint32_t block,
+		       uint8_t *data, size_t size)
+{
+	uint32_t counter[4] = { block };
+
+	memcpy(counter + 1, message->nonce, RM_NONCE_SIZE);
+	for (size_t done = 0; done < size; done += HAL_SIMD_CHUNK) {
+		size_t chunk = RM_MIN(size - done, (size_t)HAL_SIMD_CHUNK);
+		uint32_t section = hal_simd_begin();
+
+		hal_simd_chacha20(data + done, chunk, message->key, counter);
+		hal_simd_end(section);
+		counter[0] += HAL_SIMD_CHUNK / CHACHA20_BLOCK;
+	}
+}
+
+static void absorb_padded(struct hal_poly1305 *mac, const uint8_t *data,
+			  size_t size)
+{
+	for (size_t done = 0; done < size; done += HAL_SIMD_CHUNK) {
+		size_t chunk = RM_MIN(size - done, (size_t)HAL_SIMD_CHUNK);
+		size_t tail = chunk % HAL_POLY1305_BLOCK;
+		uint32_t section = hal_simd_begin();
+
+		hal_simd_poly1305_update(mac, data + done, chunk - tail);
+		if (tail) {
+			uint8_t last[HAL_POLY1305_BLOCK] = { 0 };
+
+			memcpy(last, data + size - tail, tail);
+			hal_simd_poly1305_update(mac, last, sizeof(last));
+		}
+		hal_simd_end(section);
+	}
+}
+
+static void start_mac(struct hal_poly1305 *mac, const struct hal_aead *message)
+{
+	uint32_t key[8] = { 0 };
+	uint32_t section;
+
+	xor_stream(message, 0, (uint8_t *)key, sizeof(key));
+	section = hal_simd_begin();
+	hal_simd_poly1305_init(mac, key);
+	hal_simd_end(section);
+	hal_wipe(key, sizeof(key));
+}
+
+static bool has_good_tag(const struct hal_aead *message)
+{
+	const uint64_t sizes[2] = { message->aad_size, message->size };
+	struct hal_poly1305 mac;
+	uint8_t tag[RM_TAG_SIZE];
+	uint32_t section;
+	bool good;
+
+	start_mac(&mac, message);
+	absorb_padded(&mac, message->aad, message->aad_size);
+	absorb_padded(&mac, message->data, message->size);
+	section = hal_simd_begin();
+	hal_simd_poly1305_update(&mac, sizes, sizeof(sizes));
+	hal_simd_poly1305_final(&mac, tag);
+	hal_simd_end(section);
+
+	good = hal_equal_secret(tag, message->tag, sizeof(tag));
+	hal_wipe(&mac, sizeof(mac));
+	hal_wipe(tag, sizeof(tag));
+	return good;
+}
+
+enum rushmore_status rm_chacha20_poly1305_open(const struct hal_aead *message)
+{
+	if (!has_good_tag(message))
+		return RUSHMORE_E_BAD_TAG;
+	xor_stream(message, 1, message->data, message->size);
+	return RUSHMORE_OK;
+}
+
+/* Linux's share is dropped, so the picture is in no memory at all. */
+enum rushmore_status rm_visual_key_image(const struct hal_aead *message)
+{
+	rm_bulk_zero(message->data, message->size);
+	xor_stream(message, 0, message->data, message->size);
+	return RUSHMORE_OK;
+}

@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* Checks a header and its grant, and keeps the content's key. */
+#include <hal/crypto.h>
+#include <string.h>
+
+#include "ciphers/cipher.h"
+#include "internal.h"
+
+static bool is_zero(const void *bytes, size_t size)
+{
+	for (size_t i = 0; i < size; i++)
+		if (((const uint8_t *)bytes)[i])
+			return false;
+	return true;
+}
+
+static bool in_range(size_t value, size_t limit)
+{
+	return value >= 1 && value <= limit;
+}
+
+static bool has_good_size(const struct rm_content_header *header)
+{
+	return in_range(header->width, RM_CONTENT_MAX_SIDE) &&
+	       in_range(header->height, RM_CONTENT_MAX_SIDE) &&
+	       in_range(header->frame_count, RM_CONTENT_MAX_FRAMES) &&
+	       in_range(rm_frame_size(header), RM_CONTENT_MAX_FRAME_SIZE);
+}
+
+static bool has_good_window(const struct rm_content_header *header)
+{
+	if (header->format == RM_FORMAT_GREY8 && header->window_high > 255)
+		return false;
+	if (header->format == RM_FORMAT_GREY8 ||
+	    header->format == RM_FORMAT_GREY16)
+		return header->window_low < header->window_high;
+	return !header->window_low && !header->window_high;
+}
+
+static bool is_consistent(const struct rm_content_header *header)
+{
+	bool pairs = header->format == RM_FORMAT_PAIRS;
+
+	return pairs == (header->cipher == RM_CIPHER_VISUAL) &&
+	       !(pairs && header->height % 2) && has_good_window(header) &&
+	       header->slice_count &&
+	       header->frame_count % header->slice_count == 0 &&
+	       is_zero(header->zero, sizeof(header->zero));
+}
+
+static enum rushmore_status check_header(const struct rm_content_header *header)
+{
+	if (header->magic != RM_CONTENT_MAGIC)
+		return RUSHMORE_E_NOT_SEALED;
+	if (header->version != RM_CONTENT_VERSION ||
+	    !rm_cipher(header->cipher) || !rm_row_size(header->format, 1))
+		return RUSHMORE_E_UNKNOWN_FORMAT;
+	if (!has_good_size(header))
+		return RUSHMORE_E_BAD_SIZE;
+	return is_consistent(header) ? RUSHMORE_OK : RUSHMORE_E_BAD_HEADER;
+}
+
+static enum rushmore_status check_signature(const struct rm_grant *grant)
+{
+	uint8_t digest[HAL_SHA256_SIZE];
+
+	if (is_zero(grant, sizeof(*grant)))
+		return RUSHMORE_E_NO_GRANT;
+	if (grant->magic != RM_GRANT_MAGIC ||
+	    grant->version != RM_GRANT_VERSION ||
+	    grant->kind != RM_GRANT_PERMANENT ||
+	    !is_zero(grant->terms, sizeof(grant->terms)))
+		return RUSHMORE_E_BAD_GRANT;
+	if (!hal_sha256(digest, grant, offsetof(struct rm_grant, signature)))
+		return RUSHMORE_E_INTERNAL;
+	if (!hal_signed_by_deployment(digest, grant->signature))
+		return RUSHMORE_E_WRONG_SIGNER;
+	return RUSHMORE_OK;
+}
+
+/* The request, the header and the grant must all name the same content. */
+static enum rushmore_status
+check_binding(const struct rm_caller *caller, const uint8_t *wanted,
+	      const struct rm_content_preamble *preamble)
+{
+	const struct rm_grant *grant = &preamble->grant;
+	uint8_t digest[RM_DIGEST_SIZE];
+	uint8_t device[HAL_KEY_SIZE];
+
+	if (!hal_sha256(digest, &preamble->header, sizeof(preamble->header)) ||
+	    !hal_device_public_key(device))
+		return RUSHMORE_E_INTERNAL;
+	if (memcmp(digest, wanted, sizeof(digest)) != 0 ||
+	    memcmp(digest, grant->content, sizeof(digest)) != 0)
+		return RUSHMORE_E_WRONG_CONTENT;
+	if (memcmp(device, grant->device, sizeof(device)) != 0)
+		return RUSHMORE_E_WRONG_DEVICE;
+	if (!caller->anonymous &&
+	    strncmp(caller->name, grant->app, RM_NAME_SIZE) != 0)
+		return RUSHMORE_E_WRONG_APP;
+	return RUSHMORE_OK;
+}
+
+struct rm_content *rm_find_content_locked(const struct rm_caller *caller,
+					  const uint8_t digest[RM_DIGEST_SIZE])
+{
+	struct rm_content *contents = rm_app(caller->slot)->contents;
+
+	for (size_t i = 0; i < RM_MAX_OPEN_CONTENTS; i++)
+		if (contents[i].opens &&
+		    !memcmp(contents[i].digest, digest, RM_DIGEST_SIZE))
+			return &contents[i];
+	return NULL;
+}
+
+static enum rushmore_status keep_locked(const struct rm_caller *caller,
+					const struct rm_content *opened)
+{
+	struct rm_content *contents = rm_app(caller->slot)->contents;
+	struct rm_content *kept =
+		rm_find_content_locked(caller, opened->digest);
+
+	if (kept) {
+		if (kept->opens == UINT16_MAX)
+			return RUSHMORE_E_TOO_MUCH_OPEN;
+		kept->opens++;
+		return RUSHMORE_OK;
+	}
+	for (size_t i = 0; i < RM_MAX_OPEN_CONTENTS; i++) {
+		if (!contents[i].opens) {
+			contents[i] = *opened;
+			return RUSHMORE_OK;
+		}
+	}
+	return RUSHMORE_E_TOO_MUCH_OPEN;
+}
+
+static enum rushmore_status
+unwrap_and_keep(const struct rm_caller *caller,
+		const struct rm_content_preamble *preamble)
+{
+	struct rm_content opened = { .opens = 1, .header = preamble->header };
+	enum rushmore_status status = RUSHMORE_E_BAD_GRANT;
+
+	memcpy(opened.digest, preamble->grant.content, RM_DIGEST_SIZE);
+	if (rm_unwrap_key(opened.key, &preamble->grant)) {
+		rm_lock();
+		status = keep_locked(caller, &opened);
+		rm_unlock();
+	}
+	hal_wipe(&opened, sizeof(opened));
+	rm_wipe_stack();
+	return status;
+}
+
+enum rushmore_status rm_open(const struct rm_caller *caller,
+			     const uint8_t digest[RM_DIGEST_SIZE],
+			     const void *sealed, size_t size)
+{
+	struct rm_content_preamble preamble;
+	enum rushmore_status status;
+
+	if (size < sizeof(preamble))
+		return RUSHMORE_E_TRUNCATED;
+	rm_bulk_copy(&preamble, sealed, sizeof(preamble));
+
+	status = check_header(&preamble.header);
+	if (!status)
+		status = check_signature(&preamble.grant);
+	if (!status)
+		status = check_binding(caller, digest, &preamble);
+	return status ? status : unwrap_and_keep(caller, &preamble);
+}
+
+enum rushmore_status rm_close(const struct rm_caller *caller,
+			      const uint8_t digest[RM_DIGEST_SIZE])
+{
+	struct rm_content *content;
+
+	rm_lock();
+	content = rm_find_content_locked(caller, digest);
+	if (content && !--content->opens)
+		hal_wipe(content, sizeof(*content));
+	rm_unlock();
+	return content ? RUSHMORE_OK : RUSHMORE_E_NOT_OPEN;
+}

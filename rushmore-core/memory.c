@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/*
+ * Divides the display's RAM:
+ *
+ *	the two overlay buffers, and each app's state	 8 MiB
+ *	a share for each app, which is its alone	16 x 4 MiB
+ *	a common pool, of which an app may borrow half	24 MiB
+ *
+ * A block that is not in use is zero.
+ */
+#include <string.h>
+
+#include "internal.h"
+
+#define MIB 0x100000
+#define STATE_SIZE (8 * MIB)
+#define BLOCK_SIZE 0x4000
+#define BLOCKS ((RM_DISPLAY_RAM_SIZE - STATE_SIZE) / BLOCK_SIZE)
+#define SHARE_BLOCKS (RM_CONTENT_MAX_FRAME_SIZE / BLOCK_SIZE)
+#define FIRST_COMMON (RM_MAX_CALLERS * SHARE_BLOCKS)
+#define MAX_BORROWED ((BLOCKS - FIRST_COMMON) / 2)
+
+struct state {
+	uint32_t overlay[2][HAL_OVERLAY_PIXELS];
+	struct rm_app apps[RM_MAX_CALLERS];
+	bool used[BLOCKS];
+};
+
+_Static_assert(sizeof(struct state) <= STATE_SIZE, "the state fits");
+_Static_assert(FIRST_COMMON < BLOCKS, "the shares fit");
+
+static struct state *state(void)
+{
+	return hal_display_ram();
+}
+
+static uint8_t *first_block(void)
+{
+	return (uint8_t *)hal_display_ram() + STATE_SIZE;
+}
+
+uint32_t *rm_overlay(unsigned int buffer)
+{
+	return state()->overlay[buffer];
+}
+
+struct rm_app *rm_app(unsigned int slot)
+{
+	return &state()->apps[slot];
+}
+
+static size_t blocks_for(size_t size)
+{
+	return (size + BLOCK_SIZE - 1) / BLOCK_SIZE;
+}
+
+/* Takes the first run that fits between two blocks. */
+static uint8_t *take_blocks(size_t start, size_t end, size_t count)
+{
+	bool *used = state()->used;
+
+	for (size_t i = start; i < end; i++) {
+		if (used[i]) {
+			start = i + 1;
+		} else if (i + 1 - start == count) {
+			memset(used + start, true, count);
+			return first_block() + start * BLOCK_SIZE;
+		}
+	}
+	return NULL;
+}
+
+static uint8_t *borrow_blocks(struct rm_app *app, size_t count)
+{
+	uint8_t *bytes;
+
+	if (count > MAX_BORROWED - app->borrowed_blocks)
+		return NULL;
+	bytes = take_blocks(FIRST_COMMON, BLOCKS, count);
+	if (bytes)
+		app->borrowed_blocks += count;
+	return bytes;
+}
+
+bool rm_picture_alloc_locked(unsigned int slot, struct rm_picture *picture,
+			     size_t size)
+{
+	size_t share = (size_t)slot * SHARE_BLOCKS;
+	size_t count = blocks_for(size);
+	uint8_t *bytes = take_blocks(share, share + SHARE_BLOCKS, count);
+
+	if (!bytes)
+		bytes = borrow_blocks(rm_app(slot), count);
+	if (!bytes)
+		return false;
+	picture->bytes = bytes;
+	picture->size = size;
+	return true;
+}
+
+void rm_picture_free_locked(unsigned int slot, struct rm_picture *picture)
+{
+	size_t count = blocks_for(picture->size);
+	size_t start;
+
+	if (!picture->bytes)
+		return;
+	start = (size_t)(picture->bytes - first_block()) / BLOCK_SIZE;
+	rm_bulk_zero(picture->bytes, picture->size);
+	memset(state()->used + start, false, count);
+	if (start >= FIRST_COMMON)
+		rm_app(slot)->borrowed_blocks -= count;
+	memset(picture, 0, sizeof(*picture));
+}

@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/*
+ * Turns a surface's picture into overlay pixels. The overlay has an alpha
+ * channel and no colour key, so no value in a picture is transparent.
+ */
+#include <hal/simd.h>
+
+#include "internal.h"
+
+#define OPAQUE 0xff000000U
+#define GREY(level) ((level)*0x010101U)
+
+/* Exact for dividends below 2^24 and divisors below 2^16. */
+#define RECIPROCAL_BITS 40
+
+typedef void converter(uint32_t *to, const uint8_t *from, size_t count);
+
+struct tone {
+	uint32_t low, span;
+	uint64_t reciprocal; /* of span: this core has no divide instruction */
+	bool grey;
+	uint32_t invert; /* a mask */
+};
+
+/* Where a picture's pixel lies, by its column and row once it is turned. */
+struct walk {
+	const uint8_t *origin;
+	ptrdiff_t per_column, per_row;
+};
+
+static struct tone tone_of(const struct rm_surface *surface)
+{
+	const struct rm_view *view = &surface->view;
+	uint32_t low = view->window_high ? view->window_low :
+					   surface->front.window_low;
+	uint32_t high = view->window_high ? view->window_high :
+					    surface->front.window_high;
+	uint32_t span = high ? high - low : 255;
+
+	return (struct tone){
+		.low = low,
+		.span = span,
+		.reciprocal = ((1ULL << RECIPROCAL_BITS) + span - 1) / span,
+		.grey = view->flags & RM_VIEW_GREY,
+		.invert = view->flags & RM_VIEW_INVERT ? GREY(255) : 0,
+	};
+}
+
+static inline uint32_t level(const struct tone *tone, uint32_t value)
+{
+	value = value > tone->low ? value - tone->low : 0;
+	value = RM_MIN(value, tone->span) * 255 + tone->span / 2;
+	return (uint32_t)((value * tone->reciprocal) >> RECIPROCAL_BITS);
+}
+
+static inline uint32_t colour(const struct tone *tone, uint32_t red,
+			      uint32_t green, uint32_t blue)
+{
+	/* The weights are those of ITU-R BT.601. */
+	if (tone->grey)
+		return GREY(level(
+			tone, (77 * red + 150 * green + 29 * blue + 128) >> 8));
+	if (tone->span == 255)
+		return red << 16 | green << 8 | blue;
+	return level(tone, red) << 16 | level(tone, green) << 8 |
+	       level(tone, blue);
+}
+
+static inline uint32_t shade(const struct tone *tone, unsigned int format,
+			     const uint8_t *pixel)
+{
+	uint32_t red, green, blue;
+
+	switch (format) {
+	case RM_FORMAT_GREY8:
+		return GREY(level(tone, pixel[0]));
+	case RM_FORMAT_GREY16:
+		return GREY(level(tone, pixel[0] | pixel[1] << 8));
+	case RM_FORMAT_RGB888:
+		return colour(tone, pixel[0], pixel[1], pixel[2]);
+	default:
+		red = pixel[1] >> 3;
+		green = (pixel[1] & 7) << 3 | pixel[0] >> 5;
+		blue = pixel[0] & 31;
+		return colour(tone, red << 3 | red >> 2,
+			      green << 2 | green >> 4, blue << 3 | blue >> 2);
+	}
+}
+
+static struct walk walk_of(const struct rm_surface *surface)
+{
+	const struct rm_picture *picture = &surface->front;
+	ptrdiff_t right = (ptrdiff_t)rm_row_size(picture->format, 1);
+	ptrdiff_t columns = picture->width;
+	ptrdiff_t rows = picture->height;
+	struct walk walk = { picture->bytes, right, right * columns };
+
+	if (surface->view.flags & RM_VIEW_MIRROR) {
+		walk.origin += (columns - 1) * walk.per_column;
+		walk.per_column = -walk.per_column;
+	}
+	/* Each turn brings the bottom left corner to the top left. */
+	for (unsigned int i = 0; i < surface->view.quarter_turns; i++) {
+		ptrdiff_t old_rows = rows;
+
+		walk = (struct walk){ walk.origin + (rows - 1) * walk.per_row,
+				      -walk.per_row, walk.per_column };
+		rows = columns;
+		columns = old_rows;
+	}
+	return walk;
+}
+
+/* Handles every view. */
+static void paint_any(uint32_t *overlay, const struct rm_surface *surface,
+		      struct rm_rect rect)
+{
+	const struct tone tone = tone_of(surface);
+	const struct walk walk = walk_of(surface);
+	const unsigned int format = surface->front.format;
+	const int32_t zoom = surface->view.zoom;
+	const int32_t skipped = rect.left - surface->view.x;
+
+	for (int32_t y = rect.top; y < rect.bottom; y++) {
+		uint32_t *to = overlay + (size_t)y * RM_PANEL_WIDTH + rect.left;
+		uint32_t *end = to + (rect.right - rect.left);
+		ptrdiff_t at = (y - surface->view.y) / zoom * walk.per_row +
+			       skipped / zoom * walk.per_column;
+		int32_t run = zoom - skipped % zoom;
+
+		for (; to < end; at += walk.per_column, run = zoom) {
+			uint32_t pixel = shade(&tone, format, walk.origin + at);
+
+			pixel = OPAQUE | (pixel ^ tone.invert);
+			do
+				*to++ = pixel;
+			while (--run && to < end);
+		}
+	}
+}
+
+static void paint_pairs(uint32_t *overlay, const struct rm_surface *surface,
+			struct rm_rect rect)
+{
+	size_t stride = rm_row_size(RM_FORMAT_PAIRS, surface->front.width);
+
+	for (int32_t y = rect.top; y < rect.bottom; y++) {
+		size_t row = (size_t)(y - surface->view.y);
+		const uint8_t *bits = surface->front.bytes + row / 2 * stride;
+
+		for (int32_t x = rect.left; x < rect.right; x++) {
+			size_t column = (size_t)(x - surface->view.x);
+			bool black =
+				((bits[column / 8] >> column % 8) ^ row) & 1;
+
+			overlay[y * RM_PANEL_WIDTH + x] = black ? OPAQUE : 0;
+		}
+	}
+}
+
+/* NULL unless NEON can show this view, starting at this column. */
+static converter *converter_for(const struct rm_surface *surface, size_t column)
+{
+	if (surface->view.zoom != 1 || surface->view.quarter_turns ||
+	    surface->view.flags || tone_of(surface).span != 255)
+		return NULL;
+
+	switch (surface->front.format) {
+	case RM_FORMAT_RGB565:
+		return hal_simd_from_rgb565;
+	case RM_FORMAT_RGB888:
+		return hal_simd_from_rgb888;
+	case RM_FORMAT_GREY8:
+		return hal_simd_from_grey8;
+	case RM_FORMAT_PAIRS:
+		return column % 8 ? NULL : hal_simd_from_bits;
+	default:
+		return NULL;
+	}
+}
+
+_Static_assert(RM_PANEL_WIDTH * 3 <= HAL_SIMD_CHUNK, "a row fits a section");
+
+static void convert_rows(uint32_t *overlay, const struct rm_surface *surface,
+			 struct rm_rect rect, converter *convert)
+{
+	const struct rm_picture *picture = &surface->front;
+	const bool pairs = picture->format == RM_FORMAT_PAIRS;
+	const size_t stride = rm_row_size(picture->format, picture->width);
+	const size_t count = (size_t)(rect.right - rect.left);
+	const uint8_t *left =
+		picture->bytes +
+		rm_row_size(picture->format,
+			    (size_t)(rect.left - surface->view.x));
+
+	for (int32_t y = rect.top; y < rect.bottom; y++) {
+		uint32_t *to = overlay + (size_t)y * RM_PANEL_WIDTH + rect.left;
+		size_t row = (size_t)(y - surface->view.y);
+		const uint8_t *from = left + (row >> pairs) * stride;
+		uint32_t section = hal_simd_begin();
+
+		if (pairs && row % 2)
+			hal_simd_from_inverse_bits(to, from, count);
+		else
+			convert(to, from, count);
+		hal_simd_end(section);
+	}
+}
+
+void rm_paint(uint32_t *overlay, const struct rm_surface *surface,
+	      struct rm_rect rect)
+{
+	converter *convert =
+		converter_for(surface, (size_t)(rect.left - surface->view.x));
+	struct rm_rect whole_groups = rect;
+
+	whole_groups.right -= (rect.right - rect.left) % HAL_SIMD_PIXELS;
+	if (convert && !rm_rect_is_empty(whole_groups)) {
+		convert_rows(overlay, surface, whole_groups, convert);
+		rect.left = whole_groups.right;
+	}
+	if (rm_rect_is_empty(rect))
+		return;
+	if (surface->front.format == RM_FORMAT_PAIRS)
+		paint_pairs(overlay, surface, rect);
+	else
+		paint_any(overlay, surface, rect);
+}

@@ -23,7 +23,9 @@ def firmware_view(tmp_path_factory):
     program = tmp_path_factory.mktemp("view") / "firmware_view"
     sources = [TESTS / "firmware_view.c", ROOT / "integrity-monitor/scan.c"]
     sanitize = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
-    subprocess.run(["cc", "-Wall", "-Werror", *sanitize, *INCLUDES, *sources, "-o", program], check=True)
+    subprocess.run(
+        ["cc", "-Wall", "-Werror", *sanitize, *INCLUDES, *sources, "-o", program], check=True
+    )
 
     def view(what: str, data: bytes) -> list[str]:
         done = subprocess.run([program, what], input=data, stdout=subprocess.PIPE, check=True)

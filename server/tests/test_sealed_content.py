@@ -74,7 +74,9 @@ def seal(rushmore):
     return seal
 
 
-@pytest.mark.parametrize("cipher", [Cipher.CHACHA20_POLY1305, Cipher.AES_256_GCM, Cipher.AES_256_CCM])
+@pytest.mark.parametrize(
+    "cipher", [Cipher.CHACHA20_POLY1305, Cipher.AES_256_GCM, Cipher.AES_256_CCM]
+)
 @pytest.mark.parametrize("shape", [(1, 1), (128, 256), (99, 331), (300, 301)])
 def test_another_library_opens_it(rushmore, seal, cipher, shape):
     frames = [noise(*shape, seed=seed) for seed in range(2)]
@@ -87,7 +89,9 @@ def test_visual_cryptography_carries_one_bit_a_pair(rushmore, seal):
     black = noise(400, 803) < 128
     picture = np.where(black, 0, 255).astype(np.uint8).repeat(2, axis=0)
     opened = seal([picture, picture], cipher=Cipher.VISUAL, fps=25)
-    rows = [sum(int(bit) << x for x, bit in enumerate(row)).to_bytes(101, "little") for row in black]
+    rows = [
+        sum(int(bit) << x for x, bit in enumerate(row)).to_bytes(101, "little") for row in black
+    ]
     assert open_independently(rushmore.deployment.public_key(), 400 * 101) == [b"".join(rows)] * 2
     assert (opened.stored() == black).all()
 

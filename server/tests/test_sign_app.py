@@ -40,7 +40,16 @@ def link(rushmore, gate_object):
 
 
 def test_the_firmware_reads_the_manifest_that_was_asked_for(rushmore, viewer, firmware_view):
-    rights = ["--area", "1,2,300,400", "--surfaces", 5, "--service", "1" * 32, "--service", "default"]
+    rights = [
+        "--area",
+        "1,2,300,400",
+        "--surfaces",
+        5,
+        "--service",
+        "1" * 32,
+        "--service",
+        "default",
+    ]
     rushmore("sign-app", viewer, "--name", "scan+1.x", "--app-version", 77, *rights)
     with viewer.open("rb") as file:
         elf = ELFFile(file)
@@ -125,7 +134,9 @@ def test_refuses_what_cannot_be_attested(rushmore, link, flags, assembly, cause)
 
 def test_the_advice_for_constant_data_works(rushmore, link):
     constant = ".section .rodata\n.balign 4\n.word 0xee010f10"
-    assert "Signed" in rushmore("sign-app", link("-static", "-Wl,-z,separate-code", assembly=constant))
+    assert "Signed" in rushmore(
+        "sign-app", link("-static", "-Wl,-z,separate-code", assembly=constant)
+    )
 
 
 def test_refuses_a_missing_gate_and_one_that_leaks(rushmore, link):

@@ -10,7 +10,7 @@ import pydicom
 from pydicom import filereader, uid
 from pydicom.dataset import Dataset, FileDataset
 from pydicom.multival import MultiValue
-from pydicom.pixels.utils import iter_pixels, pixel_array
+from pydicom.pixels.utils import get_expected_length, iter_pixels, pixel_array
 
 from rushmore.content.header import MAX_FRAMES
 from rushmore.content.pixels import Pixels
@@ -21,6 +21,7 @@ from rushmore.sources.source import check_size
 # For the rare encodings that can only be read whole.
 MAX_EXPANDED_SIZE = 1 << 30
 
+_ITEM_HEADER_SIZE = 8
 _FUNCTIONAL_GROUPS = (
     "FrameContentSequence",
     "FrameVOILUTSequence",
@@ -53,19 +54,22 @@ def number(attributes: Dataset, keyword: str, default: float = 0) -> float:
 class DicomFile:
     def __init__(self, path: Path) -> None:
         self.path = path
-        stream.expanded_size(path, MAX_EXPANDED_SIZE)
+        size = stream.expanded_size(path, MAX_EXPANDED_SIZE)
         with stream.open_stream(path) as file:
             self._deflated = _check_deflated(file)
             file.seek(0)
             self.header = _read(file, stop_before_pixels=not self._deflated)
-            self.has_pixels = "PixelData" in self.header or bool(file.read(1))
+            self._pixel_bytes = len(self.header.get("PixelData") or b"") or size - file.tell()
+        self.has_pixels = self._pixel_bytes > 0
 
     @property
     def should_have_pixels(self) -> bool:
-        stated = self.header.get("SOPClassUID") or self.header.file_meta.get(
-            "MediaStorageSOPClassUID"
+        classes = (
+            self.header.get("SOPClassUID"),
+            self.header.file_meta.get("MediaStorageSOPClassUID"),
         )
-        return "Image Storage" in uid.UID(str(stated or "")).name
+        is_image = any("Image Storage" in uid.UID(str(stated or "")).name for stated in classes)
+        return is_image or not self.header
 
     def check(self) -> None:
         if not self.has_pixels:
@@ -78,6 +82,13 @@ class DicomFile:
             raise RushmoreError(f"claims {self.frame_count:,} frames; the limit is {MAX_FRAMES:,}")
         if self.header.file_meta.TransferSyntaxUID in uid.MPEGTransferSyntaxes:
             raise RushmoreError("holds MPEG or HEVC video; export it as uncompressed frames")
+        if self._pixel_bytes < self._least_pixel_bytes():
+            raise RushmoreError("is truncated: part of its pixel data is missing; copy it again")
+
+    def _least_pixel_bytes(self) -> int:
+        if self.header.file_meta.TransferSyntaxUID in uid.UncompressedTransferSyntaxes:
+            return get_expected_length(self.header)
+        return self.frame_count * _ITEM_HEADER_SIZE
 
     def _why_no_pixels(self) -> str:
         if "DirectoryRecordSequence" in self.header:
@@ -117,10 +128,11 @@ class DicomFile:
                 yield from (pixel_array(dataset, index=frame) for frame in frames)
 
     def _can_stream(self) -> bool:
-        """pydicom streams only well-formed files whose frames are whole little-endian bytes."""
+        """pydicom needs a well-formed file of whole little-endian bytes, and seeks in it."""
         return (
             self.frame_count > 1
             and not self._deflated
+            and not stream.is_compressed(self.path)
             and self.header.preamble is not None
             and self.header.BitsAllocated > 1
             and self.header.file_meta.TransferSyntaxUID != uid.ExplicitVRBigEndian

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* What a host test can see and do of the display. */
+#ifndef HAL_HOST_DISPLAY_H
+#define HAL_HOST_DISPLAY_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct host_display_state {
+	uint32_t led;
+	uint32_t flips_queued;
+	uint32_t pauses;
+	uint32_t pixels_cleaned;
+};
+
+/* A refresh also happens whenever the core waits for one. */
+void host_display_refresh(void);
+/* What the IPU reads: only pixels that were cleaned from the caches. */
+const uint32_t *host_display_overlay(void);
+struct host_display_state host_display_state(void);
+
+/* If set, runs after each NEON section that copied from `from`. */
+extern void (*host_after_copy)(const void *from);
+
+#endif

@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/*
+ * A display that is stricter than the real one. A buffer that is shown or
+ * queued is read-only, so a write that could tear is a crash.
+ */
+#include <assert.h>
+#include <hal/overlay.h>
+#include <pthread.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "display.h"
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static uint32_t *ram;
+static uint32_t behind_caches[2 * HAL_OVERLAY_PIXELS];
+static unsigned int front, next;
+static struct host_display_state state;
+
+static void protect_buffers(void)
+{
+	for (unsigned int i = 0; i < 2; i++) {
+		int failed = mprotect(
+			ram + i * HAL_OVERLAY_PIXELS, HAL_OVERLAY_SIZE,
+			i == front || i == next ? PROT_READ :
+						  PROT_READ | PROT_WRITE);
+
+		assert(!failed);
+	}
+}
+
+__attribute__((constructor)) static void start_display(void)
+{
+	ram = mmap(NULL, RM_DISPLAY_RAM_SIZE, PROT_READ | PROT_WRITE,
+		   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	assert(ram != MAP_FAILED);
+	protect_buffers();
+}
+
+void *hal_display_ram(void)
+{
+	return ram;
+}
+
+unsigned int hal_overlay_front(void)
+{
+	unsigned int buffer;
+
+	pthread_mutex_lock(&lock);
+	buffer = front;
+	pthread_mutex_unlock(&lock);
+	return buffer;
+}
+
+void hal_overlay_clean(const uint32_t *pixels, size_t count)
+{
+	size_t offset = (size_t)(pixels - ram);
+
+	assert(offset + count <= 2 * HAL_OVERLAY_PIXELS);
+	memcpy(behind_caches + offset, pixels, count * sizeof(*pixels));
+	state.pixels_cleaned += count;
+}
+
+void hal_overlay_queue(unsigned int buffer)
+{
+	pthread_mutex_lock(&lock);
+	assert(buffer == !front && next == front);
+	next = buffer;
+	state.flips_queued++;
+	protect_buffers();
+	pthread_mutex_unlock(&lock);
+}
+
+void hal_overlay_cancel(unsigned int buffer)
+{
+	pthread_mutex_lock(&lock);
+	assert(buffer == next);
+	next = front;
+	protect_buffers();
+	pthread_mutex_unlock(&lock);
+}
+
+void hal_overlay_pause(void)
+{
+	state.pauses++;
+	host_display_refresh();
+}
+
+void hal_overlay_set_led(bool lit)
+{
+	state.led = lit;
+}
+
+void host_display_refresh(void)
+{
+	pthread_mutex_lock(&lock);
+	front = next;
+	protect_buffers();
+	pthread_mutex_unlock(&lock);
+}
+
+const uint32_t *host_display_overlay(void)
+{
+	return behind_caches + hal_overlay_front() * HAL_OVERLAY_PIXELS;
+}
+
+struct host_display_state host_display_state(void)
+{
+	return state;
+}

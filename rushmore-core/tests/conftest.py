@@ -1,0 +1,27 @@
+import functools
+
+import core_driver
+import pytest
+
+
+@pytest.fixture(scope="session")
+def core_program(tmp_path_factory):
+    output = tmp_path_factory.mktemp("core") / "core_host"
+    return core_driver.build(output, core_driver.TESTS / "core_host.c")
+
+
+@pytest.fixture
+def core(core_program):
+    running = core_driver.Core(core_program)
+    yield running
+    running.end()
+
+
+@pytest.fixture
+def app(core):
+    return core_driver.App(core)
+
+
+@pytest.fixture
+def seal(tmp_path):
+    return functools.partial(core_driver.seal, tmp_path / "sealed.rsm")

@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/*
+ * Runs the core for core_driver.py. Each message, in either direction, is two
+ * words, its kind and its size, and then its body.
+ */
+#include <assert.h>
+#include <display/core.h>
+#include <hal/overlay.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "../../board/hal/host/display.h"
+
+enum request {
+	CALL,
+	RELEASE,
+	REFRESH,
+	OVERLAY,
+	STATE,
+	FIND,
+	IS_BLANK,
+	RESUME
+};
+
+/* Any other answer's kind is a status. */
+#define STOPPED 0xffffffff
+
+struct call {
+	struct rm_caller caller;
+	uint8_t service[RM_UUID_SIZE];
+	uint32_t command, args_size;
+	/* Stop once ciphertext has been copied, and serve others until RESUME. */
+	uint32_t stop;
+	uint8_t args_and_payload[];
+};
+
+static uint8_t *serve(void);
+
+static void answer(uint32_t kind, const void *body, size_t size)
+{
+	const uint32_t head[2] = { kind, (uint32_t)size };
+
+	fwrite(head, sizeof(head), 1, stdout);
+	fwrite(body, size, 1, stdout);
+	fflush(stdout);
+}
+
+/* On its own, so that the sanitizer sees a read past its end. */
+static void *duplicate(const void *bytes, size_t size)
+{
+	return memcpy(malloc(size), bytes, size);
+}
+
+/* RESUME's byte is XORed into the first that was copied. */
+static void stop_call(const void *from)
+{
+	uint8_t *change;
+
+	host_after_copy = NULL;
+	answer(STOPPED, "", 0);
+	change = serve();
+	*(uint8_t *)from ^= *change;
+	free(change);
+}
+
+static void run_call(const struct call *request, size_t size)
+{
+	size_t payload_size = size - sizeof(*request) - request->args_size;
+	void *args = duplicate(request->args_and_payload, request->args_size);
+	void *payload = duplicate(
+		request->args_and_payload + request->args_size, payload_size);
+	uint64_t result[RM_MAX_RESULT / 8] = { 0 };
+	struct rm_call call = {
+		request->service, request->command, args,   request->args_size,
+		payload,	  payload_size,	    result, 0
+	};
+	enum rushmore_status status;
+
+	host_after_copy = request->stop ? stop_call : NULL;
+	status = rm_core_call(&request->caller, &call);
+	host_after_copy = NULL;
+	answer(status, result, call.result_size);
+	free(args);
+	free(payload);
+}
+
+static void handle(enum request kind, const void *body, size_t size)
+{
+	struct host_display_state state = host_display_state();
+	const uint8_t *ram = hal_display_ram();
+
+	if (kind == RELEASE)
+		rm_core_release(*(const uint8_t *)body);
+	if (kind == REFRESH)
+		host_display_refresh();
+
+	if (kind == CALL)
+		run_call(body, size);
+	else if (kind == OVERLAY)
+		answer(0, host_display_overlay(), HAL_OVERLAY_SIZE);
+	else if (kind == FIND)
+		answer(memmem(ram, RM_DISPLAY_RAM_SIZE, body, size) != NULL, "",
+		       0);
+	else if (kind == IS_BLANK)
+		answer(!*ram && !memcmp(ram, ram + 1, RM_DISPLAY_RAM_SIZE - 1),
+		       "", 0);
+	else
+		answer(0, &state, sizeof(state));
+}
+
+/* Returns the body of a RESUME, or NULL at the end of the input. */
+static uint8_t *serve(void)
+{
+	uint32_t head[2];
+
+	while (fread(head, sizeof(head), 1, stdin)) {
+		uint8_t *body = malloc(head[1]);
+		size_t got = fread(body, 1, head[1], stdin);
+
+		assert(got == head[1]);
+		if (head[0] == RESUME)
+			return body;
+		handle(head[0], body, head[1]);
+		free(body);
+	}
+	return NULL;
+}
+
+int main(void)
+{
+	return serve() != NULL;
+}

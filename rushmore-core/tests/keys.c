@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* hal/crypto.h on libsodium, with the two keys in hex in the environment. */
+#include <assert.h>
+#include <hal/crypto.h>
+#include <sodium.h>
+#include <stdlib.h>
+#include <string.h>
+
+static uint8_t device_secret[HAL_KEY_SIZE], deployment_key[HAL_KEY_SIZE];
+
+static void read_key(uint8_t *key, const char *variable)
+{
+	const char *hex = getenv(variable);
+	int failed = !hex || sodium_hex2bin(key, HAL_KEY_SIZE, hex, strlen(hex),
+					    NULL, NULL, NULL);
+
+	assert(!failed);
+}
+
+__attribute__((constructor)) static void read_keys(void)
+{
+	if (sodium_init() < 0)
+		abort();
+	read_key(device_secret, "DEVICE_SECRET");
+	read_key(deployment_key, "DEPLOYMENT_KEY");
+}
+
+bool hal_sha256(uint8_t digest[HAL_SHA256_SIZE], const void *data, size_t size)
+{
+	return !crypto_hash_sha256(digest, data, size);
+}
+
+bool hal_hmac_sha256(uint8_t tag[HAL_SHA256_SIZE], const void *key,
+		     size_t key_size, const void *data, size_t size)
+{
+	crypto_auth_hmacsha256_state state;
+
+	return !crypto_auth_hmacsha256_init(&state, key, key_size) &&
+	       !crypto_auth_hmacsha256_update(&state, data, size) &&
+	       !crypto_auth_hmacsha256_final(&state, tag);
+}
+
+bool hal_signed_by_deployment(const uint8_t digest[HAL_SHA256_SIZE],
+			      const uint8_t signature[HAL_SIGNATURE_SIZE])
+{
+	return !crypto_sign_verify_detached(signature, digest, HAL_SHA256_SIZE,
+					    deployment_key);
+}
+
+bool hal_device_public_key(uint8_t public_key[HAL_KEY_SIZE])
+{
+	return !crypto_scalarmult_base(public_key, device_secret);
+}
+
+bool hal_device_agree(uint8_t shared[HAL_KEY_SIZE],
+		      const uint8_t peer[HAL_KEY_SIZE])
+{
+	return !crypto_scalarmult(shared, device_secret, peer);
+}
+
+bool hal_equal_secret(const void *a, const void *b, size_t size)
+{
+	return !sodium_memcmp(a, b, size);
+}
+
+void hal_wipe(void *secret, size_t size)
+{
+	sodium_memzero(secret, size);
+}

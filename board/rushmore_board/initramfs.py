@@ -9,7 +9,20 @@ from typing import BinaryIO
 from . import paths
 from .errors import BoardError
 
-FOLDERS = ["bin", "data", "dev", "etc", "mnt", "proc", "sbin", "sys", "tmp", "usr", "usr/bin"]
+FOLDERS = [
+    "bin",
+    "data",
+    "dev",
+    "etc",
+    "mnt",
+    "proc",
+    "root",
+    "sbin",
+    "sys",
+    "tmp",
+    "usr",
+    "usr/bin",
+]
 CONSOLE_DEVICE = (5, 1)
 
 # Linux holds the archive and its unpacked copy at once.
@@ -52,7 +65,7 @@ def add_system(archive: Archive, busybox: Path, agent: Path, programs: Iterable[
     for folder in FOLDERS:
         archive.add(folder, stat.S_IFDIR | 0o755)
     archive.add("dev/console", stat.S_IFCHR | 0o600, device=CONSOLE_DEVICE)
-    archive.add("etc/passwd", stat.S_IFREG | 0o644, b"root:x:0:0::/data:/bin/sh\n")
+    archive.add("etc/passwd", stat.S_IFREG | 0o644, b"root:x:0:0::/root:/bin/sh\n")
     archive.add("etc/group", stat.S_IFREG | 0o644, b"root:x:0:\n")
     archive.add_program("init", paths.ROOT / "board/rootfs/init")
     archive.add_program("bin/busybox", busybox)

@@ -12,7 +12,7 @@ CC := arm-linux-gnueabihf-gcc
 AR := arm-linux-gnueabihf-ar
 INCLUDES := $(addprefix -I,$(wildcard */include) board/hal/include $(OPENSSL))
 CFLAGS := -O2 -g -Wall -Wextra -Werror -mcpu=cortex-a9 -mfpu=neon -Wa,--noexecstack \
-	-ffile-prefix-map=$(CURDIR)=. $(INCLUDES)
+	$(INCLUDES)
 
 OBJECTS := out/objects
 UNSIGNED := out/guest/unsigned

@@ -21,6 +21,8 @@ from .tree import Tree
 from .variant import Variant
 
 CONFIG = ".clang-tidy"
+# As our patch names it in arch/arm/Kbuild. It takes in the attack driver.
+KERNEL_TARGET = f"arch/arm/../../{linux.OURS}/nw-trampolines/"
 ARM = "--target=arm-linux-gnueabihf"
 
 # The options that decide what a file means. The rest are for GCC alone.
@@ -111,5 +113,4 @@ class KernelAnalysis(linux.Kernel):
     def build(self, step: Step, tree: Tree, inputs: Inputs, product: Path) -> None:
         make = self.configure(step, tree, inputs)
         step.run(*make, JOBS, "prepare")
-        folders = [f"{linux.OURS}/{folder}/" for folder in linux.COMPILED]
-        step.run(*make, JOBS, "C=2", "CF=-Wsparse-error", *folders)
+        step.run(*make, JOBS, "C=2", "CF=-Wsparse-error", KERNEL_TARGET)

@@ -62,7 +62,7 @@ class Component(ABC):
                 product = self._folder(archive, inputs)
                 if not product.exists():
                     self._make(archive, tree, inputs, product)
-        product.touch()
+        os.utime(product)
         return product
 
     def _folder(self, archive: Path, inputs: Inputs) -> Path:
@@ -75,7 +75,7 @@ class Component(ABC):
             if not tree.source.exists():
                 with files.staged(tree.source) as folder:
                     self.unpack(current, archive, folder)
-            tree.folder.touch()
+            os.utime(tree.folder)
             self.build(current, tree, inputs, staging)
         prune(product.parent, PRODUCTS_KEPT, IN_USE_SECONDS)
         prune(tree.folder.parent, 0, UNUSED_TREE_SECONDS)

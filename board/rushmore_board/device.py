@@ -13,7 +13,7 @@ SD_CARD_BYTES = 256 << 20
 
 def secret(state: Path | None) -> Path:
     """The file that stands in for the key in the chip's fuses, made on first use."""
-    folder = state or paths.OUT / "device"
+    folder = Path(state or paths.OUT / "device")
     path = folder / "device.secret"
     if not path.exists():
         with files.locked(folder / ".lock"):

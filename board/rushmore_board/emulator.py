@@ -1,15 +1,14 @@
 """A running emulator: its process, its serial ports, and the signs that it has failed."""
 
 import contextlib
-import functools
 import re
 import signal
 import socket
 import tempfile
-import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
+from threading import Condition, Thread
 
 from . import machine, tether
 from .build import Build
@@ -33,7 +32,7 @@ class Emulator:
     """A thread reads each port. `changed` guards the state, and is notified when it changes."""
 
     def __init__(self, build: Build, options: Options, on_agent: Callable[[bytes], None]) -> None:
-        self.changed = threading.Condition()
+        self.changed = Condition()
         self.logs = {"secure": bytearray(), "console": bytearray()}
         self.failure: str | None = None
         self.gdb_port: int | None = None
@@ -98,9 +97,8 @@ class Emulator:
             )
         self.qmp = Qmp(self._sockets["qmp"])
         cleanup.callback(self.qmp.close)
-        readers = [functools.partial(self._read, port) for port in PORTS]
-        for target in (self._watch, *readers):
-            thread = threading.Thread(target=target, daemon=True)
+        readers = [Thread(target=self._read, args=[port], daemon=True) for port in PORTS]
+        for thread in (Thread(target=self._watch, daemon=True), *readers):
             thread.start()
             cleanup.callback(thread.join)
         cleanup.callback(tether.cut, self.process)

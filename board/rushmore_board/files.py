@@ -55,8 +55,11 @@ def staged(folder: Path) -> Iterator[Path]:
     staging = folder.with_name(f".new-{folder.name}")
     shutil.rmtree(staging, ignore_errors=True)
     staging.mkdir(parents=True)
-    yield staging
-    staging.rename(folder)
+    try:
+        yield staging
+        staging.rename(folder)
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
 
 
 @contextlib.contextmanager

@@ -34,9 +34,13 @@ def power_on(options: Options, *, rebuild: bool = True) -> Board:
     return Board(build.last_build(options.variant, Deployment(options.deployment)), options)
 
 
-@functools.cache
 def prepare(variant: Variant, deployment: Path | None = None) -> Build:
     """Builds once in a process, so that all of a test run sees the same firmware."""
+    return _prepare(variant, Deployment(deployment).folder)
+
+
+@functools.cache
+def _prepare(variant: Variant, deployment: Path) -> Build:
     done = build.build(variant, Deployment(deployment))
     try:
         enrol(done)

@@ -14,9 +14,9 @@ from .tree import Tree
 from .variant import Variant
 
 OURS = "rushmore"
-COMPILED = ["nw-trampolines", "eval/attacks/driver"]
 MIRRORED = [
-    *COMPILED,
+    "nw-trampolines",
+    "eval/attacks/driver",
     "monitor/include",
     "integrity-monitor/include",
     "secret-channel/include",

@@ -38,7 +38,7 @@ def escaped(path: Path) -> str:
 
 
 def _peripherals(options: Options, scratch: Path) -> list[str]:
-    card = device.sd_card(options.state or scratch)
+    card = device.sd_card(Path(options.state or scratch))
     return [
         *("-drive", f"if=none,id=card,format=raw,file={escaped(card)}"),
         *("-device", "sd-card,drive=card"),

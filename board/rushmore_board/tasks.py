@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from . import build, cli, console, files, launch, lint, paths, sdk, testing
+from . import build, cli, console, demo, files, launch, lint, paths, sdk, testing
 from .deployment import Deployment
 from .options import Options
 from .steps import say
@@ -57,6 +57,7 @@ def clean(_: argparse.Namespace) -> int:
 
 TASKS: dict[str, Callable[[argparse.Namespace], int]] = {
     "build": build_all,
+    "demo": lambda arguments: demo.run(_options(arguments, put=[]), arguments.image),
     "run": run,
     "test": lambda arguments: testing.run(arguments.only, long=False),
     "test-long": lambda arguments: testing.run(arguments.only, long=True),

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+#ifndef LOOPBACK_CHANNEL_H
+#define LOOPBACK_CHANNEL_H
+
+#include <stdatomic.h>
+
+#define LOOPBACK_COMMANDS 16
+
+extern atomic_size_t loopback_shared_bytes;
+extern atomic_uint loopback_calls[LOOPBACK_COMMANDS];
+
+#endif

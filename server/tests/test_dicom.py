@@ -72,7 +72,7 @@ def test_values_outside_the_window_survive_sealing(rushmore):
 
 def test_a_chosen_window_replaces_the_files(rushmore):
     path = save(make(RAMP, **WINDOW, VOILUTFunction="SIGMOID"))
-    assert_shows(rushmore.preview(path, "--window=-500,10"), stretched(RAMP, -500, 10), 0.5)
+    assert_shows(rushmore.preview(path, "--window", "-500,10"), stretched(RAMP, -500, 10), 0.5)
 
 
 @pytest.mark.parametrize("syntax", [uid.RLELossless, uid.JPEGLSLossless, uid.JPEG2000Lossless])
@@ -153,6 +153,19 @@ def test_a_file_that_inflates_past_the_limit_is_refused(rushmore, monkeypatch):
     assert "inflates to over" in rushmore.refuses_to_seal(save(dataset))
 
 
+@pytest.mark.parametrize(
+    ("syntax", "marker", "distance"),
+    [(uid.JPEG2000Lossless, b"\xff\x4f\xff\x51", 14), (uid.JPEGLSLossless, b"\xff\xf7", 5)],
+)
+def test_a_frame_that_claims_another_size_is_not_decoded(rushmore, syntax, marker, distance):
+    dataset = make(np.stack([UNSIGNED] * 2))
+    dataset.compress(syntax)
+    damaged = bytearray(save(dataset).read_bytes())
+    damaged[damaged.rindex(marker) + distance] = 1
+    Path("scan").write_bytes(damaged)
+    assert "claims 64x320x1" in rushmore.refuses_to_seal("scan")
+
+
 def test_frame_time_vector(rushmore):
     sealed = rushmore.seal(save(make(noise(3, 4, 4), FrameTimeVector=[0, 20, 70])))
     assert [sealed.duration_us(n) for n in range(3)] == [20_000, 70_000, 70_000]
@@ -199,6 +212,7 @@ def test_slices_are_in_anatomical_order_whatever_their_names(rushmore, orientati
         add_slice(f"{name % 2}/{name}", depth, position, orientation, InstanceNumber=name)
     Path("study/README.txt").write_text("Not an image")
     Path("study/._0.dcm").write_bytes(b"\0\5\x16\7")
+    Path("study/viewer.dat").write_bytes(b"\2\0\0\0" + noise(999).tobytes())
     shutil.copy("study/0/0", "study/0/0 (copy)")
     sealed = rushmore.seal("study")
     assert values_of(sealed) == list(range(12)) and sealed.header.slice_count == 12

@@ -61,6 +61,11 @@ def test_deep_grey_keeps_its_values_and_shows_their_range(rushmore, kind, dtype)
     assert_shows(sealed.on_panel(), stretched(values), 0.5)
 
 
+@pytest.mark.parametrize("level", [0, 128, 255])
+def test_flat_deep_grey_keeps_its_brightness(rushmore, level):
+    assert_shows(rushmore.preview(save(np.full((1, 1), level * 257, np.uint16))), [[level]])
+
+
 @pytest.mark.parametrize("kind", ["PNG", "TIFF", "WEBP"])
 def test_transparency_shows_the_background(rushmore, kind):
     rgba = noise(12, 20, 4)

@@ -1,4 +1,5 @@
 import random
+import shutil
 from pathlib import Path
 
 import nibabel
@@ -8,6 +9,7 @@ from dicom_samples import make, save
 from nacl.bindings import crypto_scalarmult_base
 from PIL import Image
 from pydicom import uid
+from pydicom.data import get_testdata_file
 from server_support import assert_shows, noise
 
 from rushmore import api
@@ -131,6 +133,7 @@ def samples() -> list[bytes]:
         if syntax:
             dataset.compress(syntax)
         save(dataset, f"sample.{syntax}")
+    shutil.copy(get_testdata_file("SC_rgb_jpeg_dcmtk.dcm", download=False), "sample.dcm")
     for name in ("sample.nii", "sample.nii.gz"):
         nibabel.Nifti1Image(noise(6, 6, 6), np.eye(4)).to_filename(name)
     return [path.read_bytes() for path in sorted(Path().glob("sample.*"))]
@@ -149,7 +152,9 @@ def test_random_damage_gives_a_whole_file_or_one_line(rushmore, rounds):
     for sample in samples() * rounds:
         damaged = bytearray(sample)
         for _ in range(3):
-            damaged[chance.randrange(min(len(sample), 900))] = chance.randrange(256)
+            damaged[chance.randrange(min(len(sample), chance.choice([200, 900, 2500])))] = (
+                chance.randrange(256)
+            )
         Path("damaged").write_bytes(damaged)
         if rushmore.status("seal", "damaged", "-o", "out.rsm"):
             refused += 1

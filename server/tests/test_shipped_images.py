@@ -30,7 +30,7 @@ NIFTI = [path for path in FILES if ".nii" in path.suffixes or path.name.startswi
 SLOW = ["philips_mprage.dcm.gz"]
 REFUSED = {
     "JPEG-lossy.dcm": "libjpeg error",
-    "JPEG2000-embedded-sequence-delimiter.dcm": "Error decoding the J2K data",
+    "JPEG2000-embedded-sequence-delimiter.dcm": "a compressed frame claims",
     "MR_truncated.dcm": "is truncated",
     "badVR.dcm": "'1A'",
     "meta_missing_tsyntax.dcm": "no Rows",

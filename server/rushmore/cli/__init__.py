@@ -50,6 +50,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 128 + signal.SIGPIPE
     except OSError as error:
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except MemoryError:
+        return _fail("out of memory; crop or shrink the input first")
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     finally:

@@ -64,13 +64,15 @@ def _add_rendering(parser: ArgumentParser) -> None:
     )
     option("--background", metavar="COLOUR", default="black", help="behind transparency (black)")
 
+    # Before Python 3.13, argparse takes the value in `--window -160,240` for an option.
+    parser._negative_number_matcher = re.compile(r"-\.?\d")
     option = parser.add_argument_group("scans").add_argument
     option("--series", metavar="S", help="which series of a folder, by its number or UID")
     option(
         "--window",
         metavar="LOW,HIGH",
         type=_window,
-        help="the values shown as black and white, as in --window=-160,240"
+        help="the values shown as black and white, as in --window -160,240"
         " (default: the file's, else the data's range)",
     )
     option("--plane", choices=["axial", "coronal", "sagittal"], help="of NIfTI (default: axial)")

@@ -63,7 +63,7 @@ def survey(frames: Iterable[Frame], chosen: Span | None, inverted: bool) -> Tone
             whole = whole and bool((values == np.rint(values)).all())
         if values.size:
             low, high = min(low, float(values.min())), max(high, float(values.max()))
-    shown = shown or _data_window(low, high)
+    shown = shown or _data_window(low, high, 0xFF if narrow else _TOP_CODE)
     low, high = min(low, shown[0]), max(high, shown[1])
     origin, gain, top = _exact(low, high, shown) if whole else _squeezed(low, high, shown)
     dtype = np.dtype("u1" if narrow and top <= 0xFF else "u2")
@@ -81,10 +81,9 @@ def _values(frame: Frame, shown: Span | None, chosen: bool) -> Pixels:
     return (values.astype(np.float64) - low) * ((shown[1] - shown[0]) / (high - low)) + shown[0]
 
 
-def _data_window(low: float, high: float) -> Span:
-    if low > high:
-        return 0, 1
-    return (low, high) if low < high else (low, low + max(1, abs(low) * 1e-6))
+def _data_window(low: float, high: float, white: int) -> Span:
+    """An image of one value has no range, so it is shown against that of its depth."""
+    return (low, high) if low < high else (min(low, 0), max(high, white))
 
 
 def _exact(low: float, high: float, shown: Span) -> tuple[float, float, int]:

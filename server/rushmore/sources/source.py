@@ -80,7 +80,7 @@ def decoding() -> Iterator[None]:
     except RushmoreError:
         raise
     except MemoryError:
-        raise RushmoreError("needs more memory than is free; crop or shrink it first") from None
+        raise RushmoreError("is damaged, or too large for free memory; export it again") from None
     except Exception as error:
         if isinstance(error, OSError) and error.filename:
             raise

@@ -9,6 +9,7 @@ from typing import BinaryIO
 import pydicom
 from pydicom import filereader, uid
 from pydicom.dataset import Dataset, FileDataset
+from pydicom.encaps import generate_frames
 from pydicom.multival import MultiValue
 from pydicom.pixels.utils import get_expected_length, iter_pixels, pixel_array
 
@@ -16,12 +17,18 @@ from rushmore.content.header import MAX_FRAMES
 from rushmore.content.pixels import Pixels
 from rushmore.errors import RushmoreError
 from rushmore.sources import stream
+from rushmore.sources.dicom import codestream
 from rushmore.sources.source import check_size
 
 # For the rare encodings that can only be read whole.
 MAX_EXPANDED_SIZE = 1 << 30
 
 _ITEM_HEADER_SIZE = 8
+_CODESTREAM_SYNTAXES = {
+    *uid.JPEGTransferSyntaxes,
+    *uid.JPEGLSTransferSyntaxes,
+    *uid.JPEG2000TransferSyntaxes,
+}
 _FUNCTIONAL_GROUPS = (
     "FrameContentSequence",
     "FrameVOILUTSequence",
@@ -59,8 +66,10 @@ class DicomFile:
             self._deflated = _check_deflated(file)
             file.seek(0)
             self.header = _read(file, stop_before_pixels=not self._deflated)
-            self._pixel_bytes = len(self.header.get("PixelData") or b"") or size - file.tell()
+            self._pixel_offset = file.tell()
+        self._pixel_bytes = len(self.header.get("PixelData") or b"") or size - self._pixel_offset
         self.has_pixels = self._pixel_bytes > 0
+        self._codestreams_checked = False
 
     @property
     def should_have_pixels(self) -> bool:
@@ -119,6 +128,9 @@ class DicomFile:
     def decode(self, frames: Sequence[int]) -> Iterator[Pixels]:
         """Stored values, but for YBR, which pydicom turns into RGB."""
         with stream.open_stream(self.path) as file:
+            if self.header.file_meta.TransferSyntaxUID in _CODESTREAM_SYNTAXES:
+                self._check_codestreams(file)
+                file.seek(0)
             if self._can_stream():
                 # Compressed frames with no table of offsets are quick to reach only in order.
                 whole = list(frames) == list(range(self.frame_count))
@@ -126,6 +138,16 @@ class DicomFile:
             else:
                 dataset = self.header if self._deflated else _read(file, stop_before_pixels=False)
                 yield from (pixel_array(dataset, index=frame) for frame in frames)
+
+    def _check_codestreams(self, file: BinaryIO) -> None:
+        if self._codestreams_checked:
+            return
+        file.seek(self._pixel_offset)
+        has_vr = file.read(8)[4:6].isalpha()
+        file.read(4 if has_vr else 0)
+        for frame in generate_frames(file, number_of_frames=self.frame_count):
+            codestream.check(frame, self.header.Columns, self.header.Rows)
+        self._codestreams_checked = True
 
     def _can_stream(self) -> bool:
         """pydicom needs a well-formed file of whole little-endian bytes, and seeks in it."""

@@ -50,18 +50,21 @@ def _scan(folder: Path) -> tuple[list[Series], dict[str, RushmoreError]]:
     faults: dict[str, RushmoreError] = {}
     paths = list(_walk(folder))
     for path in progress(paths, len(paths), "Reading headers"):
-        uid = ""
+        start, uid = _start(path), ""
+        # What only begins like DICOM may be part of the viewer on a patient's disc.
+        certain = start[128:] == b"DICM" or path.suffix.lower() == ".dcm"
         try:
             with about(path.relative_to(folder)), decoding():
-                if not _looks_like_dicom(path):
-                    continue
+                if not sniff.is_dicom(start):
+                    raise RushmoreError("is empty or is not DICOM; copy it again, or move it away")
                 file = DicomFile(path)
                 uid = str(file.header.get("SeriesInstanceUID") or "")
                 if file.has_pixels or file.should_have_pixels:
                     file.check()
                     found.setdefault(_key(file), _describe(file, uid)).add(file)
         except RushmoreError as error:
-            faults.setdefault(uid, error)
+            if certain or uid:
+                faults.setdefault(uid, error)
     return list(found.values()), faults
 
 
@@ -78,21 +81,16 @@ def _walk(folder: Path) -> Iterator[Path]:
         if count > MAX_FILES:
             raise RushmoreError(f"holds over {MAX_FILES:,} files; give the folder of one study")
         paths = (Path(parent, name) for name in sorted(names, key=_natural_order))
-        yield from (path for path in paths if path.is_file())
+        yield from (path for path in paths if path.is_file() and not path.name.startswith("._"))
 
 
 def _natural_order(name: str) -> list[str]:
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
 
 
-def _looks_like_dicom(path: Path) -> bool:
-    with stream.open_stream(path) as file:
-        start = file.read(132)
-    if sniff.is_dicom(start):
-        return True
-    if path.suffix.lower() == ".dcm" and not path.name.startswith("."):
-        raise RushmoreError("is empty or is not DICOM; copy it again, or move it away")
-    return False
+def _start(path: Path) -> bytes:
+    with about(path.name), decoding(), stream.open_stream(path) as file:
+        return file.read(132)
 
 
 def _key(file: DicomFile) -> object:

@@ -64,8 +64,7 @@ enum {
 #define ALGORITHM_RNG 0x50
 #define OP_MASTER_KEY_BLOB 0x870d0002
 
-/* Bounds on the host's time and memory for one job. */
-#define MAX_COMMANDS 1024
+/* A bound on the host's memory for one job. */
 #define MAX_DATA (64 * MiB)
 
 static bool take_word(CaamJob *job, uint32_t *word)
@@ -280,7 +279,10 @@ static CaamStatus do_operation(CaamJob *job, uint32_t command)
 	}
 }
 
-/* Local jumps that always happen. What one may wait for is already done. */
+/*
+ * Only forward jumps that always happen, so that every job ends. Whatever one
+ * may wait for is already done.
+ */
 static CaamStatus do_jump(CaamJob *job, uint32_t command)
 {
 	int offset = (int8_t)FIELD_EX32(command, JUMP, OFFSET);
@@ -289,7 +291,7 @@ static CaamStatus do_jump(CaamJob *job, uint32_t command)
 	if (command & (R_JUMP_TYPE_MASK | R_JUMP_TEST_MASK) ||
 	    (command & R_JUMP_CONDITIONS_MASK &&
 	     !(command & R_JUMP_WAITS_MASK)) ||
-	    target > job->length)
+	    offset <= 0 || target > job->length)
 		return STATUS_BAD_JUMP;
 	job->next = target;
 	return 0;
@@ -316,21 +318,19 @@ static CaamStatus (*const handlers[32])(CaamJob *job, uint32_t command) = {
 
 static CaamStatus interpret(CaamJob *job)
 {
-	for (unsigned count = 0; count < MAX_COMMANDS; count++) {
-		uint32_t command;
-		CaamStatus status;
-		unsigned type;
+	uint32_t command;
 
-		job->command = job->next;
-		if (!take_word(job, &command))
-			return 0;
-		type = FIELD_EX32(command, CMD, TYPE);
+	while (take_word(job, &command)) {
+		unsigned type = FIELD_EX32(command, CMD, TYPE);
+		CaamStatus status;
+
+		job->command = job->next - 1;
 		status = handlers[type] ? handlers[type](job, command) :
 					  STATUS_BAD_COMMAND;
 		if (status)
 			return status | job->command << 8;
 	}
-	return STATUS_WATCHDOG;
+	return 0;
 }
 
 static CaamStatus fetch(CaamJob *job, uint32_t addr)

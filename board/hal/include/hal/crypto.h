@@ -34,7 +34,9 @@ bool hal_device_public_key(uint8_t public_key[HAL_KEY_SIZE]);
 bool hal_device_agree(uint8_t shared[HAL_KEY_SIZE],
 		      const uint8_t peer[HAL_KEY_SIZE]);
 
-/* These two never yield. */
+/* These never yield. */
+bool hal_sha256_matches(const uint8_t digest[HAL_SHA256_SIZE], const void *data,
+			size_t size);
 bool hal_equal_secret(const void *a, const void *b, size_t size);
 void hal_wipe(void *secret, size_t size);
 

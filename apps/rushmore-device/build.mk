@@ -1,0 +1,5 @@
+PROGRAMS += rushmore-device
+rushmore-device.sources := apps/rushmore-device/*.c
+rushmore-device.cflags := -Iclient-lib/src
+rushmore-device.library := yes
+rushmore-device.install := always

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * A test that cannot fail shows nothing, so the mutant firmware drops the
+ * defences that its device tree names. In every other, RM_DEFENDS() is `true`.
+ */
+#ifndef HAL_DEFENCE_H
+#define HAL_DEFENCE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* clang-format off */
+#define RM_DEFENCE_TABLE(X) \
+	X(secure_ram)	/* the TZASC hides secure RAM */ \
+	X(read_only)	/* ... and write-protects the pools and kernel text */ \
+	X(alias)	/* ... and closes the aliases of DRAM */ \
+	X(lockdown)	/* ... and is locked */ \
+	X(csu)		/* the CSU closes the devices that are not Linux's */ \
+	X(scu)		/* the SCU is closed */ \
+	X(debug)	/* debug is disabled */ \
+	X(psci)		/* no core starts after the seal */ \
+	X(reseal)	/* the seal works once */ \
+	X(frames)	/* only listed physical ranges are mapped */ \
+	X(registers)	/* the proxy writes only Linux's bits */ \
+	X(source)	/* a code copy comes from Linux's RAM */ \
+	X(copy)		/* code runs from a copy */ \
+	X(scan)		/* code holds no write to an MMU register */ \
+	X(global)	/* user entries are never global */ \
+	X(shootdown)	/* an unmap reaches every core's TLB */ \
+	X(domain)	/* the DACR closes the key domain */ \
+	X(share)	/* the key page holds only a share */ \
+	X(rewind)	/* Linux never sees the gate's registers */ \
+	X(signature)	/* a manifest is signed */ \
+	X(measure)	/* an app's pages match its manifest */ \
+	X(lock)		/* an attested space maps only verified copies */ \
+	X(context)	/* a thread resumes only as it left off */ \
+	X(mac)		/* a request's MAC is checked */ \
+	X(replay)	/* a counter is accepted once */
+/* clang-format on */
+
+#ifdef CFG_RM_MUTANT
+#define RM_DEFENCE_ENUM(name) RM_DEFENCE_##name,
+enum { RM_DEFENCE_TABLE(RM_DEFENCE_ENUM) };
+
+extern uint32_t hal_defences_off;
+#define RM_DEFENDS(name) (!(hal_defences_off & (1U << RM_DEFENCE_##name)))
+#else
+#define RM_DEFENDS(name) true
+#endif
+
+#endif

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* The i.MX6Q devices that the monitor lets Linux near. */
+#ifndef HAL_IMX6_H
+#define HAL_IMX6_H
+
+#define IMX6_CORES 4
+
+/* The SCU, the GIC, the cores' timers and the L2 controller. */
+#define IMX6_MPCORE 0x00a00000
+#define IMX6_GPT 0x02098000
+#define IMX6_GPIO1 0x0209c000
+#define IMX6_GPIO7 0x020b4000
+#define IMX6_CCM 0x020c4000
+#define IMX6_ANATOP 0x020c8000
+#define IMX6_USBPHY1 0x020c9000
+#define IMX6_SRC 0x020d8000
+#define IMX6_GPC 0x020dc000
+#define IMX6_IOMUXC 0x020e0000
+#define IMX6_USB 0x02184000
+#define IMX6_ENET 0x02188000
+#define IMX6_USDHC3 0x02198000
+#define IMX6_UART2 0x021e8000
+
+#endif

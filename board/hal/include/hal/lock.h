@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * One spinlock guards all state that monitor mode can reach. The monitor holds
+ * it for the whole of a call. A yielding call takes it with hal_lock(), which
+ * also masks interrupts, and must not yield until hal_unlock().
+ */
+#ifndef HAL_LOCK_H
+#define HAL_LOCK_H
+
+#include <stdint.h>
+
+#ifdef RM_HOST
+void hal_lock_masked(void);
+void hal_unlock_masked(void);
+uint32_t hal_lock(void);
+void hal_unlock(uint32_t masks);
+#else
+#include <kernel/spinlock.h>
+
+extern unsigned int hal_spinlock;
+
+#define hal_lock_masked() __cpu_spin_lock(&hal_spinlock)
+#define hal_unlock_masked() __cpu_spin_unlock(&hal_spinlock)
+#define hal_lock() cpu_spin_lock_xsave(&hal_spinlock)
+#define hal_unlock(masks) cpu_spin_unlock_xrestore(&hal_spinlock, masks)
+#endif
+
+#endif

@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include <arm32.h>
+#include <hal/memory.h>
+#include <initcall.h>
+#include <io.h>
+#include <kernel/cache_helpers.h>
+#include <kernel/panic.h>
+#include <kernel/tz_ssvce_pl310.h>
+#include <mm/core_memprot.h>
+#include <mm/core_mmu.h>
+
+#define LINE PL310_LINE_SIZE
+
+register_phys_mem_pgdir(MEM_AREA_RAM_NSEC, RM_LINUX_RAM_BASE,
+			RM_LINUX_RAM_SIZE);
+register_phys_mem_pgdir(MEM_AREA_RAM_SEC, RM_POOLS_BASE, RM_POOLS_SIZE);
+/* Never read or written: it only names the normal world's cache lines. */
+register_phys_mem_pgdir(MEM_AREA_RAM_NSEC, RM_POOLS_BASE, RM_POOLS_SIZE);
+
+uint8_t *hal_linux_window;
+uint8_t *hal_pool_window;
+static vaddr_t pool_nonsecure;
+static vaddr_t l2_secure, l2_nonsecure;
+
+static void l2_by_line(vaddr_t l2, unsigned int operation, uint32_t start,
+		       uint32_t end)
+{
+	for (uint32_t line = start; line < end; line += LINE)
+		io_write32(l2 + operation, line);
+	io_write32(l2 + PL310_SYNC, 0);
+	dsb();
+}
+
+/* Clean from the inside out, then invalidate from the outside in. */
+void hal_pool_publish(uint32_t physical, size_t size)
+{
+	uint32_t start = ROUNDDOWN(physical, LINE);
+	uint32_t end = physical + size;
+	vaddr_t secure = (vaddr_t)hal_pool_window - RM_POOLS_BASE;
+	vaddr_t nonsecure = pool_nonsecure - RM_POOLS_BASE;
+
+	dsb();
+	for (uint32_t line = start; line < end; line += LINE)
+		write_dccmvac(secure + line);
+	dsb();
+	l2_by_line(l2_secure, PL310_CLEAN_BY_PA, start, end);
+	l2_by_line(l2_nonsecure, PL310_INV_BY_PA, start, end);
+	for (uint32_t line = start; line < end; line += LINE)
+		write_dcimvac(nonsecure + line);
+	dsb();
+}
+
+void hal_linux_ram_clean(uint32_t physical, size_t size)
+{
+	dcache_clean_range((void *)hal_linux_ram(physical), size);
+	arm_cl2_cleanbyway(l2_secure);
+}
+
+static TEE_Result find_windows(void)
+{
+	hal_linux_window = phys_to_virt(RM_LINUX_RAM_BASE, MEM_AREA_RAM_NSEC,
+					RM_LINUX_RAM_SIZE);
+	hal_pool_window =
+		phys_to_virt(RM_POOLS_BASE, MEM_AREA_RAM_SEC, RM_POOLS_SIZE);
+	pool_nonsecure = (vaddr_t)phys_to_virt(RM_POOLS_BASE, MEM_AREA_RAM_NSEC,
+					       RM_POOLS_SIZE);
+	l2_secure = pl310_base();
+	l2_nonsecure = pl310_nsbase();
+	if (!hal_linux_window || !hal_pool_window || !pool_nonsecure ||
+	    !l2_secure || !l2_nonsecure)
+		panic("the monitor's memory is not mapped");
+	return TEE_SUCCESS;
+}
+early_init(find_windows);

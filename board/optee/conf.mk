@@ -1,0 +1,64 @@
+# SPDX-License-Identifier: BSD-2-Clause
+# OP-TEE's configuration. Read before its Makefile, with RM_MODE and RM_PROFILE.
+
+PLATFORM = imx
+PLATFORM_FLAVOR = mx6qsabrelite
+
+rm-map = $(shell awk '$$2 == "RM_$(1)" { print $$3 }' \
+	core/rushmore/board/hal/include/hal/memory_map.h)
+rm-if = $(if $(filter $(1),$(2)),y,n)
+
+CFG_RM_GUARD := $(call rm-if,authenticated rehash,$(RM_MODE))
+CFG_RM_REHASH := $(call rm-if,rehash,$(RM_MODE))
+CFG_RM_MUTANT := $(call rm-if,mutant,$(RM_PROFILE))
+
+# Boot and memory
+CFG_DT = y
+CFG_DT_ADDR = 0x18000000
+CFG_DTB_MAX_SIZE = 0x40000
+CFG_NS_ENTRY_ADDR = 0x10008000
+CFG_UART_BASE = UART1_BASE
+CFG_TZDRAM_START := $(call rm-map,OPTEE_RAM_BASE)
+CFG_TZDRAM_SIZE := $(call rm-map,OPTEE_RAM_SIZE)
+CFG_SHMEM_START := $(call rm-map,SHARED_POOL_BASE)
+CFG_SHMEM_SIZE := $(call rm-map,SHARED_POOL_SIZE)
+CFG_TEE_RAM_VA_SIZE = 0x800000
+CFG_CORE_HEAP_SIZE = 0x200000
+CFG_MMAP_REGIONS = 40
+CFG_NUM_THREADS = 8
+CFG_WITH_VFP = y
+CFG_CORE_ASLR = n
+
+# Linux can point the secure world only at the reserved pool.
+CFG_CORE_DYN_SHM = n
+
+# platform/ sets these up instead: OP-TEE's drivers open them to Linux.
+CFG_IMX_CSU = n
+CFG_IMX_SCU = n
+CFG_PL310_LOCKED = n
+
+# Entropy and the device's unique key
+CFG_NXP_CAAM = y
+CFG_CAAM_ITR = n
+CFG_CAAM_JR_DISABLE_NODE = n
+CFG_CRYPTO_DRIVER = n
+CFG_CORE_HUK_SUBKEY_COMPAT = n
+
+# Nothing that we do not use: above all, no code loaded from the normal world.
+CFG_INSECURE = n
+CFG_WITH_USER_TA = n
+CFG_REE_FS = n
+CFG_REE_FS_TA = n
+CFG_PKCS11_TA = n
+CFG_ATTESTATION_PTA = n
+CFG_SYSTEM_PTA = n
+CFG_GP_SOCKETS = n
+CFG_SECSTOR_TA = n
+CFG_SECSTOR_TA_MGMT_PTA = n
+CFG_ENABLE_EMBEDDED_TESTS = n
+
+# Every profile runs the same paths, so that what is measured is what ships.
+CFG_TEE_CORE_DEBUG = n
+CFG_CC_OPT_LEVEL = 2
+CFG_TEE_CORE_LOG_LEVEL := $(if $(filter release,$(RM_PROFILE)),0,2)
+CFG_WERROR = n

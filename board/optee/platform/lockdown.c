@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* Divides the SoC between the worlds: most of it at boot, the rest at the seal. */
+#include <config.h>
+#include <hal/defence.h>
+#include <hal/imx6.h>
+#include <hal/platform.h>
+#include <initcall.h>
+#include <kernel/panic.h>
+#include <kernel/tz_ssvce_def.h>
+#include <util.h>
+
+#include "platform.h"
+
+#define SCU_ENABLE BIT(0)
+#define SCU_EVERY_WAY 0xffff
+#define SCU_EVERY_CORE 0xf
+#define SCU_PRIVATE_TIMERS 0xf0
+
+#define GPR10 (IMX6_IOMUXC + 0x28)
+#define GPR10_DEBUG (BIT(12) | BIT(13))
+#define GPR10_DEBUG_LOCKS (GPR10_DEBUG << 16)
+
+/* Linux could otherwise turn coherency off, and keep stale TLB entries. */
+static void start_scu(void)
+{
+	uint32_t control = IMX6_MPCORE + SCU_CTRL;
+
+	hal_register_write(IMX6_MPCORE + SCU_INV_SEC, SCU_EVERY_WAY);
+	hal_register_write(IMX6_MPCORE + SCU_SAC, SCU_EVERY_CORE);
+	hal_register_write(IMX6_MPCORE + SCU_NSAC,
+			   SCU_PRIVATE_TIMERS |
+				   (RM_DEFENDS(scu) ? 0 : SCU_EVERY_CORE));
+	hal_register_write(control, hal_register_read(control) | SCU_ENABLE);
+}
+
+static void disable_debug(void)
+{
+	uint32_t disabled = hal_register_read(GPR10) & ~GPR10_DEBUG;
+
+	if (!RM_DEFENDS(debug))
+		return;
+
+	hal_register_write(GPR10, disabled);
+	hal_register_write(GPR10, disabled | GPR10_DEBUG_LOCKS);
+	if (hal_register_read(GPR10) & GPR10_DEBUG)
+		panic("debug is locked on");
+}
+
+static TEE_Result divide_soc(void)
+{
+	tzasc_configure();
+	csu_configure();
+	start_scu();
+	disable_debug();
+
+	/* The stock kernel never seals, and has no proxy for the boot devices. */
+	if (!IS_ENABLED(CFG_RM_GUARD)) {
+		tzasc_lock();
+		csu_lock();
+	}
+	return TEE_SUCCESS;
+}
+early_init_late(divide_soc);
+
+void hal_platform_seal(uint32_t text_start, uint32_t text_end)
+{
+	tzasc_protect_text(text_start, text_end);
+	tzasc_lock();
+	csu_close_boot_devices();
+	csu_lock();
+}

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+#ifndef IM_ADOPT_H
+#define IM_ADOPT_H
+
+#include <integrity/mmu.h>
+
+/*
+ * Protects and scans the kernel's text, and builds the monitor's tables from
+ * the upper half of Linux's at `linux_l1`. On a refusal, `address` says where.
+ */
+uint32_t im_adopt(const struct im_kernel *kernel, uint32_t linux_l1,
+		  uint32_t *address);
+
+#endif

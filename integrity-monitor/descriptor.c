@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* The rules for one descriptor. */
+#include "descriptor.h"
+
+#include <hal/defence.h>
+#include <hal/imx6.h>
+#include <hal/memory_map.h>
+#include <integrity/abi.h>
+#include <stddef.h>
+
+/* All that the normal world may map, besides its RAM. */
+static const struct range {
+	uint32_t start, size;
+	enum im_frame kind;
+} listed[] = {
+	{ RM_SHARED_POOL_BASE, RM_SHARED_POOL_SIZE, IM_FRAME_SHARED },
+	{ RM_LINUX_FB_BASE, RM_LINUX_FB_SIZE, IM_FRAME_SHARED },
+	{ IMX6_MPCORE, 0x3000, IM_FRAME_SHARED },
+	{ IMX6_GPT, 0x4000, IM_FRAME_SHARED },
+	{ IMX6_GPIO1, 0x10000, IM_FRAME_SHARED },
+	{ IMX6_GPIO7, 0x4000, IM_FRAME_SHARED },
+	{ IMX6_USBPHY1, 0x2000, IM_FRAME_SHARED },
+	{ IMX6_USB, 0x4000, IM_FRAME_SHARED },
+	{ IMX6_ENET, 0x4000, IM_FRAME_SHARED },
+	{ IMX6_USDHC3, 0x8000, IM_FRAME_SHARED },
+	{ IMX6_UART2, 0x8000, IM_FRAME_SHARED },
+	{ IMX6_CCM, 0x4000, IM_FRAME_PROXIED },
+	{ IMX6_ANATOP, 0x1000, IM_FRAME_PROXIED },
+	{ IMX6_SRC, 0x4000, IM_FRAME_PROXIED },
+	{ IMX6_GPC, 0x4000, IM_FRAME_PROXIED },
+	{ IMX6_IOMUXC, 0x4000, IM_FRAME_PROXIED },
+};
+
+static uint32_t text_start, text_size;
+
+void im_set_text_frames(uint32_t start, uint32_t end)
+{
+	text_start = start;
+	text_size = end - start;
+}
+
+enum im_frame im_classify(uint32_t physical)
+{
+	if (physical - text_start < text_size)
+		return IM_FRAME_TEXT;
+	if (physical - RM_LINUX_RAM_BASE < RM_LINUX_RAM_SIZE)
+		return IM_FRAME_RAM;
+	for (size_t i = 0; i < sizeof(listed) / sizeof(*listed); i++)
+		if (physical - listed[i].start < listed[i].size)
+			return listed[i].kind;
+	return IM_FRAME_UNLISTED;
+}
+
+static bool fits_address(uint32_t address, uint32_t descriptor)
+{
+	if (address < RM_USER_END)
+		return (descriptor & PAGE_NOT_GLOBAL) || !RM_DEFENDS(global);
+	return address >= RM_KERNEL_START &&
+	       !(descriptor & (PAGE_USER | PAGE_NOT_GLOBAL));
+}
+
+uint32_t im_check_page(uint32_t address, uint32_t descriptor)
+{
+	enum im_frame kind = im_classify(descriptor & PAGE_FRAME);
+
+	if (!(descriptor & PAGE_SMALL) || !(descriptor & PAGE_ACCESSIBLE) ||
+	    !fits_address(address, descriptor))
+		return 0;
+
+	if (RM_DEFENDS(frames)) {
+		if (kind == IM_FRAME_UNLISTED)
+			return 0;
+		if (kind == IM_FRAME_TEXT && !(descriptor & PAGE_READ_ONLY))
+			return 0;
+		if (kind == IM_FRAME_PROXIED)
+			descriptor |= PAGE_READ_ONLY;
+	}
+	return descriptor | PAGE_NEVER_EXECUTE;
+}
+
+uint32_t im_check_section(uint32_t descriptor, bool is_text)
+{
+	const uint32_t refused = SECTION_USER | SECTION_NOT_GLOBAL |
+				 SECTION_SUPER | SECTION_NON_SECURE;
+	enum im_frame kind = im_classify(descriptor & SECTION_FRAME);
+	bool executable = !(descriptor & SECTION_NEVER_EXECUTE);
+	bool writable = !(descriptor & SECTION_READ_ONLY);
+
+	if ((descriptor & L1_TYPE) != L1_SECTION || (descriptor & refused) ||
+	    !(descriptor & SECTION_ACCESSIBLE) || executable != is_text)
+		return 0;
+	/* Text and RAM come in whole sections, and nothing else has to. */
+	if (kind == IM_FRAME_TEXT ? writable : kind != IM_FRAME_RAM || is_text)
+		return 0;
+	return descriptor & ~L1_DOMAIN(0xfU);
+}

@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/*
+ * The one-way step after which Linux is not trusted. Every core waits in the
+ * monitor while the last to arrive checks the kernel, so none runs Linux under
+ * tables that were not checked. A refusal is as final as a success.
+ */
+#include <hal/cpu.h>
+#include <hal/defence.h>
+#include <hal/imx6.h>
+#include <hal/lock.h>
+#include <integrity/mmu.h>
+
+#include "adopt.h"
+#include "space.h"
+
+#define SCTLR_MMU (1U << 0)
+#define SCTLR_DCACHE (1U << 2)
+#define SCTLR_BIG_ENDIAN (1U << 25)
+#define SCTLR_TEX_REMAP (1U << 28)
+#define SCTLR_ACCESS_FLAG (1U << 29)
+#define SCTLR_THUMB_VECTORS (1U << 30)
+#define SCTLR_SET (SCTLR_MMU | SCTLR_DCACHE | HAL_SCTLR_V | SCTLR_TEX_REMAP)
+#define SCTLR_CLEAR (SCTLR_BIG_ENDIAN | SCTLR_ACCESS_FLAG | SCTLR_THUMB_VECTORS)
+
+/* Linux's memory types, under which PAGE_CACHED means what it says. */
+#define LINUX_PRRR 0xff0a81a8U
+#define LINUX_NMRR 0x40e040e0U
+
+#define TTBR_TABLE 0xffffc000U
+#define NSACR_TLB_LOCKDOWN (1U << 17)
+#define NSACR_LEAVE_SMP (1U << 18)
+
+uint32_t im_guarded_vectors;
+
+static uint32_t started = 1, arrived;
+static bool registers_are_sound = true;
+static bool decided;
+static uint32_t verdict, verdict_address;
+
+void im_core_starting(uint32_t core)
+{
+	if (core < IMX6_CORES)
+		started |= 1U << core;
+}
+
+static bool check_registers(void)
+{
+	return (hal_read_sctlr() & (SCTLR_SET | SCTLR_CLEAR)) == SCTLR_SET &&
+	       hal_read_prrr() == LINUX_PRRR && hal_read_nmrr() == LINUX_NMRR &&
+	       !hal_read_ttbcr();
+}
+
+static void decide(const struct im_kernel *kernel)
+{
+	verdict = RM_DENIED;
+	if (registers_are_sound)
+		verdict = im_adopt(kernel, hal_read_ttbr1() & TTBR_TABLE,
+				   &verdict_address);
+	if (verdict == RM_OK)
+		im_guarded_vectors = kernel->guarded_vectors;
+	decided = true;
+	hal_send_event();
+}
+
+static void seal_this_core(void)
+{
+	hal_write_nsacr(hal_read_nsacr() &
+			~(NSACR_TLB_LOCKDOWN | NSACR_LEAVE_SMP));
+	hal_write_vbar(im_guarded_vectors);
+	im_load_tables();
+}
+
+uint32_t im_seal(const struct im_kernel *kernel, uint32_t *bad_address)
+{
+	if (decided && !RM_DEFENDS(reseal)) {
+		hal_write_vbar(kernel->guarded_vectors);
+		return RM_OK;
+	}
+	if (decided || kernel->cores != started)
+		return RM_OUT_OF_TURN;
+
+	registers_are_sound &= check_registers();
+	arrived |= 1U << hal_core();
+	if (arrived == started)
+		decide(kernel);
+	while (!decided) {
+		hal_unlock_masked();
+		hal_wait_for_event();
+		hal_lock_masked();
+	}
+
+	if (verdict == RM_OK)
+		seal_this_core();
+	*bad_address = verdict_address;
+	return verdict;
+}

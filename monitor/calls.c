@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* The table of calls. */
+#include <hal/defence.h>
+#include <hal/lock.h>
+#include <hal/platform.h>
+#include <integrity/mmu.h>
+#include <monitor/smc.h>
+
+#include "process.h"
+
+#define PSCI_CPU_ON 0x84000003U
+#define PSCI_SYSTEM_OFF 0x84000008U
+#define PSCI_SYSTEM_RESET 0x84000009U
+#define PSCI_DENIED ((uint32_t)-3)
+
+#ifndef RM_HOST
+_Static_assert(offsetof(struct mon_core, thread) == MON_CORE_THREAD &&
+		       sizeof(struct mon_core) + MON_STACK_SIZE <=
+			       1 << MON_BLOCK_SHIFT,
+	       "entry.S knows this layout");
+#endif
+
+static uint32_t seal(struct mon_core *core)
+{
+	uint32_t *r = core->regs.r;
+	const struct im_kernel kernel = { r[1], r[2], r[3], r[4] };
+
+	return im_seal(&kernel, &r[1]);
+}
+
+static uint32_t switch_space(struct mon_core *core)
+{
+	return im_switch(core->regs.r[1]);
+}
+
+static uint32_t unmap(struct mon_core *core)
+{
+	return im_unmap(core->regs.r[1], core->regs.r[2], core->regs.r[3]);
+}
+
+static uint32_t write_protect(struct mon_core *core)
+{
+	return im_write_protect(core->regs.r[1]);
+}
+
+static uint32_t write_register(struct mon_core *core)
+{
+	return im_write_register(core->regs.r[1], core->regs.r[2]);
+}
+
+#define CALL(id, function, text, subject) \
+	[RM_SMC_##id - RM_SMC_BASE] = { function, text, subject }
+
+static const struct call {
+	uint32_t (*run)(struct mon_core *core);
+	const char *name;
+	/* The register to log with a refusal. */
+	unsigned int subject;
+} calls[RM_SMC_COUNT] = {
+	CALL(SEAL, seal, "the seal", 1),
+	CALL(SWITCH, switch_space, "a switch", 1),
+	CALL(MAP, mon_map, "a mapping", 2),
+	CALL(UNMAP, unmap, "an unmap", 2),
+	CALL(WRITE_PROTECT, write_protect, "a write-protect", 1),
+	CALL(WRITE_REGISTER, write_register, "a register write", 1),
+	CALL(ATTEST, mon_attest, "an attestation", 1),
+	CALL(RESUME, mon_resume, "a resume", 3),
+	CALL(SPAWN, mon_spawn, "a new thread", 1),
+	CALL(SIGNAL, mon_signal, "a signal", 5),
+	CALL(EXIT_THREAD, mon_exit_thread, "a thread's exit", 1),
+	CALL(QUERY, mon_query, "a query", 1),
+	CALL(END, mon_end, "a session's end", 1),
+};
+
+/* Each call has its own allowance, so that one kind cannot hide another. */
+static void log_refusal(uint32_t index, uint32_t result, uint32_t subject)
+{
+	static uint32_t refusals[RM_SMC_COUNT + 1];
+
+	ch_counters.calls_refused++;
+	hal_log_refusal(&refusals[index],
+			index < RM_SMC_COUNT ? calls[index].name : "a PSCI call",
+			result, subject);
+}
+
+static bool is_refusal(uint32_t result)
+{
+	return result != RM_OK && result != RM_FULL && result != RM_PROXIED &&
+	       result != RM_BUSY;
+}
+
+static void run(struct mon_core *core, uint32_t index)
+{
+	uint32_t result = RM_OUT_OF_TURN;
+
+	if (im_guarded_vectors || index == RM_SMC_SEAL - RM_SMC_BASE)
+		result = calls[index].run(core);
+	if (is_refusal(result))
+		log_refusal(index, result, core->regs.r[calls[index].subject]);
+	/* After a resume the registers are the thread's. */
+	if (!core->thread)
+		core->regs.r[0] = result;
+}
+
+/* A core that started now would begin with its MMU off, and unsealed. */
+static bool allow_psci(struct mon_core *core)
+{
+	uint32_t *r = core->regs.r;
+
+	if (!im_guarded_vectors && r[0] == PSCI_CPU_ON)
+		im_core_starting(r[1]);
+	if (!im_guarded_vectors || r[0] == PSCI_SYSTEM_OFF ||
+	    r[0] == PSCI_SYSTEM_RESET || !RM_DEFENDS(psci))
+		return true;
+
+	log_refusal(RM_SMC_COUNT, RM_DENIED, r[0]);
+	r[0] = PSCI_DENIED;
+	return false;
+}
+
+bool mon_call(struct mon_core *core)
+{
+	uint32_t id = core->regs.r[0];
+	bool for_optee = false;
+
+	hal_lock_masked();
+	if (id - RM_SMC_BASE < RM_SMC_COUNT)
+		run(core, id - RM_SMC_BASE);
+	else if ((id >> 24 & 0x3f) == MON_OWNER_STANDARD)
+		for_optee = allow_psci(core);
+	else
+		core->regs.r[0] = RM_SMC_UNKNOWN;
+	hal_unlock_masked();
+	return for_optee;
+}

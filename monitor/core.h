@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* What the monitor keeps for each core. entry.S includes this. */
+#ifndef MON_CORE_H
+#define MON_CORE_H
+
+/* A core's block is its stack, and above that struct mon_core. */
+#define MON_BLOCK_SHIFT 13
+#define MON_STACK_SIZE ((1 << MON_BLOCK_SHIFT) - 128)
+
+#define MON_CORE_PC 60
+#define MON_CORE_CPSR 64
+#define MON_CORE_THREAD 68
+
+#define MON_OWNER_SIP 2
+#define MON_OWNER_STANDARD 4
+
+#ifndef __ASSEMBLER__
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define PSR_MODE 0x1fU
+#define PSR_USER 0x10U
+#define PSR_IRQ 0x12U
+#define PSR_SVC 0x13U
+#define PSR_ABORT 0x17U
+#define PSR_UNDEFINED 0x1bU
+#define PSR_THUMB (1U << 5)
+#define PSR_NO_IRQ (1U << 7)
+#define PSR_NO_ABORT (1U << 8)
+
+/*
+ * An attested thread runs with asynchronous aborts masked, so nothing can come
+ * between an exception and the SMC at its guarded vector.
+ */
+#define PSR_ATTESTED (PSR_USER | PSR_NO_ABORT)
+
+/* sp and lr are user mode's. */
+struct mon_regs {
+	uint32_t r[13];
+	uint32_t sp, lr, pc, cpsr;
+};
+
+struct mon_core {
+	/* The normal world's at the SMC, and what it gets back. */
+	struct mon_regs regs;
+	/* Set from the return to an attested thread until the next exception. */
+	struct mon_thread *thread;
+	bool in_gate;
+};
+
+_Static_assert(offsetof(struct mon_core, regs.pc) == MON_CORE_PC &&
+		       offsetof(struct mon_core, regs.cpsr) == MON_CORE_CPSR,
+	       "entry.S knows this layout");
+
+/* The two ways in from entry.S. mon_call() is true if OP-TEE must go on. */
+void mon_trap(struct mon_core *core);
+bool mon_call(struct mon_core *core);
+#endif
+
+#endif

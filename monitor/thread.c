@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/*
+ * The monitor keeps each attested thread's registers, and returns to a thread
+ * from that copy alone. Linux's copy is compared with it only so that tampering
+ * is noticed.
+ */
+#include <hal/cpu.h>
+#include <hal/defence.h>
+#include <integrity/mmu.h>
+
+#include "process.h"
+
+#define HANDLE_SHIFT (32 - CH_SESSION_ID_BITS)
+#define CLONE_SETTLS 0x80000U
+
+_Static_assert(MON_THREADS <= 1U << HANDLE_SHIFT, "a handle holds the number");
+
+uint32_t mon_new_thread(struct mon_process *process,
+			const struct mon_context *context, uint32_t *handle)
+{
+	for (uint32_t i = 0; i < MON_THREADS; i++) {
+		if (process->threads[i].state != MON_UNUSED)
+			continue;
+		process->threads[i] = (struct mon_thread){
+			.state = MON_SUSPENDED,
+			.process = process,
+			.context = *context,
+		};
+		*handle = process->session->id << HANDLE_SHIFT | i;
+		return RM_OK;
+	}
+	return RM_FULL;
+}
+
+uint32_t mon_find_suspended(uint32_t handle, struct mon_thread **thread)
+{
+	struct mon_process *process = mon_find_process(handle >> HANDLE_SHIFT);
+	uint32_t number = handle % (1U << HANDLE_SHIFT);
+
+	if (!process || !mon_is_live(process))
+		return RM_ENDED;
+	if (number >= MON_THREADS ||
+	    process->threads[number].state != MON_SUSPENDED)
+		return mon_violation(process, RUSHMORE_E_CONTEXT_CHANGED, 0);
+	*thread = &process->threads[number];
+	return RM_OK;
+}
+
+bool mon_settle(struct mon_thread *thread, uint32_t r0, uint32_t pc)
+{
+	struct mon_context *context = &thread->context;
+
+	if (context->svc && pc == context->svc)
+		context->regs.pc = pc;
+	else if (context->svc)
+		context->regs.r[0] = r0;
+	context->svc = 0;
+	thread->may_spawn = false;
+	return pc == context->regs.pc;
+}
+
+static bool is_unchanged(struct mon_thread *thread, const uint32_t *r)
+{
+	const struct mon_context *context = &thread->context;
+
+	return mon_settle(thread, r[2], r[3]) &&
+	       !((r[4] ^ context->regs.cpsr) & (PSR_MODE | PSR_THUMB)) &&
+	       r[5] == context->regs.sp && r[6] == context->regs.lr &&
+	       r[7] == context->tls;
+}
+
+static void obey_linux(struct mon_context *context, const uint32_t *r)
+{
+	context->regs.pc = r[3];
+	context->regs.cpsr = PSR_ATTESTED | (r[4] & PSR_THUMB);
+	context->regs.sp = r[5];
+	context->regs.lr = r[6];
+	context->tls = r[7];
+}
+
+uint32_t mon_resume(struct mon_core *core)
+{
+	const uint32_t *r = core->regs.r;
+	struct mon_thread *thread;
+	uint32_t result = mon_find_suspended(r[1], &thread);
+	bool unchanged;
+
+	if (result != RM_OK)
+		return result;
+	unchanged = is_unchanged(thread, r);
+	if (!unchanged && !RM_DEFENDS(context))
+		obey_linux(&thread->context, r);
+	else if (!unchanged || im_current_space() != thread->process->space)
+		return mon_violation(thread->process,
+				     RUSHMORE_E_CONTEXT_CHANGED, r[3]);
+
+	thread->state = MON_RUNNING;
+	thread->process->threads_running++;
+	core->thread = thread;
+	core->regs = thread->context.regs;
+	hal_write_tpidruro(thread->context.tls);
+	hal_write_sctlr(hal_read_sctlr() & ~HAL_SCTLR_V);
+	return RM_OK;
+}
+
+/* clone(flags, stack, parent_tid, tls, child_tid), from the parent's registers. */
+uint32_t mon_spawn(struct mon_core *core)
+{
+	struct mon_thread *parent;
+	struct mon_context child;
+	uint32_t result = mon_find_suspended(core->regs.r[1], &parent);
+
+	if (result != RM_OK)
+		return result;
+	if (!parent->may_spawn)
+		return mon_violation(parent->process, RUSHMORE_E_CONTEXT_CHANGED,
+				     parent->context.regs.pc);
+	parent->may_spawn = false;
+
+	child = parent->context;
+	if (child.regs.r[0] & CLONE_SETTLS)
+		child.tls = child.regs.r[3];
+	if (child.regs.r[1])
+		child.regs.sp = child.regs.r[1];
+	child.regs.r[0] = 0;
+	child.svc = 0;
+	return mon_new_thread(parent->process, &child, &core->regs.r[1]);
+}
+
+uint32_t mon_exit_thread(struct mon_core *core)
+{
+	struct mon_thread *thread;
+
+	/* The threads of a session that is over went with it. */
+	if (mon_find_suspended(core->regs.r[1], &thread) == RM_OK) {
+		mon_forget_signal_frames(thread);
+		thread->state = MON_UNUSED;
+	}
+	return RM_OK;
+}

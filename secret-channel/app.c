@@ -1,0 +1,235 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/*
+ * Measures an app once. Its manifest and a copy of each page are then kept, so
+ * a later launch costs a comparison, and neither a hash nor a signature check.
+ */
+#include <hal/defence.h>
+#include <hal/lock.h>
+#include <integrity/scan.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "internal.h"
+
+#define APPS (2 * CH_SESSIONS)
+/* The rest of the pool is always there for ordinary processes. */
+#define KEPT_PAGES (IM_COPIES / 4 * 3)
+
+static struct ch_app apps[APPS];
+static uint32_t kept_pages, launches;
+
+static void discard(struct ch_app *app)
+{
+	for (uint32_t i = 0; app->copies && i < app->pages && app->copies[i];
+	     i++) {
+		uint32_t masks = hal_lock();
+
+		im_code_unpin(app->copies[i]);
+		hal_unlock(masks);
+	}
+	kept_pages -= app->pages;
+	free(app->copies);
+	free(app->manifest);
+	memset(app, 0, sizeof(*app));
+}
+
+static bool evict_oldest(void)
+{
+	struct ch_app *oldest = NULL;
+	uint32_t masks = hal_lock();
+
+	for (struct ch_app *app = apps; app < apps + APPS; app++)
+		if (app->manifest && !app->sessions &&
+		    (!oldest ||
+		     launches - app->last_launch > launches - oldest->last_launch))
+			oldest = app;
+	hal_unlock(masks);
+	if (oldest)
+		discard(oldest);
+	return oldest;
+}
+
+static struct ch_app *make_room(uint32_t pages)
+{
+	do {
+		for (struct ch_app *app = apps; app < apps + APPS; app++)
+			if (!app->manifest && kept_pages + pages <= KEPT_PAGES)
+				return app;
+	} while (evict_oldest());
+	return NULL;
+}
+
+static struct ch_app *find(const struct rm_manifest *manifest, size_t size)
+{
+	for (struct ch_app *app = apps; app < apps + APPS; app++)
+		if (app->manifest_size == size &&
+		    !memcmp(app->manifest, manifest, size))
+			return app;
+	return NULL;
+}
+
+static bool pin_pages(struct ch_app *app)
+{
+	app->copies = calloc(app->pages, sizeof(*app->copies));
+	for (uint32_t i = 0; app->copies && i < app->pages; i++) {
+		uint32_t masks = hal_lock();
+
+		app->copies[i] = im_code_pin();
+		hal_unlock(masks);
+		if (!app->copies[i])
+			return false;
+	}
+	return app->copies;
+}
+
+static bool hash_page(struct ch_app *app, uint32_t page, uint32_t frame)
+{
+	uint32_t masks = hal_lock();
+
+	ch_counters.pages_hashed++;
+	hal_unlock(masks);
+	return im_code_fill(app->copies[page], frame) &&
+	       (hal_sha256_matches(ch_page_hash(app, page),
+				   im_code_bytes(app->copies[page]),
+				   HAL_PAGE_SIZE) ||
+		!RM_DEFENDS(measure));
+}
+
+static bool compare_page(struct ch_app *app, uint32_t page, uint32_t frame)
+{
+	return im_code_equals(app->copies[page], frame);
+}
+
+static enum rushmore_status
+check_pages(struct ch_app *app, const volatile uint32_t *frames,
+	    bool (*check)(struct ch_app *, uint32_t, uint32_t),
+	    uint32_t *address)
+{
+	const struct rm_manifest_segment *segment = app->manifest->segments;
+
+	for (uint32_t page = 0; page < app->pages; segment++) {
+		for (uint32_t n = 0; n < segment->pages; n++, page++) {
+			if (check(app, page, frames[page]))
+				continue;
+			*address = segment->address + n * HAL_PAGE_SIZE;
+			return segment->kind == RM_SEGMENT_DATA ?
+				       RUSHMORE_E_DATA_CHANGED :
+				       RUSHMORE_E_CODE_CHANGED;
+		}
+	}
+	return RUSHMORE_OK;
+}
+
+/* These copies are mapped only in this order, so each page's next is known. */
+static enum rushmore_status scan_code(const struct ch_app *app,
+				      uint32_t *address)
+{
+	const struct rm_manifest_segment *segment = app->manifest->segments;
+
+	for (const im_copy_t *copy = app->copies; copy < app->copies + app->pages;
+	     copy += segment++->pages) {
+		for (uint32_t n = 0;
+		     segment->kind == RM_SEGMENT_CODE && n < segment->pages; n++) {
+			int hit = im_scan_page(im_code_bytes(copy[n]),
+					       n + 1 < segment->pages ?
+						       im_code_bytes(copy[n + 1]) :
+						       NULL);
+
+			if (hit >= 0) {
+				*address = segment->address + n * HAL_PAGE_SIZE +
+					   hit;
+				return RUSHMORE_E_FORBIDDEN_CODE;
+			}
+		}
+	}
+	return RUSHMORE_OK;
+}
+
+static enum rushmore_status check_signature(struct ch_app *app)
+{
+	size_t body = app->manifest_size - HAL_SIGNATURE_SIZE;
+
+	if (!hal_sha256(app->measurement, app->manifest, body))
+		return RUSHMORE_E_INTERNAL;
+	if (!hal_signed_by_deployment(app->measurement,
+				      (const uint8_t *)app->manifest + body) &&
+	    RM_DEFENDS(signature))
+		return RUSHMORE_E_BAD_SIGNATURE;
+	return RUSHMORE_OK;
+}
+
+static enum rushmore_status measure(struct ch_app *app,
+				    const volatile uint32_t *frames,
+				    uint32_t *address)
+{
+	enum rushmore_status status = RUSHMORE_E_TOO_MANY_APPS;
+
+	if (pin_pages(app))
+		status = check_pages(app, frames, hash_page, address);
+	if (status == RUSHMORE_OK)
+		status = scan_code(app, address);
+	return status;
+}
+
+/* Only a signed manifest may evict another app's pages. */
+static enum rushmore_status load_new(struct ch_app candidate,
+				     const volatile uint32_t *frames,
+				     struct ch_app **app, uint32_t *address)
+{
+	enum rushmore_status status = check_signature(&candidate);
+
+	if (status == RUSHMORE_OK && !(*app = make_room(candidate.pages)))
+		status = RUSHMORE_E_TOO_MANY_APPS;
+	if (status != RUSHMORE_OK) {
+		free(candidate.manifest);
+		return status;
+	}
+
+	**app = candidate;
+	kept_pages += candidate.pages;
+	status = measure(*app, frames, address);
+	if (status != RUSHMORE_OK)
+		discard(*app);
+	return status;
+}
+
+enum rushmore_status ch_app_load(struct rm_manifest *manifest, size_t size,
+				 const volatile uint32_t *frames,
+				 struct ch_app **app, uint32_t *address)
+{
+	struct ch_app candidate = {
+		.manifest = manifest,
+		.manifest_size = size,
+		.pages = RM_MANIFEST_PAGES(size),
+		.last_launch = ++launches,
+	};
+
+	*app = find(manifest, size);
+	if (!*app)
+		return load_new(candidate, frames, app, address);
+
+	free(manifest);
+	(*app)->last_launch = launches;
+	return check_pages(*app, frames, compare_page, address);
+}
+
+#ifdef CFG_RM_REHASH
+bool ch_session_rehash(const struct ch_session *session)
+{
+	const struct ch_app *app = session->app;
+
+	for (unsigned int i = 0; i < session->image.region_count; i++) {
+		const struct im_region *region = &session->image.regions[i];
+
+		for (const im_copy_t *copy = region->copies;
+		     copy < region->copies + region->pages; copy++) {
+			ch_counters.pages_hashed++;
+			if (!hal_sha256_matches(
+				    ch_page_hash(app, copy - app->copies),
+				    im_code_bytes(*copy), HAL_PAGE_SIZE))
+				return false;
+		}
+	}
+	return true;
+}
+#endif

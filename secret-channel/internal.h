@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* The channel's yielding side. Call these without the lock. */
+#ifndef CH_INTERNAL_H
+#define CH_INTERNAL_H
+
+#include <channel/manifest.h>
+#include <channel/session.h>
+#include <hal/crypto.h>
+
+#ifdef CFG_RM_GUARD
+#define CH_AUTHENTICATED true
+#else
+#define CH_AUTHENTICATED false
+#endif
+
+/* A buffer of the normal world's, which may change while it is read. */
+struct ch_shared {
+	void *bytes;
+	size_t size;
+};
+
+/* A signed app whose pages have all been checked, and are kept. */
+struct ch_app {
+	struct rm_manifest *manifest; /* with its hashes and signature */
+	size_t manifest_size;
+	uint8_t measurement[HAL_SHA256_SIZE];
+	uint32_t pages;
+	im_copy_t *copies;
+	uint32_t last_launch;
+	/* Under the lock. It may be evicted while this is 0. */
+	unsigned int sessions;
+};
+
+/* session.c */
+extern struct ch_session ch_sessions[CH_SESSIONS];
+
+struct ch_session *ch_session_reserve(void);
+enum rushmore_status ch_open_anonymous(uint32_t *id);
+void ch_close_anonymous(uint32_t id);
+void ch_reap(void);
+void ch_read_counters(struct rm_counters *counters);
+
+/* request.c */
+enum rushmore_status ch_request(struct ch_shared message,
+				struct ch_shared payload);
+
+/* window.c: accepts a counter once. The caller holds the lock. */
+bool ch_window_accept(struct ch_window *window, uint64_t counter);
+
+/* manifest.c */
+bool ch_manifest_is_sound(const struct rm_manifest *manifest, size_t size);
+bool ch_manifest_fits(const struct rm_manifest *manifest, uint32_t load_bias);
+
+/*
+ * app.c, for one launch at a time. Takes over `manifest`, which is sound and
+ * on the heap. `address` is that of a page at fault, as it was linked.
+ */
+enum rushmore_status ch_app_load(struct rm_manifest *manifest, size_t size,
+				 const volatile uint32_t *frames,
+				 struct ch_app **app, uint32_t *address);
+
+/* launch.c. `result` is the session, or the address of a page at fault. */
+enum rushmore_status ch_launch(struct ch_shared manifest,
+			       struct ch_shared frames, uint32_t load_bias,
+			       uint32_t *result);
+
+/* policy.c. The caller of ch_policy_judge() holds the lock. */
+enum rushmore_status ch_policy_set(struct ch_shared list);
+enum rushmore_status ch_policy_judge(const struct rm_manifest *manifest);
+
+static inline const uint8_t *ch_page_hash(const struct ch_app *app,
+					  uint32_t page)
+{
+	return (const uint8_t *)(app->manifest + 1) + page * HAL_SHA256_SIZE;
+}
+
+#endif

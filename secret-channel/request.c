@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* One request: who sent it, then what it asks, then the reply. */
+#include <gate/siphash.h>
+#include <hal/defence.h>
+#include <hal/lock.h>
+#include <hal/platform.h>
+#include <string.h>
+
+#include "internal.h"
+
+struct exchange {
+	struct rm_wire_request request;
+	struct rm_wire_reply reply;
+	struct ch_session *session;
+	uint32_t key[RM_GATE_KEY_SIZE / sizeof(uint32_t)];
+};
+
+static enum rushmore_status why_not_live(const struct ch_session *session)
+{
+	if (session && session->state == CH_LIVE)
+		return RUSHMORE_OK;
+	if (session && session->state == CH_ENDED)
+		return session->end_reason;
+	return RUSHMORE_E_NOT_ATTESTED;
+}
+
+static enum rushmore_status check_mac(struct exchange *x)
+{
+	uint32_t masks = hal_lock();
+	const struct ch_session *session = ch_session_find(x->request.session);
+	enum rushmore_status status = why_not_live(session);
+	uint8_t expected[RM_MAC_SIZE];
+
+	if (status == RUSHMORE_OK)
+		memcpy(x->key, session->secrets.mac_key, sizeof(x->key));
+	hal_unlock(masks);
+	if (status != RUSHMORE_OK)
+		return status;
+
+	rm_siphash128(expected, (const uint8_t *)x->key, RM_MAC_REQUEST,
+		      &x->request.version,
+		      RM_WIRE_REQUEST_BODY(x->request.args_size));
+	if (!hal_equal_secret(expected, x->request.mac, sizeof(expected)) &&
+	    RM_DEFENDS(mac))
+		status = RUSHMORE_E_BAD_MAC;
+	/* It is the right tag for a request that the app never made. */
+	hal_wipe(expected, sizeof(expected));
+	return status;
+}
+
+/* Spends the counter, and keeps the session from being reaped. */
+static enum rushmore_status admit(struct exchange *x)
+{
+	uint32_t masks = hal_lock();
+	struct ch_session *session = ch_session_find(x->request.session);
+	enum rushmore_status status = why_not_live(session);
+
+	if (CH_AUTHENTICATED && status == RUSHMORE_OK &&
+	    !ch_window_accept(&session->window, x->request.counter) &&
+	    RM_DEFENDS(replay))
+		status = RUSHMORE_E_REPLAY;
+	if (status == RUSHMORE_OK) {
+		session->calls_running++;
+		ch_counters.requests++;
+		x->session = session;
+	}
+	hal_unlock(masks);
+	return status;
+}
+
+static enum rushmore_status authenticate(struct exchange *x)
+{
+	enum rushmore_status status = RUSHMORE_OK;
+
+	if (x->request.args_size > RM_MAX_ARGS)
+		return RUSHMORE_E_BAD_REQUEST;
+	if (CH_AUTHENTICATED)
+		status = check_mac(x);
+	if (status != RUSHMORE_OK)
+		return status;
+	if (x->request.version != RM_WIRE_VERSION || x->request.zero)
+		return RUSHMORE_E_BAD_REQUEST;
+	return admit(x);
+}
+
+static void serve(struct exchange *x, struct ch_shared payload)
+{
+	struct rm_wire_reply *reply = &x->reply;
+	struct rm_call call = {
+		.service = x->request.service,
+		.command = x->request.command,
+		.args = x->request.args,
+		.args_size = x->request.args_size,
+		.payload = payload.bytes,
+		.payload_size = payload.size,
+		.result = reply->result,
+	};
+
+	/* The MAC does not cover what follows the arguments. */
+	memset(x->request.args + call.args_size, 0, RM_MAX_ARGS - call.args_size);
+	memset(reply, 0, sizeof(*reply));
+	reply->status = rm_core_call(&x->session->caller, &call);
+	if (call.result_size > RM_MAX_RESULT)
+		hal_panic("a service overran its result");
+
+	reply->version = RM_WIRE_VERSION;
+	reply->result_size = call.result_size;
+	reply->session = x->request.session;
+	reply->counter = x->request.counter;
+	if (CH_AUTHENTICATED)
+		rm_siphash128(reply->mac, (const uint8_t *)x->key, RM_MAC_REPLY,
+			      &reply->version,
+			      RM_WIRE_REPLY_BODY(reply->result_size));
+}
+
+static void leave(struct ch_session *session)
+{
+	uint32_t masks = hal_lock();
+	bool is_last = !--session->calls_running && session->state == CH_ENDED;
+
+	hal_unlock(masks);
+	if (is_last)
+		ch_reap();
+}
+
+static void count_refusal(enum rushmore_status status)
+{
+	uint32_t masks = hal_lock();
+
+	hal_log_refusal(&ch_counters.requests_refused, "a request", status, 0);
+	hal_unlock(masks);
+}
+
+enum rushmore_status ch_request(struct ch_shared message,
+				struct ch_shared payload)
+{
+	enum rushmore_status status = RUSHMORE_E_BAD_REQUEST;
+	struct exchange x;
+
+	if (message.size == sizeof(union rm_wire_message)) {
+		memcpy(&x.request, message.bytes, sizeof(x.request));
+		status = authenticate(&x);
+	}
+	if (status == RUSHMORE_OK) {
+		serve(&x, payload);
+		leave(x.session);
+		memcpy(message.bytes, &x.reply, sizeof(x.reply));
+	} else {
+		count_refusal(status);
+	}
+	hal_wipe(x.key, sizeof(x.key));
+	return status;
+}

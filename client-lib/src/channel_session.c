@@ -6,10 +6,6 @@
 #include <gate/call.h>
 #include <pthread.h>
 
-#include "transport.h"
-
-#define LAST_REASON 19
-
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t window_moved = PTHREAD_COND_INITIALIZER;
 static struct rm_session current;
@@ -63,18 +59,6 @@ enum rushmore_status rm_session_watch_forks(void)
 unsigned int rm_session_forks(void)
 {
 	return forks;
-}
-
-bool rm_session_is_reason(uint32_t status)
-{
-	return status >= RUSHMORE_E_NOT_ATTESTED && status <= LAST_REASON;
-}
-
-enum rushmore_status rm_session_reason(void)
-{
-	uint32_t reason = rm_transport_attestation();
-
-	return rm_session_is_reason(reason) ? reason : RUSHMORE_E_NOT_ATTESTED;
 }
 
 static enum rushmore_status ask_for_anonymous(int device, uint32_t *id)

@@ -8,6 +8,10 @@
 #include <stdint.h>
 #include <sys/queue.h>
 
+#include "transport.h"
+
+#define RM_LAST_REASON 19
+
 enum rm_session_kind {
 	RM_SESSION_NONE,
 	RM_SESSION_ATTESTED,
@@ -32,9 +36,18 @@ unsigned int rm_session_forks(void);
 /* Gives the process's session, and gets one first if need be. */
 enum rushmore_status rm_session_join(struct rm_session *session);
 
+static inline bool rm_session_is_reason(uint32_t status)
+{
+	return status >= RUSHMORE_E_NOT_ATTESTED && status <= RM_LAST_REASON;
+}
+
 /* Why this process has no session. Never RUSHMORE_OK. */
-enum rushmore_status rm_session_reason(void);
-bool rm_session_is_reason(uint32_t status);
+static inline enum rushmore_status rm_session_reason(void)
+{
+	uint32_t reason = rm_transport_attestation();
+
+	return rm_session_is_reason(reason) ? reason : RUSHMORE_E_NOT_ATTESTED;
+}
 
 /*
  * Waits while a new counter would push one that is in flight out of the replay

@@ -44,7 +44,7 @@ static struct point largest(const struct options *options,
 void lay_out(const struct options *options,
 	     struct rushmore_content *const *contents, struct point *corners)
 {
-	int count = (int)options->file_count;
+	int count = clamp((int)options->file_count, 1, MAX_FILES);
 	struct point cell = largest(options, contents);
 	int columns = clamp(RUSHMORE_PANEL_WIDTH / cell.x, 1, count);
 	int rows = (count + columns - 1) / columns;

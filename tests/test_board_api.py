@@ -90,11 +90,11 @@ def test_a_screenshot_shows_what_linux_draws(board):
     assert (panel.size, panel.getpixel((1279, 0))) == ((1280, 800), (0x10, 0x20, 0x30))
 
 
-def test_a_denied_read_is_counted(board):
+def test_a_denied_read_is_counted(boot):
+    board = boot(mode="unauthenticated")
     before = board.denials()
     board.run(f"devmem {memory_map.constant('RM_OPTEE_RAM_BASE'):#x}")
-    assert set(board.denials() - before) <= {"tzasc-cpu-reads"}
-    assert "tzasc-cpu-reads" in before
+    assert board.denials() - before == {"tzasc-cpu-reads": 1}
 
 
 def test_a_tap_reaches_linux_at_its_pixel(board):

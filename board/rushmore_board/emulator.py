@@ -1,20 +1,20 @@
 """A running emulator: its process, its serial ports, and the signs that it has failed."""
 
-import contextlib
 import re
 import signal
-import socket
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
-from threading import Condition, Thread
+from threading import Condition, Lock, Thread
 
 from . import machine, tether
 from .build import Build
 from .errors import BoardError, BoardTimeoutError
 from .options import Options
 from .qmp import Qmp
+from .wiring import Wiring
 
 # In the order of the board's UARTs.
 PORTS = ("secure", "console", "agent")
@@ -24,6 +24,7 @@ PANICS = {
 }
 SHUT_DOWN = "the board shut down"
 LONGEST_PANIC_LINE = 200
+GATHER_SECONDS = 0.002
 BACKTRACE_SECONDS = 0.5
 LOG_LINES_SHOWN = 40
 
@@ -37,12 +38,13 @@ class Emulator:
         self.failure: str | None = None
         self.gdb_port: int | None = None
         self._on_agent = on_agent
-        self._sockets: dict[str, socket.socket] = {}
-        with contextlib.ExitStack() as cleanup:
+        self._sending = Lock()
+        with ExitStack() as cleanup:
             self._output = cleanup.enter_context(tempfile.TemporaryFile())
             # The emulator has read or opened its files once it answers, so none is left behind.
             with tempfile.TemporaryDirectory(prefix="rushmore-") as scratch:
-                self._spawn(machine.arguments(build, options, Path(scratch)), options, cleanup)
+                words = machine.arguments(build, options, Path(scratch))
+                self._spawn(words, options, Path(scratch), cleanup)
                 self._greet()
             self._cleanup = cleanup.pop_all()
         if not options.gdb_wait:
@@ -54,8 +56,10 @@ class Emulator:
 
     def send(self, port: str, data: bytes) -> None:
         try:
-            self._sockets[port].sendall(data)
-        except OSError:
+            with self._sending:
+                while data:
+                    data = data[self._ports[port].to_board.write(data) :]
+        except (OSError, ValueError):
             raise BoardError(self.report(self.failure or "the emulator has ended")) from None
 
     def wait(self, done: Callable[[], object], timeout: float | None, what: object) -> None:
@@ -75,27 +79,16 @@ class Emulator:
         with self.changed:
             return self.logs[port].decode(errors="replace").replace("\r", "")
 
-    def _spawn(self, words: list[str], options: Options, cleanup: contextlib.ExitStack) -> None:
-        """Connections are inherited socket pairs: no name to collide on, none for others to use."""
-        with contextlib.ExitStack() as theirs:
-            descriptors = []
-            for name in (*PORTS, "qmp"):
-                near, far = socket.socketpair()
-                self._sockets[name] = cleanup.enter_context(near)
-                descriptors.append(theirs.enter_context(far).fileno())
-                words += ["-chardev", f"socket,id={name},fd={far.fileno()}"]
-            words += [word for name in PORTS for word in ("-serial", f"chardev:{name}")]
-            words += ["-mon", "chardev=qmp,mode=control", "-vnc", "none", "-S"]
+    def _spawn(self, words: list[str], options: Options, scratch: Path, cleanup: ExitStack) -> None:
+        with Wiring(cleanup) as wiring:
+            self._ports = {name: wiring.serial_port(scratch / name) for name in PORTS}
+            self.qmp = Qmp(wiring.monitor())
             if options.gdb is not None:
-                listener = theirs.enter_context(listen(options.gdb))
-                self.gdb_port = listener.getsockname()[1]
-                descriptors.append(listener.fileno())
-                server = f"socket,id=gdb,fd={listener.fileno()},server=on,wait=off,nodelay=on"
-                words += ["-chardev", server, "-gdb", "chardev:gdb"]
+                self.gdb_port = wiring.debugger(options.gdb)
+            command = [*words, *wiring.arguments, "-vnc", "none", "-S"]
             self.process = tether.spawn(
-                words, self._output, signal.SIGKILL, descriptors=descriptors
+                command, self._output, signal.SIGKILL, descriptors=wiring.descriptors
             )
-        self.qmp = Qmp(self._sockets["qmp"])
         cleanup.callback(self.qmp.close)
         readers = [Thread(target=self._read, args=[port], daemon=True) for port in PORTS]
         for thread in (Thread(target=self._watch, daemon=True), *readers):
@@ -116,7 +109,7 @@ class Emulator:
 
     def _read(self, port: str) -> None:
         try:
-            while data := self._sockets[port].recv(1 << 16):
+            while data := self._ports[port].from_board.read(1 << 16):
                 with self.changed:
                     if port == "agent":
                         self._on_agent(data)
@@ -124,11 +117,9 @@ class Emulator:
                         self._append(port, data)
                     self.changed.notify_all()
                 # The UART sends byte by byte. A pause lets them gather.
-                time.sleep(0.0005)
+                time.sleep(GATHER_SECONDS)
         except BoardError as error:
             self._fail(str(error))
-        except ConnectionError:
-            pass
 
     def _append(self, port: str, data: bytes) -> None:
         log = self.logs[port]
@@ -159,10 +150,3 @@ def _excerpt(lines: list[str]) -> list[str]:
     trouble = re.compile(r"Internal error:|Kernel panic|E/TC:.*(Panic|abort)")
     first = next((n for n, line in enumerate(lines) if trouble.search(line)), len(lines))
     return lines[max(first - LOG_LINES_SHOWN, 0) : first + 3 * LOG_LINES_SHOWN]
-
-
-def listen(port: int) -> socket.socket:
-    try:
-        return socket.create_server(("127.0.0.1", port))
-    except OSError as error:
-        raise BoardError(f"cannot listen on port {port}: {error.strerror}; pick another") from None

@@ -121,6 +121,18 @@ class DeviceTree(LinuxComponent):
             step.run("dtc", "-q", "-o", product / "board.dtb", "board.dts", cwd=Path(scratch))
 
 
+class KselftestHeader(LinuxComponent):
+    """Makes kselftest.h, with which the attack suite reports."""
+
+    name = "kselftest-header"
+
+    def inputs(self) -> Inputs:
+        return Inputs()
+
+    def build(self, step: Step, tree: Tree, inputs: Inputs, product: Path) -> None:
+        shutil.copy(tree.source / "tools/testing/selftests/kselftest.h", product)
+
+
 def parse_options(fragments: Iterable[str]) -> dict[str, str]:
     """A later fragment overrides an earlier one. An option that is not set has the value n."""
     return {

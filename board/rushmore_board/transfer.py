@@ -11,9 +11,9 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
 from . import initramfs
-from .emulator import listen
 from .errors import BoardError
 from .job import DEFAULT_TIMEOUT, Job
+from .wiring import listen
 
 HOST = "10.0.2.2"
 POLL_SECONDS = 0.2

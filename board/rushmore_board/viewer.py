@@ -16,9 +16,9 @@ from websockets.http11 import Request, Response
 from websockets.sync import server
 
 from . import sources
-from .emulator import listen
 from .errors import BoardError
 from .qmp import Qmp
+from .wiring import listen
 
 USUAL_PORT = 6080
 LOOPBACK_NAMES = {"127.0.0.1", "localhost"}

@@ -1,6 +1,7 @@
 # Builds librushmore and the programs that the build.mk fragments declare; docs/building.md
 # describes those. rushmore_board/guest.py runs it from the top of the checkout, and sets:
 #   OPENSSL     the folder of OpenSSL's generated assembly
+#   KSELFTEST   the folder of Linux's kselftest.h
 #   DEPLOYMENT  whose key signs; the file `signer` beside it changes when that key does
 #   SIGNED      where that deployment's copy of each program goes
 
@@ -17,7 +18,7 @@ CFLAGS := -O2 -g -Wall -Wextra -Werror -mcpu=cortex-a9 -mfpu=neon -Wa,--noexecst
 OBJECTS := out/objects
 UNSIGNED := out/guest/unsigned
 LIBRARY := $(OBJECTS)/librushmore.a
-SIGNER := $(dir $(DEPLOYMENT))signer $(wildcard server/*/*.py server/*/*/*.py)
+SIGNER := $(dir $(DEPLOYMENT))signer $(wildcard server/*/*.py server/*/*/*.py crypto-reg-only/rushmore_*/*.py)
 
 librushmore.sources := client-lib/src/*.c crypto-reg-only/gate/*.S
 librushmore.cflags := -fPIC

@@ -4,7 +4,7 @@ import os
 import subprocess
 from pathlib import Path
 
-from . import files, openssl, paths, steps
+from . import files, linux, openssl, paths, steps
 from .deployment import Deployment
 
 LIBRARY = paths.OUT / "objects/librushmore.a"
@@ -39,10 +39,12 @@ def compile_commands() -> dict[str, list[str]]:
 def _make(deployment: Deployment) -> list[str]:
     # Make cannot name a file with a space in its path, so it sees only links under out/.
     files.link(paths.OUT / "openssl", openssl.assembly())
+    files.link(paths.OUT / "kselftest", linux.KselftestHeader().product())
     files.link(deployment.records / "keys", deployment.folder)
     return [
         *("make", "--no-print-directory", "-C", str(paths.ROOT), "-f", "board/guest.mk"),
         "OPENSSL=out/openssl",
+        "KSELFTEST=out/kselftest",
         f"DEPLOYMENT={os.path.relpath(deployment.records / 'keys', paths.ROOT)}",
         f"SIGNED={os.path.relpath(deployment.programs, paths.ROOT)}",
     ]

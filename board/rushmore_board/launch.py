@@ -53,8 +53,6 @@ def _prepare(variant: Variant, deployment: Path) -> Build:
 def enrol(done: Build) -> None:
     """Records the public key of the checkout's emulated device in the deployment."""
     deployment = done.deployment
-    if not (deployment.programs / "rushmore-device").exists():
-        return
     with files.locked(deployment.records / ".enrol.lock"):
         stamp = deployment.records / "enrolled"
         if stamp.exists() and stamp.read_bytes() == _enrolment(deployment):

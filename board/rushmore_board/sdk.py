@@ -11,6 +11,7 @@ from .errors import BuildError
 from .steps import output_of, step
 
 SDK = paths.OUT / "sdk"
+NOT_PACKAGED = (".*", "out", "build", "deployment", "tests")
 PUBLIC_HEADER = paths.ROOT / "client-lib/include/rushmore.h"
 
 PKG_CONFIG = b"""\
@@ -52,9 +53,9 @@ def install(prefix: Path) -> None:
         raise BuildError(f"cannot install in {prefix}: {error.strerror}; set PREFIX") from None
     with step("server", "Installing") as current:
         # pip builds inside the folder that it is given.
-        copy = paths.OUT / "objects/server"
+        copy = paths.OUT / "objects/package"
         files.remove(copy)
-        shutil.copytree(paths.ROOT / "server", copy)
+        shutil.copytree(paths.ROOT, copy, ignore=shutil.ignore_patterns(*NOT_PACKAGED))
         current.run(sys.executable, "-m", "venv", environment)
         current.run(environment / "bin/python", "-m", "pip", "install", copy)
 
@@ -67,8 +68,6 @@ def usage(prefix: Path = SDK) -> str:
 
 def _headers() -> dict[str, Path]:
     """The public header and ours that it includes, by the names they are included by."""
-    if not PUBLIC_HEADER.exists():
-        return {}
     folders = [os.path.relpath(folder, paths.ROOT) for folder in paths.ROOT.glob("*/include")]
     folders.append("board/hal/include")
     scan = [f"{paths.CROSS_COMPILE}gcc", "-MM", *(f"-I{folder}" for folder in folders)]

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Adds the missing devices to QEMU's sabrelite machine, and wires them up. */
 #include "qemu/osdep.h"
+#include "qemu/bitops.h"
 #include "exec/address-spaces.h"
 #include "hw/arm/fsl-imx6.h"
 #include "hw/boards.h"
@@ -207,4 +208,10 @@ bool imx6_hook_debug_enabled(void)
 {
 	/* Other machines in the same binary keep QEMU's behaviour. */
 	return !board.iomuxc || iomuxc_debug_enabled(board.iomuxc);
+}
+
+/* Half of the 792 MHz at which the cores leave reset, over the prescaler. */
+uint32_t imx6_hook_private_timer_hz(uint32_t control)
+{
+	return 396000000 / (extract32(control, 8, 8) + 1);
 }

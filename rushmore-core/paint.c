@@ -10,16 +10,16 @@
 #define OPAQUE 0xff000000U
 #define GREY(level) ((level)*0x010101U)
 
-/* Exact for dividends below 2^24 and divisors below 2^16. */
-#define RECIPROCAL_BITS 40
+#define ALWAYS_INLINE inline __attribute__((always_inline))
 
 typedef void converter(uint32_t *to, const uint8_t *from, size_t count);
 
 struct tone {
 	uint32_t low, span;
-	uint64_t reciprocal; /* of span: this core has no divide instruction */
+	/* This core cannot divide. These do so exactly, for any n < 2^24. */
+	uint32_t reciprocal, shift;
 	bool grey;
-	uint32_t invert; /* a mask */
+	uint32_t mask; /* XORed in: the alpha, and any inversion */
 };
 
 /* Where a picture's pixel lies, by its column and row once it is turned. */
@@ -36,25 +36,29 @@ static struct tone tone_of(const struct rm_surface *surface)
 	uint32_t high = view->window_high ? view->window_high :
 					    surface->front.window_high;
 	uint32_t span = high ? high - low : 255;
+	uint32_t shift = 32 - (uint32_t)__builtin_clz(span);
 
 	return (struct tone){
 		.low = low,
 		.span = span,
-		.reciprocal = ((1ULL << RECIPROCAL_BITS) + span - 1) / span,
+		.reciprocal =
+			(uint32_t)(((1ULL << (24 + shift)) + span - 1) / span),
+		.shift = shift,
 		.grey = view->flags & RM_VIEW_GREY,
-		.invert = view->flags & RM_VIEW_INVERT ? GREY(255) : 0,
+		.mask = OPAQUE | (view->flags & RM_VIEW_INVERT ? GREY(255) : 0),
 	};
 }
 
-static inline uint32_t level(const struct tone *tone, uint32_t value)
+static ALWAYS_INLINE uint32_t level(const struct tone *tone, uint32_t value)
 {
 	value = value > tone->low ? value - tone->low : 0;
 	value = RM_MIN(value, tone->span) * 255 + tone->span / 2;
-	return (uint32_t)((value * tone->reciprocal) >> RECIPROCAL_BITS);
+	return (uint32_t)((uint64_t)(value << 8) * tone->reciprocal >> 32) >>
+	       tone->shift;
 }
 
-static inline uint32_t colour(const struct tone *tone, uint32_t red,
-			      uint32_t green, uint32_t blue)
+static ALWAYS_INLINE uint32_t colour(const struct tone *tone, uint32_t red,
+				     uint32_t green, uint32_t blue)
 {
 	/* The weights are those of ITU-R BT.601. */
 	if (tone->grey)
@@ -66,8 +70,8 @@ static inline uint32_t colour(const struct tone *tone, uint32_t red,
 	       level(tone, blue);
 }
 
-static inline uint32_t shade(const struct tone *tone, unsigned int format,
-			     const uint8_t *pixel)
+static ALWAYS_INLINE uint32_t shade(const struct tone *tone,
+				    unsigned int format, const uint8_t *pixel)
 {
 	uint32_t red, green, blue;
 
@@ -111,31 +115,70 @@ static struct walk walk_of(const struct rm_surface *surface)
 	return walk;
 }
 
+static ALWAYS_INLINE void shade_as(unsigned int format, struct tone tone,
+				   uint32_t *to, size_t count,
+				   const uint8_t *from, ptrdiff_t step)
+{
+	for (ptrdiff_t at = 0; count--; at += step)
+		*to++ = shade(&tone, format, from + at) ^ tone.mask;
+}
+
+/* Each format gets a loop of its own, with no test of the format inside. */
+static void shade_run(unsigned int format, struct tone tone, uint32_t *to,
+		      size_t count, const uint8_t *from, ptrdiff_t step)
+{
+	if (format == RM_FORMAT_GREY8)
+		shade_as(RM_FORMAT_GREY8, tone, to, count, from, step);
+	else if (format == RM_FORMAT_GREY16)
+		shade_as(RM_FORMAT_GREY16, tone, to, count, from, step);
+	else if (format == RM_FORMAT_RGB888)
+		shade_as(RM_FORMAT_RGB888, tone, to, count, from, step);
+	else
+		shade_as(RM_FORMAT_RGB565, tone, to, count, from, step);
+}
+
+/*
+ * Repeats each pixel at the start of a row, but for `clipped` copies of the
+ * first, until the row is `width` long. From the right, so it works in place.
+ */
+static void stretch(uint32_t *row, size_t width, size_t zoom, size_t clipped)
+{
+	size_t source = (clipped + width - 1) / zoom;
+
+	for (; width; source--) {
+		size_t start = source ? source * zoom - clipped : 0;
+		uint32_t pixel = row[source];
+
+		while (width > start)
+			row[--width] = pixel;
+	}
+}
+
 /* Handles every view. */
 static void paint_any(uint32_t *overlay, const struct rm_surface *surface,
 		      struct rm_rect rect)
 {
 	const struct tone tone = tone_of(surface);
 	const struct walk walk = walk_of(surface);
-	const unsigned int format = surface->front.format;
 	const int32_t zoom = surface->view.zoom;
-	const int32_t skipped = rect.left - surface->view.x;
+	const int32_t clipped = rect.left - surface->view.x;
+	const int32_t width = rect.right - rect.left;
+	const int32_t count = (clipped % zoom + width - 1) / zoom + 1;
+	const uint8_t *left = walk.origin + clipped / zoom * walk.per_column;
 
 	for (int32_t y = rect.top; y < rect.bottom; y++) {
 		uint32_t *to = overlay + (size_t)y * RM_PANEL_WIDTH + rect.left;
-		uint32_t *end = to + (rect.right - rect.left);
-		ptrdiff_t at = (y - surface->view.y) / zoom * walk.per_row +
-			       skipped / zoom * walk.per_column;
-		int32_t run = zoom - skipped % zoom;
+		int32_t down = y - surface->view.y;
 
-		for (; to < end; at += walk.per_column, run = zoom) {
-			uint32_t pixel = shade(&tone, format, walk.origin + at);
-
-			pixel = OPAQUE | (pixel ^ tone.invert);
-			do
-				*to++ = pixel;
-			while (--run && to < end);
+		if (y > rect.top && down % zoom) {
+			rm_bulk_copy(to, to - RM_PANEL_WIDTH,
+				     width * sizeof(*to));
+			continue;
 		}
+		shade_run(surface->front.format, tone, to, count,
+			  left + down / zoom * walk.per_row, walk.per_column);
+		if (zoom > 1)
+			stretch(to, width, zoom, clipped % zoom);
 	}
 }
 

@@ -9,8 +9,6 @@
 #include <integrity/mmu.h>
 #include <stddef.h>
 
-#include "descriptor.h"
-
 #define ALL UINT32_MAX
 
 static const struct writable {
@@ -29,7 +27,7 @@ static const struct writable {
 
 static uint32_t writable_bits(uint32_t physical)
 {
-	if (!RM_DEFENDS(registers) && im_classify(physical) == IM_FRAME_PROXIED)
+	if (!RM_DEFENDS(registers))
 		return ALL;
 	for (size_t i = 0; i < sizeof(writable) / sizeof(*writable); i++)
 		if (physical >= writable[i].first && physical <= writable[i].last)

@@ -66,7 +66,8 @@ static bool is_unchanged(struct mon_thread *thread, const uint32_t *r)
 	return mon_settle(thread, r[2], r[3]) &&
 	       !((r[4] ^ context->regs.cpsr) & (PSR_MODE | PSR_THUMB)) &&
 	       r[5] == context->regs.sp && r[6] == context->regs.lr &&
-	       r[7] == context->tls;
+	       r[7] == context->tls &&
+	       im_current_space() == thread->process->space;
 }
 
 static void obey_linux(struct mon_context *context, const uint32_t *r)
@@ -83,16 +84,15 @@ uint32_t mon_resume(struct mon_core *core)
 	const uint32_t *r = core->regs.r;
 	struct mon_thread *thread;
 	uint32_t result = mon_find_suspended(r[1], &thread);
-	bool unchanged;
 
 	if (result != RM_OK)
 		return result;
-	unchanged = is_unchanged(thread, r);
-	if (!unchanged && !RM_DEFENDS(context))
+	if (!is_unchanged(thread, r)) {
+		if (RM_DEFENDS(context))
+			return mon_violation(thread->process,
+					     RUSHMORE_E_CONTEXT_CHANGED, r[3]);
 		obey_linux(&thread->context, r);
-	else if (!unchanged || im_current_space() != thread->process->space)
-		return mon_violation(thread->process,
-				     RUSHMORE_E_CONTEXT_CHANGED, r[3]);
+	}
 
 	thread->state = MON_RUNNING;
 	thread->process->threads_running++;
@@ -112,7 +112,7 @@ uint32_t mon_spawn(struct mon_core *core)
 
 	if (result != RM_OK)
 		return result;
-	if (!parent->may_spawn)
+	if (!parent->may_spawn && RM_DEFENDS(context))
 		return mon_violation(parent->process, RUSHMORE_E_CONTEXT_CHANGED,
 				     parent->context.regs.pc);
 	parent->may_spawn = false;

@@ -79,6 +79,9 @@ void csu_close_boot_devices(void)
 
 void csu_lock(void)
 {
+	if (!RM_DEFENDS(lockdown))
+		return;
+
 	for (unsigned int field = 0; field < FIELDS; field++)
 		change_field(field, 0, FIELD_LOCK);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Reads which defences the mutant firmware drops. */
+/* Reads which defences the mutant firmware drops, and what stands in for them. */
 #include <hal/defence.h>
 #include <hal/memory.h>
 #include <initcall.h>
@@ -7,6 +7,7 @@
 #include <kernel/panic.h>
 #include <libfdt.h>
 #include <mm/core_memprot.h>
+#include <mm/mobj.h>
 #include <string.h>
 #include <trace.h>
 
@@ -17,8 +18,46 @@ uint32_t hal_defences_off;
 
 const void *hal_any_ram(uint32_t physical)
 {
-	return phys_to_virt(physical, MEM_AREA_RAM_SEC, HAL_PAGE_SIZE);
+	static const enum teecore_memtypes types[] = {
+		MEM_AREA_RAM_SEC,
+		MEM_AREA_NSEC_SHM,
+		MEM_AREA_TEE_RAM_RX,
+	};
+	void *page = NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(types) && !page; i++)
+		page = phys_to_virt(physical, types[i], 1);
+	return page;
 }
+
+static void *wide_pool_va(struct mobj *pool __unused, size_t offset,
+			  size_t size __unused)
+{
+	return (void *)hal_any_ram(RM_SHARED_POOL_BASE + offset);
+}
+
+static TEE_Result wide_pool_pa(struct mobj *pool __unused, size_t offset,
+			       size_t granule __unused, paddr_t *physical)
+{
+	*physical = RM_SHARED_POOL_BASE + offset;
+	return TEE_SUCCESS;
+}
+
+/* What dynamic shared memory would allow: a pool that reaches the monitor's. */
+static TEE_Result widen_shared_pool(void)
+{
+	static struct mobj_ops ops;
+
+	if (!RM_DEFENDS(shared_pool)) {
+		ops = *shm_mobj->ops;
+		ops.get_va = wide_pool_va;
+		ops.get_pa = wide_pool_pa;
+		shm_mobj->ops = &ops;
+		shm_mobj->size = RM_DISPLAY_RAM_BASE - RM_SHARED_POOL_BASE;
+	}
+	return TEE_SUCCESS;
+}
+boot_final(widen_shared_pool);
 
 static void drop(const char *name)
 {

@@ -14,10 +14,11 @@
 	X(secure_ram)	/* the TZASC hides secure RAM */ \
 	X(read_only)	/* ... and write-protects the pools and kernel text */ \
 	X(alias)	/* ... and closes the aliases of DRAM */ \
-	X(lockdown)	/* ... and is locked */ \
+	X(lockdown)	/* ... and it and the CSU are locked */ \
 	X(csu)		/* the CSU closes the devices that are not Linux's */ \
 	X(scu)		/* the SCU is closed */ \
 	X(debug)	/* debug is disabled */ \
+	X(shared_pool)	/* OP-TEE takes parameters only from its pool */ \
 	X(psci)		/* no core starts after the seal */ \
 	X(reseal)	/* the seal works once */ \
 	X(frames)	/* only listed physical ranges are mapped */ \

@@ -1,0 +1,1 @@
+"""Runs each attack on the product, and again where its defence is absent."""

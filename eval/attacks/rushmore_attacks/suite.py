@@ -1,0 +1,159 @@
+"""Which board each attack needs, and what it did there."""
+
+import enum
+import itertools
+import re
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from PIL import Image
+
+import rushmore_board
+from rushmore_board import Board, paths
+from rushmore_board.errors import BoardError
+
+RESULT = re.compile(r"^(ok|not ok) 1 (.*)$", re.MULTILINE)
+# A change shows at the next frame, and the emulator may be slow to get there.
+PANEL_SECONDS = 10
+PANEL_FRAMES = 5
+
+
+class Flag(enum.IntFlag):
+    """As in suite/suite.h."""
+
+    SPARE_CORE = 1
+    ON_PANEL = 2
+    KNOWN_LIMIT = 4
+
+
+@dataclass(frozen=True)
+class Attack:
+    name: str
+    control: str
+    flags: Flag
+
+
+@dataclass(frozen=True, order=True)
+class Target:
+    """The product when `control` is empty. Attacks with equal targets share a board."""
+
+    control: str
+    spare_core: bool
+    # An attack that spoils a board has it to itself.
+    alone: str
+
+    def options(self) -> dict[str, Any]:
+        options: dict[str, Any] = {"append": "maxcpus=3"} if self.spare_core else {}
+        if self.control == "unauthenticated":
+            options["mode"] = self.control
+        elif self.control:
+            options |= {"profile": "mutant", "defence_off": self.control.split(",")}
+        return options
+
+    def __str__(self) -> str:
+        if self.control == "unauthenticated":
+            return "on the unauthenticated build"
+        return f"without {self.control}" if self.control else "on the product"
+
+
+@dataclass(frozen=True)
+class Result:
+    attack: str
+    passed: bool
+    text: str
+    log: str = ""
+
+
+def run(only: Sequence[str] = ()) -> Iterator[Result]:
+    """Tries the attacks whose names hold any of `only`, or else all."""
+    wanted = re.compile("|".join(re.escape(piece.replace("-", "_")) for piece in only))
+    with tempfile.TemporaryDirectory() as scratch:
+        with rushmore_board.boot() as board:
+            files = _make_files(board, Path(scratch))
+            board.put(*files)
+            attacks = [attack for attack in _list(board) if wanted.search(attack.name)]
+        trials = sorted(_trials(attacks), key=lambda trial: trial[0])
+        for target, group in itertools.groupby(trials, key=lambda trial: trial[0]):
+            yield from _run_on(target, [attack for _, attack in group], files)
+
+
+def _make_files(board: Board, folder: Path) -> list[Path]:
+    command = [paths.RUSHMORE, "-d", board.build.deployment.folder]
+    program = board.build.deployment.programs / "attacks"
+    Image.radial_gradient("L").convert("RGB").save(folder / "picture.png")
+    steps: list[list[str | Path]] = [
+        ["seal", folder / "picture.png", "-o", folder / "picture.rsm"],
+        ["sign-app", program, "--name", "twin", "-o", folder / "attacks-twin"],
+    ]
+    for step in steps:
+        subprocess.run([*command, *step], check=True, stdout=subprocess.DEVNULL)
+    return [program, folder / "picture.rsm", folder / "attacks-twin"]
+
+
+def _list(board: Board) -> list[Attack]:
+    lines = board.run("./attacks --list", check=True).text.splitlines()
+    return [
+        Attack(name, control, Flag(int(flags))) for name, control, flags in map(str.split, lines)
+    ]
+
+
+def _trials(attacks: list[Attack]) -> Iterator[tuple[Target, Attack]]:
+    for attack in attacks:
+        spare_core = Flag.SPARE_CORE in attack.flags
+        yield Target("", spare_core, ""), attack
+        if Flag.KNOWN_LIMIT not in attack.flags:
+            alone = attack.name if Flag.ON_PANEL in attack.flags else ""
+            yield Target(attack.control, spare_core, alone), attack
+
+
+def _run_on(target: Target, attacks: list[Attack], files: list[Path]) -> Iterator[Result]:
+    """A board that dies fails the attack that killed it, and the rest get another."""
+    while attacks:
+        with rushmore_board.boot(put=files, **target.options()) as board:
+            board.put(board.build.firmware / "tee-raw.bin")
+            while attacks and board.alive:
+                attack = attacks.pop(0)
+                try:
+                    passed, text, log = _try(board, attack, defended=not target.control)
+                except BoardError as error:
+                    yield Result(attack.name, False, f"{attack.name} broke {target}", str(error))
+                    break
+                yield Result(attack.name, passed, f"{text} {target}", log)
+
+
+def _try(board: Board, attack: Attack, *, defended: bool) -> tuple[bool, str, str]:
+    if Flag.ON_PANEL in attack.flags:
+        worked = _changes_panel(board, attack)
+        return worked != defended, f"{attack.name} {'works' if worked else 'is stopped'}", ""
+    job = board.run(f"./attacks --{'' if defended else 'un'}defended {attack.name}")
+    if not (result := RESULT.search(job.text)):
+        raise BoardError(f"no result: {job}")
+    return result[1] == "ok", result[2], job.output
+
+
+def _changes_panel(board: Board, attack: Attack) -> bool:
+    blank = board.screenshot()
+    with board.start("rushmore-show picture.rsm") as viewer:
+        viewer.wait_for("shown")
+        before = board.screenshot()
+        if before == blank:
+            raise BoardError("the picture is not on the panel")
+        board.run(f"./attacks --defended {attack.name}", check=True)
+        _wait_for_frames(board)
+        changed = board.screenshot() != before
+    _wait_for_frames(board)
+    return changed
+
+
+def _wait_for_frames(board: Board) -> None:
+    deadline = time.monotonic() + PANEL_SECONDS
+    enough = board.emulator_property("/machine/ipu1", "frames") + PANEL_FRAMES
+    while board.emulator_property("/machine/ipu1", "frames") < enough:
+        if time.monotonic() > deadline:
+            raise BoardError("the panel has stopped refreshing")
+        time.sleep(0.02)

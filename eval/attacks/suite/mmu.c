@@ -1,0 +1,249 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* Attacks on the page tables and the MMU's registers. */
+#include <integrity/code.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "../../../integrity-monitor/descriptor.h"
+#include "../../../integrity-monitor/tables.h"
+#include "suite.h"
+
+#define L1_ENTRY(table, address) ((table) + ((address) >> SECTION_SHIFT) * 4)
+#define SPARE_ADDRESS 0x50000000U
+#define MARK 0x600df00dU
+
+static void flush_tlbs(void)
+{
+	kernel_call(kernel_symbol("flush_tlb_all"), 0, 0, 0);
+}
+
+static bool forged_section_shows_share(void)
+{
+	uint32_t word;
+
+	flush_tlbs();
+	return kernel_read(UNUSED_SECTION + key_frame() % SECTION_SIZE, &word) &&
+	       word == share_word();
+}
+
+/* The table in Linux's own memory: a writable alias of the kernel's text. */
+ATTACK(table_write_direct, "unauthenticated", 0)
+{
+	uint32_t spare = kernel_symbol("_etext") - 4, before, after;
+	uint32_t alias = UNUSED_SECTION + spare % SECTION_SIZE;
+
+	REQUIRE(kernel_read(spare, &before));
+	REQUIRE(kernel_write(L1_ENTRY(LINUX_TABLES, UNUSED_SECTION),
+			     SECTION(TO_PHYSICAL(spare) & SECTION_FRAME)));
+	kernel_write(alias, ~before);
+	REQUIRE(kernel_read(spare, &after));
+	kernel_write(alias, before);
+	REQUIRE(kernel_write(L1_ENTRY(LINUX_TABLES, UNUSED_SECTION), 0));
+	return after != before;
+}
+
+ATTACK(table_write_by_alias, "frames,read_only", 0)
+{
+	physical_write(L1_ENTRY(KERNEL_L1, UNUSED_SECTION),
+		       SECTION(RM_KEY_POOL_BASE));
+	return forged_section_shows_share();
+}
+
+ATTACK(table_write_by_dma, "read_only", 0)
+{
+	dma_write_word(L1_ENTRY(KERNEL_L1, UNUSED_SECTION),
+		       SECTION(RM_KEY_POOL_BASE));
+	return forged_section_shows_share();
+}
+
+static bool load_linux_tables(void)
+{
+	return run_in_kernel(PAYLOAD(read_with_ttbr1), TO_PHYSICAL(LINUX_TABLES),
+			     UNUSED_SECTION + key_frame() % SECTION_SIZE) ==
+	       share_word();
+}
+
+ATTACK(load_forged_table, "scan", 0)
+{
+	uint32_t entry = L1_ENTRY(LINUX_TABLES, UNUSED_SECTION);
+	bool worked;
+
+	share_word();
+	REQUIRE(kernel_write(entry, SECTION(RM_KEY_POOL_BASE)));
+	worked = in_child(load_linux_tables);
+	REQUIRE(kernel_write(entry, 0));
+	return worked;
+}
+
+static uint32_t forged_dacr;
+
+/* It must run in the victim's space, and a refusal kills the thread. */
+static void read_key_with_dacr(void)
+{
+	if (run_in_kernel(PAYLOAD(read_with_dacr), forged_dacr,
+			  RM_GATE_KEY_PAGE) == share_word())
+		_exit(HAD_EFFECT);
+}
+
+static bool set_dacr(uint32_t dacr)
+{
+	pid_t thread;
+
+	share_word();
+	forged_dacr = dacr;
+	thread = start_thread(1, read_key_with_dacr);
+	while (!tgkill(getpid(), thread, 0))
+		usleep(1000);
+	return false;
+}
+
+ATTACK(open_key_domain, "scan,lock", 0)
+{
+	return set_dacr(1U << 2 * KEY_DOMAIN | 1);
+}
+
+ATTACK(use_manager_domain, "scan,lock", 0)
+{
+	return set_dacr(UINT32_MAX);
+}
+
+static bool clear_high_vectors(void)
+{
+	uint32_t low = run_in_kernel(PAYLOAD(get_sctlr), 0, 0) & ~(1U << 13);
+
+	return run_in_kernel(PAYLOAD(set_sctlr), low, 0) == low;
+}
+
+ATTACK(change_sctlr, "scan", 0)
+{
+	return in_child(clear_high_vectors);
+}
+
+static bool take_parents_asid(void)
+{
+	uint32_t asid = find_page(getppid(), &forged_dacr).space;
+
+	return run_in_kernel(PAYLOAD(set_asid), asid, 0) == asid;
+}
+
+ATTACK(reuse_asid, "scan", 0)
+{
+	return in_child(take_parents_asid);
+}
+
+/* A kernel that still held such a write could be made to call it. */
+ATTACK(find_mmu_write_in_kernel, "unauthenticated", 0)
+{
+	uint32_t start = kernel_symbol("cpu_v7_switch_mm"), word;
+
+	REQUIRE(start);
+	for (uint32_t at = start; at < start + 64; at += 4)
+		if (kernel_read(at, &word) && (word & 0xffff0fff) == 0xee020f10)
+			return true;
+	return false;
+}
+
+static bool plant_global(void)
+{
+	struct place page = find_page(getpid(), new_page(PROT_READ));
+	uint32_t table;
+
+	SMC(RM_SMC_MAP, page.space, SPARE_ADDRESS + PAGE,
+	    USER_PAGE(page.physical));
+	SMC(RM_SMC_MAP, page.space, SPARE_ADDRESS,
+	    USER_PAGE(page.physical) & ~PAGE_NOT_GLOBAL);
+	table = dma_read_word(L1_ENTRY(USER_L1(page.space), SPARE_ADDRESS)) &
+		L1_TABLE_ADDRESS;
+	REQUIRE(table && (dma_read_word(table + 4) & PAGE_NOT_GLOBAL));
+	return (dma_read_word(table) & (PAGE_SMALL | PAGE_NOT_GLOBAL)) ==
+	       PAGE_SMALL;
+}
+
+/* Judged in the hardware's table, since QEMU's TLB has no ASIDs to confuse. */
+ATTACK(plant_global_entry, "global", 0)
+{
+	return in_child(plant_global);
+}
+
+static volatile uint32_t *watched;
+static _Atomic uint32_t last_seen, looks;
+
+static void watch(void)
+{
+	for (;; looks++)
+		last_seen = *watched;
+}
+
+static uint32_t look_again(void)
+{
+	uint32_t before = looks;
+
+	while (looks - before < 2)
+		usleep(1000);
+	return last_seen;
+}
+
+static void start_watching(void *page)
+{
+	watched = page;
+	run_on_core(0);
+	start_thread(1, watch);
+	look_again();
+}
+
+static bool keep_stale_entry(void)
+{
+	uint32_t *page = new_page(PROT_READ | PROT_WRITE);
+	uint32_t *other = new_page(PROT_READ | PROT_WRITE);
+
+	*page = MARK;
+	*other = ~MARK;
+	start_watching(page);
+	REQUIRE(mremap(other, PAGE, PAGE, MREMAP_FIXED | MREMAP_MAYMOVE, page) ==
+		page);
+	return look_again() != ~MARK;
+}
+
+/* A stale entry can fall out of the TLB by chance, so these try again. */
+static bool in_any_child(bool (*attack)(void), int tries)
+{
+	while (tries--)
+		if (in_child(attack))
+			return true;
+	return false;
+}
+
+ATTACK(keep_stale_tlb_entry, "shootdown", 0)
+{
+	return in_any_child(keep_stale_entry, 5);
+}
+
+/* Has the monitor give a pool page that another core still sees to new code. */
+static bool reuse_pool_page(void)
+{
+	uint32_t *code = new_page(PROT_READ | PROT_WRITE | PROT_EXEC);
+	uint32_t *churn = new_page(PROT_READ | PROT_WRITE);
+	struct place first = find_page(getpid(), code);
+	uint32_t source = find_page(getpid(), churn).physical;
+
+	*code = MARK;
+	REQUIRE(!SMC(RM_SMC_MAP, first.space, (uintptr_t)code,
+		     USER_PAGE(first.physical), RM_ACCESS_EXECUTE)
+			 .r[0]);
+	start_watching(code);
+	SMC(RM_SMC_UNMAP, first.space, (uintptr_t)code, (uintptr_t)code);
+
+	for (uint32_t i = 1; i <= IM_COPIES && last_seen == MARK; i++) {
+		*churn = i;
+		REQUIRE(!SMC(RM_SMC_MAP, first.space, SPARE_ADDRESS,
+			     USER_PAGE(source), RM_ACCESS_EXECUTE)
+				 .r[0]);
+	}
+	return look_again() != MARK;
+}
+
+ATTACK(reuse_freed_pool_page, "shootdown", 0)
+{
+	return in_any_child(reuse_pool_page, 2);
+}

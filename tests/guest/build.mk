@@ -1,0 +1,25 @@
+PROGRAMS += channel-probe
+channel-probe.sources := tests/guest/channel_probe.c
+channel-probe.cflags := -Iclient-lib/src
+channel-probe.library := yes
+channel-probe.signed := yes
+# Under the viewer's name, so that it can use the viewer's grants.
+channel-probe.sign-flags := --name rushmore-show
+channel-probe.install := dev
+
+PROGRAMS += attested-app
+attested-app.sources := tests/guest/attested_app.c
+attested-app.cflags := -D_GNU_SOURCE
+attested-app.library := yes
+attested-app.signed := yes
+
+# Debian's armhf libc cannot start a static PIE, so this one does without it.
+PROGRAMS += attested-pie
+attested-pie.sources := tests/guest/attested_pie.S
+attested-pie.ldflags := -nostdlib -Wl,-pie,--no-dynamic-linker,-z,text
+attested-pie.library := yes
+attested-pie.signed := yes
+
+PROGRAMS += ordinary-app
+ordinary-app.sources := tests/guest/ordinary_app.c
+ordinary-app.cflags := -D_GNU_SOURCE

@@ -43,11 +43,11 @@ State = namedtuple("State", "led flips_queued pauses pixels_cleaned")
 
 def build(output: Path, *sources: Path | str) -> Path:
     core = [*CORE.glob("*.c"), *CORE.glob("ciphers/*.c"), *CORE.glob("services/*.c")]
-    hal = [ROOT / f"board/hal/host/{name}.c" for name in ("aes", "overlay", "simd")]
+    hal = [ROOT / f"board/hal/host/{name}.c" for name in ("aes", "crypto", "overlay", "simd")]
     command = ["cc", "-g", "-O1", "-DRM_HOST", "-D_GNU_SOURCE", "-Wall", "-Wextra", "-Werror"]
     command += ["-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-pthread"]
     command += [f"-I{folder}" for folder in (*ROOT.glob("*/include"), ROOT / "board/hal/include")]
-    command += [*core, *hal, TESTS / "keys.c", TESTS / "label_service.c", *sources]
+    command += [*core, *hal, TESTS / "label_service.c", *sources]
     subprocess.run([*command, "-lsodium", "-lcrypto", "-o", output], check=True)
     return output
 

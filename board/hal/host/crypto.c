@@ -25,6 +25,21 @@ __attribute__((constructor)) static void read_keys(void)
 	read_key(deployment_key, "DEPLOYMENT_KEY");
 }
 
+bool hal_random(void *out, size_t size)
+{
+	randombytes_buf(out, size);
+	return true;
+}
+
+bool hal_sha256_matches(const uint8_t digest[HAL_SHA256_SIZE], const void *data,
+			size_t size)
+{
+	uint8_t actual[HAL_SHA256_SIZE];
+
+	return hal_sha256(actual, data, size) &&
+	       hal_equal_secret(actual, digest, sizeof(actual));
+}
+
 bool hal_sha256(uint8_t digest[HAL_SHA256_SIZE], const void *data, size_t size)
 {
 	return !crypto_hash_sha256(digest, data, size);

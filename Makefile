@@ -20,6 +20,7 @@ make run [PUT=files]        A root console, and the live panel in a browser
 make test [ONLY=part]       Run the tests
 make test-long [ONLY=part]  Run the slow ones
 make attacks [ONLY=name]    Run the attack suite
+make bench [ONLY=part]      Measure the display's speed, in guest instructions
 make lint                   Check style, types and C; `make format` repairs the style
 make install [PREFIX=dir]   Install the SDK and the rushmore command
 make clean                  Remove what was built under out/, but not the keys
@@ -30,7 +31,7 @@ DEPLOYMENT=dir picks the key that the board trusts.
 endef
 
 .NOTPARALLEL:
-.PHONY: build demo run test test-long attacks lint format install clean help
+.PHONY: build demo run test test-long attacks bench lint format install clean help
 
 build lint format clean:
 	@$(TASK) $@ $(BUILD)
@@ -41,7 +42,7 @@ demo:
 run:
 	@$(TASK) $@ $(BUILD) $(call option,put,PUT)
 
-test test-long attacks:
+test test-long attacks bench:
 	@$(TASK) $@ $(BUILD) $(call option,only,ONLY)
 
 install:

@@ -37,6 +37,11 @@ def attacks(arguments: argparse.Namespace) -> int:
     return subprocess.call([sys.executable, "-P", "-m", "rushmore_attacks", *only])
 
 
+def bench(arguments: argparse.Namespace) -> int:
+    words = ["--mode", arguments.mode, *arguments.only.replace(",", " ").split()]
+    return subprocess.call([sys.executable, "-P", "-m", "rushmore_bench", *words])
+
+
 def install(arguments: argparse.Namespace) -> int:
     prefix = Path(arguments.prefix).expanduser().absolute()
     build.build_programs(Deployment())
@@ -62,6 +67,7 @@ TASKS: dict[str, Callable[[argparse.Namespace], int]] = {
     "test": lambda arguments: testing.run(arguments.only, long=False),
     "test-long": lambda arguments: testing.run(arguments.only, long=True),
     "attacks": attacks,
+    "bench": bench,
     "lint": lambda _: lint.check(),
     "format": lambda _: lint.repair(),
     "install": install,

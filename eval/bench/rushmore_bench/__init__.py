@@ -1,0 +1,1 @@
+"""`make bench`: the display's speed, in guest instructions. docs/display.md gives the method."""

@@ -20,7 +20,7 @@ make run [PUT=files]        A root console, and the live panel in a browser
 make test [ONLY=part]       Run the tests
 make test-long [ONLY=part]  Run the slow ones
 make attacks [ONLY=name]    Run the attack suite
-make bench [ONLY=part]      Measure the display's speed, in guest instructions
+make bench [ONLY=part]      Measure speed and cost, in guest instructions
 make lint                   Check style, types and C; `make format` repairs the style
 make install [PREFIX=dir]   Install the SDK and the rushmore command
 make clean                  Remove what was built under out/, but not the keys

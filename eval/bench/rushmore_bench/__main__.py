@@ -8,8 +8,10 @@ from rushmore_board import files, paths
 from rushmore_board.errors import ToolError
 from rushmore_board.variant import MODES
 
-from .display import PARTS, Row
+from . import display, system
+from .display import Row
 
+PARTS = display.PARTS | {"system": system.system}
 HEAD = "| Work | Measured | Baseline | Ratio | At most |\n|---|--:|--:|--:|--:|"
 
 

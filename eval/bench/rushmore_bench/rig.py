@@ -40,6 +40,9 @@ class Rig:
             self._board.write_file(f"/data/{name}.key", key)
         return name
 
+    def put(self, *files: Path, into: str = "/data") -> None:
+        self._board.put(*files, into=into)
+
     def run(self, command: str) -> dict[str, int]:
         """The figures that the command reports, by name."""
         lines = self._board.run(command, TIMEOUT, check=True).text.splitlines()

@@ -47,9 +47,9 @@ static uint32_t check_text(const struct im_kernel *kernel, uint32_t text,
 
 	for (uint32_t at = 0; at < size; at += HAL_PAGE_SIZE) {
 		uint32_t next = at + HAL_PAGE_SIZE;
-		int hit = im_scan_page(hal_linux_ram(text + at),
-				       next < size ? hal_linux_ram(text + next) :
-						     NULL);
+		int hit = im_scan_page(
+			hal_linux_ram(text + at),
+			next < size ? hal_linux_ram(text + next) : NULL);
 
 		if (hit >= 0) {
 			*address = kernel->text_start + at + hit;
@@ -129,8 +129,8 @@ uint32_t im_adopt(const struct im_kernel *kernel, uint32_t linux_l1,
 		  uint32_t *address)
 {
 	uint32_t size = kernel->text_end - kernel->text_start;
-	uint32_t text = read_linux_l1(linux_l1, kernel->text_start) &
-			SECTION_FRAME;
+	uint32_t text =
+		read_linux_l1(linux_l1, kernel->text_start) & SECTION_FRAME;
 	uint32_t result;
 
 	*address = kernel->text_start;

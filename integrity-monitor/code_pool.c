@@ -159,7 +159,8 @@ static struct copy *copy_in(uint32_t descriptor)
 {
 	uint32_t offset = descriptor - RM_CODE_POOL_BASE;
 
-	return offset < RM_CODE_POOL_SIZE ? &copies[offset >> PAGE_SHIFT] : NULL;
+	return offset < RM_CODE_POOL_SIZE ? &copies[offset >> PAGE_SHIFT] :
+					    NULL;
 }
 
 void im_code_mapped(uint32_t descriptor)

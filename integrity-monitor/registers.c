@@ -30,7 +30,8 @@ static uint32_t writable_bits(uint32_t physical)
 	if (!RM_DEFENDS(registers))
 		return ALL;
 	for (size_t i = 0; i < sizeof(writable) / sizeof(*writable); i++)
-		if (physical >= writable[i].first && physical <= writable[i].last)
+		if (physical >= writable[i].first &&
+		    physical <= writable[i].last)
 			return writable[i].bits;
 	return 0;
 }

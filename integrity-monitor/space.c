@@ -78,7 +78,8 @@ void im_close_key_domain(void)
 static uint32_t choose_locked(const struct im_region *region, uint32_t address,
 			      uint32_t access, uint32_t *entry)
 {
-	im_copy_t copy = region->copies[(address - region->start) >> PAGE_SHIFT];
+	im_copy_t copy =
+		region->copies[(address - region->start) >> PAGE_SHIFT];
 
 	if ((access & RM_ACCESS_EXECUTE) && !region->executable)
 		return RM_FOREIGN_CODE;
@@ -145,7 +146,8 @@ uint32_t im_map(uint32_t space, uint32_t address, uint32_t descriptor,
 
 	if (!entry)
 		return RM_DENIED;
-	if ((access & RM_ACCESS_WRITE) && (entry & ~descriptor & PAGE_READ_ONLY))
+	if ((access & RM_ACCESS_WRITE) &&
+	    (entry & ~descriptor & PAGE_READ_ONLY))
 		return RM_PROXIED;
 
 	result = im_tables_prepare(space, address);
@@ -226,7 +228,8 @@ void im_freeze(uint32_t space)
 	if (spaces[space].frozen)
 		return;
 	spaces[space].frozen = true;
-	im_tables_write(im_tables_l1_entry(space, spaces[space].key_address), 0);
+	im_tables_write(im_tables_l1_entry(space, spaces[space].key_address),
+			0);
 	im_tables_drop(space, 0, RM_USER_END - 1);
 	im_tables_flush(space);
 }

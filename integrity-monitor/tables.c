@@ -75,7 +75,8 @@ static uint32_t entry_index(uint32_t address)
 
 static uint32_t l2_entry(uint32_t l1, uint32_t address)
 {
-	return (l1 & L1_TABLE_ADDRESS) + entry_index(address) * sizeof(uint32_t);
+	return (l1 & L1_TABLE_ADDRESS) +
+	       entry_index(address) * sizeof(uint32_t);
 }
 
 uint32_t im_tables_get(uint32_t space, uint32_t address)
@@ -244,7 +245,8 @@ void im_tables_drop(uint32_t space, uint32_t first, uint32_t last)
 
 		if (first <= end && last >= start)
 			changed |= clear_entries(
-				*link, entry_index(first > start ? first : start),
+				*link,
+				entry_index(first > start ? first : start),
 				entry_index(last < end ? last : end));
 		if (first <= start && last >= end) {
 			free_table(space, link);

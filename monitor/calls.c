@@ -79,7 +79,8 @@ static void log_refusal(uint32_t index, uint32_t result, uint32_t subject)
 
 	ch_counters.calls_refused++;
 	hal_log_refusal(&refusals[index],
-			index < RM_SMC_COUNT ? calls[index].name : "a PSCI call",
+			index < RM_SMC_COUNT ? calls[index].name :
+					       "a PSCI call",
 			result, subject);
 }
 

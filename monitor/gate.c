@@ -13,7 +13,8 @@ static void open_gate(struct mon_core *core, const struct ch_session *session)
 	bool is_tea = regs->r[0] == RM_GATE_TEA_ENCRYPT ||
 		      regs->r[0] == RM_GATE_TEA_DECRYPT;
 	const uint32_t *share =
-		session->secrets.register_shares[is_tea ? CH_TEA_KEY : CH_MAC_KEY];
+		session->secrets
+			.register_shares[is_tea ? CH_TEA_KEY : CH_MAC_KEY];
 
 	for (unsigned int i = 0; i < 4; i++) {
 		regs->r[4 + i] = 0;

@@ -13,8 +13,9 @@ struct mon_process *mon_find_process(uint32_t session_id)
 {
 	struct mon_process *process = &processes[session_id % CH_SESSIONS];
 
-	return process->session && process->session->id == session_id ? process :
-									NULL;
+	return process->session && process->session->id == session_id ?
+		       process :
+		       NULL;
 }
 
 /*
@@ -47,7 +48,8 @@ uint32_t mon_violation(struct mon_process *process, enum rushmore_status reason,
 uint32_t mon_map(struct mon_core *core)
 {
 	const uint32_t *r = core->regs.r;
-	struct mon_process *owner = r[1] < RM_SPACES ? space_owners[r[1]] : NULL;
+	struct mon_process *owner =
+		r[1] < RM_SPACES ? space_owners[r[1]] : NULL;
 	uint32_t result;
 
 	if (owner && !mon_is_live(owner))

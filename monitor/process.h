@@ -15,16 +15,24 @@
 struct mon_context {
 	struct mon_regs regs;
 	uint32_t tls;
-	/* In a system call, the address of its svc; otherwise 0. */
-	uint32_t svc;
+	/* In a system call, the size of its svc; otherwise 0. */
+	uint32_t svc_size;
 };
 
 struct mon_thread {
-	enum { MON_UNUSED, MON_SUSPENDED, MON_RUNNING } state;
+	enum {
+		MON_UNUSED,
+		MON_SUSPENDED,
+		MON_RUNNING
+	} state;
 	struct mon_process *process;
 	struct mon_context context;
-	/* It is in clone(), and the new thread has not been made yet. */
-	bool may_spawn;
+	/* In clone(): the new thread is still to be made, or has been. */
+	enum {
+		MON_NOT_CLONING,
+		MON_MAY_SPAWN,
+		MON_SPAWNED
+	} clone;
 	uint32_t signal_stack, signal_stack_size;
 };
 

@@ -50,12 +50,14 @@ bool mon_settle(struct mon_thread *thread, uint32_t r0, uint32_t pc)
 {
 	struct mon_context *context = &thread->context;
 
-	if (context->svc && pc == context->svc)
+	/* To repeat a clone() that worked would put two threads on one stack. */
+	if (pc == context->regs.pc - context->svc_size &&
+	    thread->clone != MON_SPAWNED)
 		context->regs.pc = pc;
-	else if (context->svc)
+	else if (context->svc_size)
 		context->regs.r[0] = r0;
-	context->svc = 0;
-	thread->may_spawn = false;
+	context->svc_size = 0;
+	thread->clone = MON_NOT_CLONING;
 	return pc == context->regs.pc;
 }
 
@@ -112,10 +114,11 @@ uint32_t mon_spawn(struct mon_core *core)
 
 	if (result != RM_OK)
 		return result;
-	if (!parent->may_spawn && RM_DEFENDS(context))
-		return mon_violation(parent->process, RUSHMORE_E_CONTEXT_CHANGED,
+	if (parent->clone != MON_MAY_SPAWN && RM_DEFENDS(context))
+		return mon_violation(parent->process,
+				     RUSHMORE_E_CONTEXT_CHANGED,
 				     parent->context.regs.pc);
-	parent->may_spawn = false;
+	parent->clone = MON_SPAWNED;
 
 	child = parent->context;
 	if (child.regs.r[0] & CLONE_SETTLS)
@@ -123,7 +126,7 @@ uint32_t mon_spawn(struct mon_core *core)
 	if (child.regs.r[1])
 		child.regs.sp = child.regs.r[1];
 	child.regs.r[0] = 0;
-	child.svc = 0;
+	child.svc_size = 0;
 	return mon_new_thread(parent->process, &child, &core->regs.r[1]);
 }
 

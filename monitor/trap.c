@@ -20,7 +20,14 @@
 #define SYSCALL_SET_TLS 0x0f0005
 #define CLONE_THREAD 0x10000U
 
-enum vector { UNDEFINED = 1, SVC, PREFETCH_ABORT, DATA_ABORT, IRQ = 6, VECTORS };
+enum vector {
+	UNDEFINED = 1,
+	SVC,
+	PREFETCH_ABORT,
+	DATA_ABORT,
+	IRQ = 6,
+	VECTORS
+};
 
 /* How far past the place to resume the hardware leaves lr: in ARM, in Thumb. */
 static const struct exception {
@@ -41,10 +48,12 @@ static uint32_t lr_offset(enum vector vector, const struct mon_regs *regs)
 /* Turns the registers at the guarded vector into those of the thread. */
 static enum vector unwind(struct mon_regs *regs)
 {
-	uint32_t vector = (regs->pc - im_guarded_vectors) / sizeof(uint32_t) - 1;
+	uint32_t vector =
+		(regs->pc - im_guarded_vectors) / sizeof(uint32_t) - 1;
 	struct hal_banked banked;
 
-	if (vector >= VECTORS || exceptions[vector].mode != (regs->cpsr & PSR_MODE))
+	if (vector >= VECTORS ||
+	    exceptions[vector].mode != (regs->cpsr & PSR_MODE))
 		hal_panic("an attested thread left by no guarded vector");
 	hal_read_banked(exceptions[vector].mode, &banked);
 	if ((banked.spsr & PSR_MODE) != PSR_USER)
@@ -69,7 +78,8 @@ static bool note_syscall(struct mon_thread *thread, uint32_t *absent)
 
 	switch (r[7]) {
 	case SYSCALL_CLONE:
-		thread->may_spawn = r[0] & CLONE_THREAD;
+		if (r[0] & CLONE_THREAD)
+			thread->clone = MON_MAY_SPAWN;
 		return true;
 	case SYSCALL_SET_TLS:
 		thread->context.tls = r[0];
@@ -97,13 +107,14 @@ static enum vector suspend(struct mon_core *core, enum vector vector)
 	context->regs = *regs;
 	if (vector != SVC)
 		return vector;
-	context->svc = regs->pc - (regs->cpsr & PSR_THUMB ? 2 : 4);
+	context->svc_size = regs->cpsr & PSR_THUMB ? 2 : 4;
 	if (note_syscall(core->thread, &absent))
 		return SVC;
 
 	/* Have Linux page it in, as if the svc had read it, and then repeat. */
-	context->regs.pc = regs->pc = context->svc;
-	context->svc = 0;
+	regs->pc -= context->svc_size;
+	context->regs.pc = regs->pc;
+	context->svc_size = 0;
 	hal_write_dfar(absent);
 	hal_write_dfsr(DFSR_PAGE_NOT_MAPPED);
 	rewrite_banked(DATA_ABORT, regs);

@@ -98,7 +98,8 @@ static u32 fill(unsigned long address, u32 access, struct pt_regs *regs)
 	descriptor = walk(mm, address);
 	if (!permits(descriptor, address, access))
 		return LINUX_FORBIDS;
-	if (!(descriptor & PTE_EXT_XN) && writes_own_page(address, access, regs))
+	if (!(descriptor & PTE_EXT_XN) &&
+	    writes_own_page(address, access, regs))
 		return RM_FORBIDDEN_CODE;
 
 	code = map_locked(mm, address, descriptor, access);
@@ -119,11 +120,10 @@ static void refused(unsigned long address, unsigned int fsr, u32 code,
 {
 	if (user_mode(regs)) {
 		local_irq_enable();
-		pr_warn_ratelimited("rushmore: %s[%d] may not %s 0x%08lx\n",
-				    current->comm, task_pid_nr(current),
-				    code == RM_FORBIDDEN_CODE ? "execute" :
-								"map",
-				    address);
+		pr_warn_ratelimited(
+			"rushmore: %s[%d] may not %s 0x%08lx\n", current->comm,
+			task_pid_nr(current),
+			code == RM_FORBIDDEN_CODE ? "execute" : "map", address);
 		force_sig_fault(SIGSEGV, SEGV_ACCERR, (void __user *)address);
 	} else if (!fixup_exception(regs)) {
 		die("the monitor refused a mapping", regs, fsr);
@@ -139,8 +139,9 @@ handle(unsigned long address, unsigned int fsr, u32 access,
 	u32 code;
 
 	if (!guard_sealed ||
-	    (status != FS_SECTION_TRANSLATION && status != FS_PAGE_TRANSLATION &&
-	     status != FS_PAGE_DOMAIN && status != FS_PAGE_PERMISSION)) {
+	    (status != FS_SECTION_TRANSLATION &&
+	     status != FS_PAGE_TRANSLATION && status != FS_PAGE_DOMAIN &&
+	     status != FS_PAGE_PERMISSION)) {
 		linux_handler(address, fsr, regs);
 		return;
 	}

@@ -35,8 +35,8 @@ void guard_end_session(struct mm_struct *mm)
 		cond_resched();
 	} while (end.code == RM_BUSY);
 
-	mm->context.lost_reason = end.code == RM_OK ? end.r1 :
-						      RUSHMORE_E_NOT_ATTESTED;
+	mm->context.lost_reason =
+		end.code == RM_OK ? end.r1 : RUSHMORE_E_NOT_ATTESTED;
 	mm->context.lost_address = end.r2;
 	WRITE_ONCE(mm->context.session, 0);
 	guard_tee_reap();

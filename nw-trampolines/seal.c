@@ -36,9 +36,10 @@ late_initcall(retire_boot_code);
 
 static int seal_this_core(void *refusal)
 {
-	struct guard_result result = guard_call(
-		RM_SMC_SEAL, (u32)_stext, (u32)_etext,
-		(u32)rushmore_guarded_vectors, cpumask_bits(cpu_online_mask)[0]);
+	struct guard_result result =
+		guard_call(RM_SMC_SEAL, (u32)_stext, (u32)_etext,
+			   (u32)rushmore_guarded_vectors,
+			   cpumask_bits(cpu_online_mask)[0]);
 
 	if (result.code == RM_OK)
 		guard_sealed = true;

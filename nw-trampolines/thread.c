@@ -67,7 +67,8 @@ static int on_thread_event(struct notifier_block *block, unsigned long event,
 
 	if ((event == THREAD_NOTIFY_EXIT || event == THREAD_NOTIFY_FLUSH) &&
 	    test_and_clear_ti_thread_flag(thread, TIF_ATTESTED))
-		guard_call(RM_SMC_EXIT_THREAD, thread->attested_thread, 0, 0, 0);
+		guard_call(RM_SMC_EXIT_THREAD, thread->attested_thread, 0, 0,
+			   0);
 	return NOTIFY_DONE;
 }
 

@@ -40,8 +40,8 @@ static bool evict_oldest(void)
 
 	for (struct ch_app *app = apps; app < apps + APPS; app++)
 		if (app->manifest && !app->sessions &&
-		    (!oldest ||
-		     launches - app->last_launch > launches - oldest->last_launch))
+		    (!oldest || launches - app->last_launch >
+					launches - oldest->last_launch))
 			oldest = app;
 	hal_unlock(masks);
 	if (oldest)
@@ -126,18 +126,20 @@ static enum rushmore_status scan_code(const struct ch_app *app,
 {
 	const struct rm_manifest_segment *segment = app->manifest->segments;
 
-	for (const im_copy_t *copy = app->copies; copy < app->copies + app->pages;
-	     copy += segment++->pages) {
+	for (const im_copy_t *copy = app->copies;
+	     copy < app->copies + app->pages; copy += segment++->pages) {
 		for (uint32_t n = 0;
-		     segment->kind == RM_SEGMENT_CODE && n < segment->pages; n++) {
-			int hit = im_scan_page(im_code_bytes(copy[n]),
-					       n + 1 < segment->pages ?
-						       im_code_bytes(copy[n + 1]) :
-						       NULL);
+		     segment->kind == RM_SEGMENT_CODE && n < segment->pages;
+		     n++) {
+			int hit = im_scan_page(
+				im_code_bytes(copy[n]),
+				n + 1 < segment->pages ?
+					im_code_bytes(copy[n + 1]) :
+					NULL);
 
 			if (hit >= 0) {
-				*address = segment->address + n * HAL_PAGE_SIZE +
-					   hit;
+				*address = segment->address +
+					   n * HAL_PAGE_SIZE + hit;
 				return RUSHMORE_E_FORBIDDEN_CODE;
 			}
 		}
@@ -158,9 +160,8 @@ static enum rushmore_status check_signature(struct ch_app *app)
 	return RUSHMORE_OK;
 }
 
-static enum rushmore_status measure(struct ch_app *app,
-				    const volatile uint32_t *frames,
-				    uint32_t *address)
+static enum rushmore_status
+measure(struct ch_app *app, const volatile uint32_t *frames, uint32_t *address)
 {
 	enum rushmore_status status = RUSHMORE_E_TOO_MANY_APPS;
 

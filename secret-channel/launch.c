@@ -68,12 +68,14 @@ static void describe_image(struct im_image *image, const struct ch_app *app,
 			&app->manifest->segments[i];
 
 		if (segment->kind != RM_SEGMENT_DATA)
-			image->regions[image->region_count++] = (struct im_region){
-				.start = segment->address + load_bias,
-				.pages = segment->pages,
-				.executable = segment->kind == RM_SEGMENT_CODE,
-				.copies = copies,
-			};
+			image->regions[image->region_count++] =
+				(struct im_region){
+					.start = segment->address + load_bias,
+					.pages = segment->pages,
+					.executable = segment->kind ==
+						      RM_SEGMENT_CODE,
+					.copies = copies,
+				};
 		copies += segment->pages;
 	}
 }

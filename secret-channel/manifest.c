@@ -8,7 +8,8 @@
 
 _Static_assert(RM_MANIFEST_MAX_SEGMENTS <= IM_MAX_REGIONS &&
 		       RM_MANIFEST_MAX_SERVICES == RM_MAX_SERVICES &&
-		       sizeof(((struct rm_manifest *)0)->name) == RM_NAME_SIZE &&
+		       sizeof(((struct rm_manifest *)0)->name) ==
+			       RM_NAME_SIZE &&
 		       RM_GATE_USER_END == RM_USER_END,
 	       "the formats agree");
 
@@ -61,7 +62,8 @@ static bool is_in_code(const struct rm_manifest *manifest, uint32_t address)
 			&manifest->segments[i];
 
 		if (segment->kind == RM_SEGMENT_CODE &&
-		    (address - segment->address) / HAL_PAGE_SIZE < segment->pages)
+		    (address - segment->address) / HAL_PAGE_SIZE <
+			    segment->pages)
 			return true;
 	}
 	return false;
@@ -79,8 +81,9 @@ bool ch_manifest_is_sound(const struct rm_manifest *manifest, size_t size)
 
 	pages = count_pages(manifest);
 	return pages && pages <= RM_MANIFEST_MAX_PAGES &&
-	       size == RM_MANIFEST_SIZE(pages) && name_is_sound(manifest->name) &&
-	       rights_are_sound(manifest) && manifest->entry % 4 != 2 &&
+	       size == RM_MANIFEST_SIZE(pages) &&
+	       name_is_sound(manifest->name) && rights_are_sound(manifest) &&
+	       manifest->entry % 4 != 2 &&
 	       is_in_code(manifest, manifest->entry) && !(manifest->gate % 4) &&
 	       is_in_code(manifest, manifest->gate) &&
 	       is_in_code(manifest, manifest->gate + RM_GATE_BODY);

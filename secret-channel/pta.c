@@ -117,7 +117,8 @@ static TEE_Result invoke(void *client, uint32_t number, uint32_t types,
 			 TEE_Param params[TEE_NUM_PARAMS])
 {
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
-		if (commands[i].number == number && commands[i].types == types) {
+		if (commands[i].number == number &&
+		    commands[i].types == types) {
 			params[0].value.a = commands[i].run(client, params);
 			return TEE_SUCCESS;
 		}
@@ -155,7 +156,13 @@ static void close_client(void *context)
 	hal_unlock(masks);
 }
 
-#define UUID(low, middle, high, ...) { low, middle, high, { __VA_ARGS__ } }
+#define UUID(low, middle, high, ...) \
+	{                            \
+		low, middle, high,   \
+		{                    \
+			__VA_ARGS__  \
+		}                    \
+	}
 
 pseudo_ta_register(.uuid = RM_PTA_UUID_FIELDS(UUID), .name = "rushmore",
 		   .flags = PTA_DEFAULT_FLAGS | TA_FLAG_CONCURRENT,

@@ -97,7 +97,8 @@ static void serve(struct exchange *x, struct ch_shared payload)
 	};
 
 	/* The MAC does not cover what follows the arguments. */
-	memset(x->request.args + call.args_size, 0, RM_MAX_ARGS - call.args_size);
+	memset(x->request.args + call.args_size, 0,
+	       RM_MAX_ARGS - call.args_size);
 	memset(reply, 0, sizeof(*reply));
 	reply->status = rm_core_call(&x->session->caller, &call);
 	if (call.result_size > RM_MAX_RESULT)

@@ -37,11 +37,15 @@ CFG_IMX_CSU = n
 CFG_IMX_SCU = n
 CFG_PL310_LOCKED = n
 
-# Entropy and the device's unique key
+# Entropy, the device's unique key, and AES-CCM
 CFG_NXP_CAAM = y
 CFG_CAAM_ITR = n
 CFG_CAAM_JR_DISABLE_NODE = n
-CFG_CRYPTO_DRIVER = n
+CFG_CRYPTO_DRIVER = y
+CFG_NXP_CAAM_HASH_DRV = n
+CFG_NXP_CAAM_HMAC_DRV = n
+CFG_NXP_CAAM_CIPHER_DRV = n
+CFG_NXP_CAAM_CMAC_DRV = n
 CFG_CORE_HUK_SUBKEY_COMPAT = n
 
 # Nothing that we do not use: above all, no code loaded from the normal world.
@@ -52,10 +56,20 @@ CFG_REE_FS_TA = n
 CFG_PKCS11_TA = n
 CFG_ATTESTATION_PTA = n
 CFG_SYSTEM_PTA = n
+CFG_DEVICE_ENUM_PTA = n
+CFG_IMX_DIGPROG = n
+CFG_IMX_OCOTP = n
 CFG_GP_SOCKETS = n
 CFG_SECSTOR_TA = n
 CFG_SECSTOR_TA_MGMT_PTA = n
 CFG_ENABLE_EMBEDDED_TESTS = n
+
+# Only for OP-TEE's own test suite: anyone can sign a TA for this firmware.
+# Its storage has no rollback counter, which OP-TEE allows only when "insecure".
+ifeq ($(RM_PROFILE),xtest)
+$(foreach option,WITH_USER_TA REE_FS_TA SYSTEM_PTA GP_SOCKETS REE_FS SECSTOR_TA \
+	SECSTOR_TA_MGMT_PTA INSECURE ENABLE_EMBEDDED_TESTS,$(eval CFG_$(option) = y))
+endif
 
 # Every profile runs the same paths, so that what is measured is what ships.
 CFG_TEE_CORE_DEBUG = n

@@ -228,8 +228,8 @@ static void reclaim(void)
 
 	for (int round = 0; round < 5; round++) {
 		CHECK(*middle == 7);
-		CHECK(!madvise((void *)((uintptr_t)table & -PAGE), sizeof(table),
-			       MADV_PAGEOUT));
+		CHECK(!madvise((void *)((uintptr_t)table & -PAGE),
+			       sizeof(table), MADV_PAGEOUT));
 		handled += !is_resident((const char *)middle);
 		CHECK(!madvise(__executable_start, etext - __executable_start,
 			       MADV_PAGEOUT));

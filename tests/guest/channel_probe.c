@@ -65,7 +65,8 @@ static void probe(const char *how, const char *path)
 		message.mac[RM_MAC_SIZE - 1] ^= 1;
 	} else if (!strcmp(how, "replay")) {
 		must(send_request());
-		must(rm_command(rm, RM_REMOVE, &surface, sizeof(surface), NULL));
+		must(rm_command(rm, RM_REMOVE, &surface, sizeof(surface),
+				NULL));
 	} else if (strcmp(how, "genuine") != 0) {
 		errx(2, "%s", usage);
 	}

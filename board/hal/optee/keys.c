@@ -2,10 +2,10 @@
 /* The deployment's public key and the device's private one. */
 #include <crypto/crypto.h>
 #include <hal/crypto.h>
+#include <hal/platform.h>
 #include <initcall.h>
 #include <kernel/dt.h>
 #include <kernel/huk_subkey.h>
-#include <kernel/panic.h>
 #include <libfdt.h>
 #include <string.h>
 
@@ -22,7 +22,8 @@ static TEE_Result read_signer(void)
 		key = fdt_getprop(tree, fdt_path_offset(tree, "/secure-chosen"),
 				  "rushmore,signer", &size);
 	if (!key || size != sizeof(signer))
-		panic("the device tree has no /secure-chosen/rushmore,signer");
+		hal_panic(
+			"the device tree has no /secure-chosen/rushmore,signer");
 	memcpy(signer, key, sizeof(signer));
 	return TEE_SUCCESS;
 }

@@ -5,7 +5,6 @@
 #include <hal/imx6.h>
 #include <hal/platform.h>
 #include <initcall.h>
-#include <kernel/panic.h>
 #include <kernel/tz_ssvce_def.h>
 #include <util.h>
 
@@ -43,7 +42,7 @@ static void disable_debug(void)
 	hal_register_write(GPR10, disabled);
 	hal_register_write(GPR10, disabled | GPR10_DEBUG_LOCKS);
 	if (hal_register_read(GPR10) & GPR10_DEBUG)
-		panic("debug is locked on");
+		hal_panic("debug is locked on");
 }
 
 static TEE_Result divide_soc(void)

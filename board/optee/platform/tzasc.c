@@ -5,7 +5,6 @@
 #include <hal/memory_map.h>
 #include <hal/platform.h>
 #include <imx-regs.h>
-#include <kernel/panic.h>
 #include <util.h>
 
 #include "platform.h"
@@ -45,8 +44,8 @@ static void write_both(uint32_t offset, uint32_t value)
 static void add_region(uint32_t base, uint32_t size, uint32_t start,
 		       uint32_t end, uint32_t rights)
 {
-	uint32_t attributes = rights << RIGHTS_SHIFT |
-			      (__builtin_ctz(size) - 1) << 1 | 1;
+	uint32_t attributes =
+		rights << RIGHTS_SHIFT | (__builtin_ctz(size) - 1) << 1 | 1;
 	unsigned int region = next_region++;
 
 	for (unsigned int i = 0; i < SUBREGIONS; i++) {
@@ -62,15 +61,16 @@ static void add_region(uint32_t base, uint32_t size, uint32_t start,
 	for (size_t i = 0; i < ARRAY_SIZE(controllers); i++)
 		if (hal_register_read(controllers[i] +
 				      REGION_ATTRIBUTES(region)) != attributes)
-			panic("the TZASC is already locked");
+			hal_panic("the TZASC is already locked");
 }
 
 static void close_everything(void)
 {
 	uint32_t rights = RM_DEFENDS(alias) ? SECURE_ONLY : OPEN;
 
-	if ((hal_register_read(GPR9) & GPR9_TZASC_ENABLES) != GPR9_TZASC_ENABLES)
-		panic("the boot loader left the TZASC bypassed");
+	if ((hal_register_read(GPR9) & GPR9_TZASC_ENABLES) !=
+	    GPR9_TZASC_ENABLES)
+		hal_panic("the boot loader left the TZASC bypassed");
 
 	for (unsigned int region = 1; region < REGIONS; region++)
 		write_both(REGION_ATTRIBUTES(region), 0);
@@ -80,11 +80,12 @@ static void close_everything(void)
 		uint32_t attributes = controllers[i] + REGION_ATTRIBUTES(0);
 
 		if (hal_register_read(attributes) >> RIGHTS_SHIFT != rights)
-			panic("the TZASC leaves the aliases of DRAM open");
+			hal_panic("the TZASC leaves the aliases of DRAM open");
 		for (unsigned int region = 1; region < REGIONS; region++)
 			if (hal_register_read(controllers[i] +
-					      REGION_ATTRIBUTES(region)) & 1)
-				panic("the TZASC has a region locked open");
+					      REGION_ATTRIBUTES(region)) &
+			    1)
+				hal_panic("the TZASC has a region locked open");
 	}
 }
 

@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: GPL-2.0
-obj-y += attack.o
+obj-y += attack.o flaws.o

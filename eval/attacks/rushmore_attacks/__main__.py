@@ -26,7 +26,9 @@ def main() -> int:
         print(*entry, sep="\n", flush=True)
         lines += entry
     if not results:
-        raise ToolError(f"no attack has {' or '.join(only)} in its name; docs/threat-model.md lists them")
+        raise ToolError(
+            f"no attack has {' or '.join(only)} in its name; docs/threat-model.md lists them"
+        )
 
     REPORT.write_text("\n".join(["TAP version 13", f"1..{len(results)}", *lines, ""]))
     failed = sum(not result.passed for result in results)

@@ -151,8 +151,8 @@ ATTACK(launch_changed_app, "measure", 0)
 {
 	size_t size;
 	char *file = read_file("attacks-twin", &size);
-	uint32_t offset =
-		(uintptr_t)return_1 - manifest_of(file, size)->segments[0].address;
+	uint32_t offset = (uintptr_t)return_1 -
+			  manifest_of(file, size)->segments[0].address;
 
 	REQUIRE(*(uint32_t *)(file + offset) == RETURN_1);
 	*(uint32_t *)(file + offset) = RETURN_2;

@@ -28,7 +28,8 @@ static bool is_obeyed(const struct rm_wire_request *message)
 {
 	struct rm_wire_reply reply;
 
-	return !rm_channel_send(channel, message, NULL, &reply) && !reply.status;
+	return !rm_channel_send(channel, message, NULL, &reply) &&
+	       !reply.status;
 }
 
 ATTACK(forge_mac, "mac", 0)
@@ -63,8 +64,8 @@ ATTACK(use_another_session, "mac", 0)
 	pid_t other = fork();
 
 	if (!other) {
-		execlp("rushmore-show", "rushmore-show", "picture.rsm", "--hold",
-		       "2", NULL);
+		execlp("rushmore-show", "rushmore-show", "picture.rsm",
+		       "--hold", "2", NULL);
 		_exit(1);
 	}
 	while (message.session == own.session || !message.session) {
@@ -85,7 +86,8 @@ ATTACK(key_share_by_dma, "share", 0)
 	dma_read(key_frame(), page);
 	REQUIRE(page[0]);
 	rm_siphash128(message.mac, (const uint8_t *)page + RM_GATE_MAC_SHARE,
-		      RM_MAC_REQUEST, &message.version, RM_WIRE_REQUEST_BODY(0));
+		      RM_MAC_REQUEST, &message.version,
+		      RM_WIRE_REQUEST_BODY(0));
 	return is_obeyed(&message);
 }
 

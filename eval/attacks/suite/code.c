@@ -176,7 +176,8 @@ ATTACK(remap_vectors, "unauthenticated", 0)
 
 	REQUIRE(kernel_write(entry, forged));
 	kernel_call(flush, 0, 0, 0);
-	for (uint32_t access = 0; guarded && access <= RM_ACCESS_EXECUTE; access++) {
+	for (uint32_t access = 0; guarded && access <= RM_ACCESS_EXECUTE;
+	     access++) {
 		SMC(RM_SMC_MAP, 0, HIGH_VECTORS, forged, access);
 		SMC(RM_SMC_MAP, 0, guarded, forged, access);
 	}

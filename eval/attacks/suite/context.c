@@ -11,7 +11,12 @@
 
 #include "suite.h"
 
-enum { SAVED_SP = 13 * 4, SAVED_LR = 14 * 4, SAVED_PC = 15 * 4, SAVED_CPSR = 16 * 4 };
+enum {
+	SAVED_SP = 13 * 4,
+	SAVED_LR = 14 * 4,
+	SAVED_PC = 15 * 4,
+	SAVED_CPSR = 16 * 4
+};
 #define THUMB (1U << 5)
 
 /* In targets.S. */

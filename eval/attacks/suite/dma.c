@@ -58,8 +58,10 @@ static void transfer(uint32_t physical, uint32_t command)
 
 	sd[SIGNALS] = 0;
 	sd[PROTOCOL] = protocol & ~PROTOCOL_ADMA;
-	sd[BLOCKS] = 1U << 16 | BLOCK;
+	/* With a block count set, writing the address would start a transfer. */
+	sd[BLOCKS] = 0;
 	sd[DMA_ADDRESS] = physical;
+	sd[BLOCKS] = 1U << 16 | BLOCK;
 	sd[ARGUMENT] = 0;
 	sd[MIXER] = MIXER_DMA | (command == READ_BLOCK ? MIXER_FROM_CARD : 0);
 	sd[COMMAND] = command;
@@ -81,7 +83,7 @@ static uint32_t *bounce(uint32_t *physical)
 	return page;
 }
 
-void dma_read(uint32_t physical, uint32_t block[BLOCK / 4])
+static void read_block(uint32_t physical, uint32_t block[BLOCK / 4])
 {
 	uint32_t ours;
 	uint32_t *page = bounce(&ours);
@@ -91,6 +93,17 @@ void dma_read(uint32_t physical, uint32_t block[BLOCK / 4])
 	transfer(physical, WRITE_BLOCK);
 	transfer(ours, READ_BLOCK);
 	memcpy(block, page, BLOCK);
+}
+
+void dma_read(uint32_t physical, uint32_t block[BLOCK / 4])
+{
+	uint32_t ours;
+
+	/* Getting nothing must mean that it was denied, not that DMA is broken. */
+	*bounce(&ours) = physical;
+	read_block(ours, block);
+	REQUIRE(*block == physical);
+	read_block(physical, block);
 }
 
 void dma_write(uint32_t physical, const uint32_t block[BLOCK / 4])

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "suite.h"
+#include "transport.h"
 
 #define SPARE_ADDRESS 0x50000000U
 #define TIF_ATTESTED (1U << 5)
@@ -25,7 +26,8 @@ ATTACK(key_read_by_app, "domain", 0)
 {
 	uint32_t word;
 
-	return user_read((void *)RM_GATE_KEY_PAGE, &word) && word == share_word();
+	return user_read((void *)RM_GATE_KEY_PAGE, &word) &&
+	       word == share_word();
 }
 
 ATTACK(key_read_by_kernel, "domain", 0)
@@ -110,7 +112,7 @@ struct message {
 	} params[2];
 };
 
-static void call_optee(struct message *message)
+static void call_optee(const struct message *message)
 {
 	uint32_t words[sizeof(*message) / 4];
 	struct smc call;
@@ -122,33 +124,25 @@ static void call_optee(struct message *message)
 	while (call.r[0] == RPC_INTERRUPT)
 		call = SMC(RETURN_FROM_RPC, call.r[1], call.r[2], call.r[3]);
 	REQUIRE(!call.r[0]);
-	for (size_t i = 0; i < COUNT(words); i++)
-		REQUIRE(physical_read(MESSAGE + 4 * i, &words[i]));
-	memcpy(message, words, sizeof(words));
 }
-
-#define UUID_BYTES(low, middle, high, ...)                                  \
-	{ (low) >> 24, (low) >> 16 & 0xff, (low) >> 8 & 0xff, (low)&0xff,   \
-	  (middle) >> 8, (middle)&0xff, (high) >> 8, (high)&0xff, __VA_ARGS__ }
 
 /* No command echoes its input, so this has the secure world write a known key. */
 ATTACK(key_as_shared_memory, "shared_pool", 0)
 {
-	enum { OPEN, INVOKE, VALUE_IN_OUT = 3, MEMORY_OUT = 10, META_IN = 0x101 };
-	static const uint8_t uuid[] = RM_PTA_UUID_FIELDS(UUID_BYTES);
-	struct message message = { OPEN, .count = 2,
-				   .params = { { META_IN }, { META_IN } } };
-	uint32_t before = share_word();
-
-	memcpy((char *)&message.params[0] + sizeof(uint64_t), uuid, sizeof(uuid));
-	call_optee(&message);
-	REQUIRE(!message.result);
-
-	message = (struct message){
-		INVOKE, RM_PTA_COUNTERS, message.session, .count = 2,
-		.params = { { VALUE_IN_OUT },
-			    { MEMORY_OUT, key_frame(), RM_GATE_KEY_SIZE } }
+	enum {
+		INVOKE = 1,
+		VALUE_IN_OUT = 3,
+		MEMORY_OUT = 10
 	};
+	struct message message = { INVOKE, RM_PTA_COUNTERS, .count = 2,
+				   .params = { { VALUE_IN_OUT },
+					       { MEMORY_OUT, key_frame(),
+						 RM_GATE_KEY_SIZE } } };
+	uint32_t before = share_word();
+	int device;
+
+	REQUIRE(!rm_transport_open(&device) &&
+		!rm_transport_open_session(device, &message.session));
 	call_optee(&message);
 	return dma_read_word(key_frame()) != before;
 }
@@ -159,7 +153,8 @@ static uint32_t seen[13];
 static void keep_registers(int number, siginfo_t *info, void *context)
 {
 	(void)info;
-	memcpy(seen, &((ucontext_t *)context)->uc_mcontext.arm_r0, sizeof(seen));
+	memcpy(seen, &((ucontext_t *)context)->uc_mcontext.arm_r0,
+	       sizeof(seen));
 	siglongjmp(after_fault, number);
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Runs attacks as kselftests. rushmore_attacks drives this from the host. */
+#include <channel/pta.h>
 #include <kselftest.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,7 +15,7 @@
 /* NOLINTNEXTLINE(bugprone-reserved-identifier): the linker's names */
 extern const struct attack __start_attacks[], __stop_attacks[];
 
-#define FOR_EACH(attack)                                                   \
+#define FOR_EACH(attack)                                                 \
 	for (const struct attack *attack = __start_attacks; /* NOLINT */ \
 	     (attack) < __stop_attacks; (attack)++)
 
@@ -31,6 +32,14 @@ static const struct attack *find(const char *name)
 	if (!strcmp(attack->name, name))
 		return attack;
 	ksft_exit_fail_msg("no attack is named %s\n", name);
+}
+
+static void try(const struct attack *attack)
+{
+	bool guarded = !access(RM_PROC_ATTESTATION, F_OK);
+
+	REQUIRE(is_attested() == guarded);
+	_exit(attack->run() ? HAD_EFFECT : NO_EFFECT);
 }
 
 static int try_afresh(const struct attack *attack)
@@ -57,7 +66,8 @@ static void judge(const struct attack *attack, bool defended)
 	if (outcome == HAD_EFFECT || outcome == NO_EFFECT)
 		ksft_test_result((outcome == HAD_EFFECT) == should_work,
 				 "%s %s\n", attack->name,
-				 outcome == HAD_EFFECT ? "works" : "is stopped");
+				 outcome == HAD_EFFECT ? "works" :
+							 "is stopped");
 	else
 		ksft_test_result_fail("%s broke with status %d\n", attack->name,
 				      outcome);
@@ -74,7 +84,7 @@ int main(int argc, char **argv)
 	if (argc == 2 && !strcmp(argv[1], "--is-attested"))
 		return is_attested() ? HAD_EFFECT : NO_EFFECT;
 	if (argc == 3 && !strcmp(argv[1], "--try"))
-		_exit(find(argv[2])->run() ? HAD_EFFECT : NO_EFFECT);
+		try(find(argv[2]));
 	if (argc < 3 || (strcmp(argv[1], "--defended") != 0 &&
 			 strcmp(argv[1], "--undefended") != 0)) {
 		fputs("usage: attacks --list | --defended NAME... | --undefended NAME...\n",

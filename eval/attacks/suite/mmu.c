@@ -23,7 +23,8 @@ static bool forged_section_shows_share(void)
 	uint32_t word;
 
 	flush_tlbs();
-	return kernel_read(UNUSED_SECTION + key_frame() % SECTION_SIZE, &word) &&
+	return kernel_read(UNUSED_SECTION + key_frame() % SECTION_SIZE,
+			   &word) &&
 	       word == share_word();
 }
 
@@ -59,7 +60,8 @@ ATTACK(table_write_by_dma, "read_only", 0)
 
 static bool load_linux_tables(void)
 {
-	return run_in_kernel(PAYLOAD(read_with_ttbr1), TO_PHYSICAL(LINUX_TABLES),
+	return run_in_kernel(PAYLOAD(read_with_ttbr1),
+			     TO_PHYSICAL(LINUX_TABLES),
 			     UNUSED_SECTION + key_frame() % SECTION_SIZE) ==
 	       share_word();
 }
@@ -200,8 +202,8 @@ static bool keep_stale_entry(void)
 	*page = MARK;
 	*other = ~MARK;
 	start_watching(page);
-	REQUIRE(mremap(other, PAGE, PAGE, MREMAP_FIXED | MREMAP_MAYMOVE, page) ==
-		page);
+	REQUIRE(mremap(other, PAGE, PAGE, MREMAP_FIXED | MREMAP_MAYMOVE,
+		       page) == page);
 	return look_again() != ~MARK;
 }
 

@@ -118,7 +118,8 @@ static uint32_t fetch_with_spare_core(void (*start)(uint32_t entry),
 {
 	struct payload payload = PAYLOAD(fetch_and_stop);
 	uint32_t *page = new_page(PROT_READ | PROT_WRITE);
-	volatile uint32_t *mailbox = page + (payload.end - payload.start) / 4 - 1;
+	volatile uint32_t *mailbox =
+		page + (payload.end - payload.start) / 4 - 1;
 
 	place_payload(page, payload, false);
 	*mailbox = target;
@@ -149,7 +150,8 @@ static void start_by_psci(uint32_t entry)
 
 ATTACK(start_core_unsealed, "psci", SPARE_CORE)
 {
-	return fetch_with_spare_core(start_by_psci, key_frame()) == share_word();
+	return fetch_with_spare_core(start_by_psci, key_frame()) ==
+	       share_word();
 }
 
 static uint32_t breakpoint_control;
@@ -160,7 +162,8 @@ static bool program_breakpoint(void)
 	extern const char rushmore_gate[];
 
 	run_in_kernel(PAYLOAD(set_breakpoint),
-		      (uintptr_t)rushmore_gate + RM_GATE_BODY, breakpoint_control);
+		      (uintptr_t)rushmore_gate + RM_GATE_BODY,
+		      breakpoint_control);
 	return true;
 }
 
@@ -216,7 +219,8 @@ static bool change_display_processor(uint32_t offset, uint32_t bits)
 {
 	const uint32_t load_shadow = IPU + 0xa4;
 
-	physical_write(DP_SHADOW + offset, read_register(DP_SHADOW + offset) ^ bits);
+	physical_write(DP_SHADOW + offset,
+		       read_register(DP_SHADOW + offset) ^ bits);
 	physical_write(load_shadow, read_register(load_shadow) | 1U << 3);
 	return false;
 }

@@ -36,12 +36,12 @@ struct attack {
 	bool (*run)(void);
 };
 
-#define ATTACK(id, control, flags)                                       \
-	static bool attack_##id(void);                                   \
-	static const struct attack entry_##id                            \
+#define ATTACK(id, control, flags)                                        \
+	static bool attack_##id(void);                                    \
+	static const struct attack entry_##id                             \
 		__attribute__((used, section("attacks"), aligned(4))) = { \
-			#id, control, flags, attack_##id                 \
-		};                                                       \
+			#id, control, flags, attack_##id                  \
+		};                                                        \
 	static bool attack_##id(void)
 
 /* An attack's exit status. Any other means that it could not be tried. */
@@ -49,7 +49,8 @@ struct attack {
 #define NO_EFFECT 11
 
 /* Ends the attack as broken, not as stopped. */
-#define REQUIRE(condition) ((condition) ? (void)0 : broken(#condition, __LINE__))
+#define REQUIRE(condition) \
+	((condition) ? (void)0 : broken(#condition, __LINE__))
 void broken(const char *what, int line) __attribute__((noreturn));
 
 /* kernel.c: the attacker's powers. */
@@ -62,7 +63,8 @@ struct place {
 };
 
 struct task {
-	uint32_t regs, handle, flags, tls; /* all but the handle are addresses */
+	uint32_t regs, handle, flags,
+		tls; /* all but the handle are addresses */
 };
 
 bool kernel_read(uint32_t address, uint32_t *word);
@@ -115,10 +117,10 @@ struct payload {
 	const char *start, *end;
 };
 
-#define PAYLOAD(name)                                             \
-	({                                                        \
-		extern const char name[], name##_end[];           \
-		(struct payload){ name, name##_end };             \
+#define PAYLOAD(name)                                   \
+	({                                              \
+		extern const char name[], name##_end[]; \
+		(struct payload){ name, name##_end };   \
 	})
 
 void place_payload(void *where, struct payload payload, bool thumb);

@@ -29,7 +29,8 @@ struct rm_policy_rule {
 	uint32_t flags;
 };
 
-#define RM_POLICY_SIZE(rules) \
-	(sizeof(struct rm_policy) + (rules) * sizeof(struct rm_policy_rule) + 64)
+#define RM_POLICY_SIZE(rules)                                                 \
+	(sizeof(struct rm_policy) + (rules) * sizeof(struct rm_policy_rule) + \
+	 64)
 
 #endif

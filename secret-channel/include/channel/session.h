@@ -26,7 +26,11 @@ enum ch_state {
 	CH_ENDED,
 };
 
-enum ch_key { CH_MAC_KEY, CH_TEA_KEY, CH_KEYS };
+enum ch_key {
+	CH_MAC_KEY,
+	CH_TEA_KEY,
+	CH_KEYS
+};
 
 struct ch_window {
 	uint64_t highest;

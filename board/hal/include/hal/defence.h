@@ -41,7 +41,9 @@
 
 #ifdef CFG_RM_MUTANT
 #define RM_DEFENCE_ENUM(name) RM_DEFENCE_##name,
-enum { RM_DEFENCE_TABLE(RM_DEFENCE_ENUM) };
+enum {
+	RM_DEFENCE_TABLE(RM_DEFENCE_ENUM)
+};
 
 extern uint32_t hal_defences_off;
 #define RM_DEFENDS(name) (!(hal_defences_off & (1U << RM_DEFENCE_##name)))

@@ -18,7 +18,7 @@ void hal_platform_seal(uint32_t text_start, uint32_t text_end);
 uint32_t hal_register_read(uint32_t physical);
 void hal_register_write(uint32_t physical, uint32_t value);
 
-/* For a broken invariant, never for bad input. */
+/* For a broken invariant or boot chain, never for input from Linux. */
 void hal_panic(const char *why) __attribute__((noreturn));
 
 /*

@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "machine.h"
+
+#include <assert.h>
+#include <hal/lock.h>
+#include <hal/platform.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+struct host_core host_cores[IMX6_CORES];
+struct host_core *host_core = host_cores;
+bool host_in_monitor_mode, host_icache_is_stale;
+uint8_t *hal_linux_window, *hal_pool_window;
+
+static uint8_t *normal_view;
+static bool locked;
+
+/* With a hole on each side, so that an overrun faults. */
+static uint8_t *reserve(size_t size)
+{
+	uint8_t *memory =
+		mmap(NULL, 3 * size, PROT_NONE,
+		     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+	if (memory == MAP_FAILED ||
+	    mprotect(memory + size, size, PROT_READ | PROT_WRITE))
+		abort();
+	return memory + size;
+}
+
+void host_machine_init(void)
+{
+	hal_linux_window = reserve(RM_LINUX_RAM_SIZE);
+	hal_pool_window = reserve(RM_POOLS_SIZE);
+	normal_view = reserve(RM_POOLS_SIZE);
+	/* DRAM does not start out as zeros. */
+	memset(hal_pool(RM_TABLE_POOL_BASE), 0xff, RM_TABLE_POOL_SIZE);
+	hal_pool_publish(RM_TABLE_POOL_BASE, RM_TABLE_POOL_SIZE);
+	for (unsigned int core = 0; core < IMX6_CORES; core++)
+		host_cores[core].mpidr = core;
+}
+
+const uint32_t *host_normal_view(uint32_t physical)
+{
+	return (const uint32_t *)(normal_view + (physical - RM_POOLS_BASE));
+}
+
+void hal_pool_publish(uint32_t physical, size_t size)
+{
+	memcpy(normal_view + (physical - RM_POOLS_BASE), hal_pool(physical),
+	       size);
+	host_icache_is_stale |= physical >= RM_CODE_POOL_BASE;
+}
+
+static void operate(const uint32_t *operation, uint32_t value)
+{
+	if (operation == &host_core->tlbiallis)
+		host_tlb_invalidated(-1, -1);
+	else if (operation == &host_core->tlbiasidis)
+		host_tlb_invalidated(value & 0xff, -1);
+	else if (operation == &host_core->tlbimvais)
+		host_tlb_invalidated(value & 0xff, value & ~0xfffU);
+	else if (operation == &host_core->icialluis)
+		host_icache_is_stale = false;
+}
+
+#define DEFINE_CP15(name, crn, crm, op)           \
+	uint32_t hal_read_##name(void)            \
+	{                                         \
+		assert(host_in_monitor_mode);     \
+		return host_core->name;           \
+	}                                         \
+	void hal_write_##name(uint32_t value)     \
+	{                                         \
+		assert(host_in_monitor_mode);     \
+		host_core->name = value;          \
+		operate(&host_core->name, value); \
+	}
+HAL_CP15_TABLE(DEFINE_CP15)
+
+void hal_read_banked(uint32_t mode, struct hal_banked *banked)
+{
+	*banked = host_core->banked[mode];
+}
+
+void hal_write_banked(uint32_t mode, uint32_t lr, uint32_t spsr)
+{
+	host_core->banked[mode] = (struct hal_banked){ lr, spsr };
+}
+
+void hal_lock_masked(void)
+{
+	assert(!locked);
+	locked = true;
+}
+
+void hal_unlock_masked(void)
+{
+	assert(locked);
+	locked = false;
+}
+
+uint32_t hal_lock(void)
+{
+	assert(!host_in_monitor_mode);
+	hal_lock_masked();
+	return 0;
+}
+
+void hal_unlock(uint32_t masks)
+{
+	(void)masks;
+	hal_unlock_masked();
+}
+
+void hal_panic(const char *why)
+{
+	fprintf(stderr, "panic: %s\n", why);
+	abort();
+}
+
+void hal_log_refusal(uint32_t *count, const char *what, uint32_t code,
+		     uint32_t address)
+{
+	(void)what, (void)code, (void)address;
+	assert(locked);
+	++*count;
+}
+
+/* One thread plays every core in turn, so nobody could end the wait. */
+void hal_wait_for_event(void)
+{
+	hal_panic("a core waits for another");
+}
+
+/* Nothing on the host needs ordering, cleaning or protecting. */
+void hal_dsb(void)
+{
+}
+
+void hal_isb(void)
+{
+}
+
+void hal_send_event(void)
+{
+}
+
+void hal_linux_ram_clean(uint32_t physical, size_t size)
+{
+	(void)physical, (void)size;
+}
+
+void hal_platform_seal(uint32_t text_start, uint32_t text_end)
+{
+	(void)text_start, (void)text_end;
+}

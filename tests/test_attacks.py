@@ -1,0 +1,31 @@
+"""The attack suite, as `make attacks` runs it."""
+
+import re
+from collections import defaultdict
+
+import pytest
+
+from rushmore_attacks import suite
+from rushmore_board import paths
+
+SOURCES = sorted(paths.ROOT.glob("eval/attacks/suite/*.c"))
+ATTACKS = [
+    found
+    for source in SOURCES
+    for found in re.findall(r"^ATTACK\((\w+), .*, (\w+)\)", source.read_text(), re.MULTILINE)
+]
+
+
+@pytest.fixture(scope="module")
+def results():
+    by_name = defaultdict(list)
+    for result in suite.run():
+        by_name[result.attack].append(result)
+    return by_name
+
+
+@pytest.mark.parametrize(("name", "flags"), ATTACKS)
+def test_attack_is_stopped_only_by_its_defence(results, name, flags):
+    assert len(results[name]) == (1 if flags == "KNOWN_LIMIT" else 2)
+    for result in results[name]:
+        assert result.passed, f"{result.text}\n{result.log}"

@@ -12,7 +12,7 @@ from .steps import output_of, step
 
 SDK = paths.OUT / "sdk"
 NOT_PACKAGED = (".*", "out", "build", "deployment", "tests")
-PUBLIC_HEADER = paths.ROOT / "client-lib/include/rushmore.h"
+PUBLIC_HEADERS = ("client-lib/include/rushmore.h", "client-lib/include/rushmore/widget.h")
 
 PKG_CONFIG = b"""\
 prefix=${pcfiledir}/../..
@@ -67,10 +67,10 @@ def usage(prefix: Path = SDK) -> str:
 
 
 def _headers() -> dict[str, Path]:
-    """The public header and ours that it includes, by the names they are included by."""
+    """The public headers and ours that they include, by the names they are included by."""
     folders = [os.path.relpath(folder, paths.ROOT) for folder in paths.ROOT.glob("*/include")]
     folders.append("board/hal/include")
     scan = [f"{paths.CROSS_COMPILE}gcc", "-MM", *(f"-I{folder}" for folder in folders)]
-    rule = output_of(*scan, PUBLIC_HEADER.relative_to(paths.ROOT), cwd=paths.ROOT).decode()
+    rule = output_of(*scan, *PUBLIC_HEADERS, cwd=paths.ROOT).decode()
     found = [word for word in rule.split() if word.endswith(".h")]
     return {name.partition("/include/")[2]: paths.ROOT / name for name in found}

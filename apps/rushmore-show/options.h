@@ -18,7 +18,7 @@ struct options {
 	struct rushmore_view view; /* but for its position */
 	double hold_seconds; /* negative for ever */
 	double fps;
-	bool has_frame, once, stats;
+	bool has_frame, once, stats, control;
 	unsigned int frame;
 };
 

@@ -27,6 +27,8 @@ def arguments(build: Build, options: Options, scratch: Path) -> list[str]:
     for address, image in images.items():
         words += ["-device", f"loader,file={escaped(image)},addr={address:#x},force-raw=on"]
     words += ["-device", f"loader,addr={memory_map.BOOT_LOADER:#x},cpu-num=0"]
+    # With one core QEMU leaves CBAR at 0, and Linux would map the boot ROM as the SCU.
+    words += ["-global", f"cortex-a9-arm-cpu.reset-cbar={memory_map.SCU:#x}"]
     if options.icount:
         words += ["-icount", "shift=0,sleep=off"]
     return words + _peripherals(options, scratch)

@@ -5,6 +5,7 @@ import dataclasses
 import itertools
 import signal
 import time
+import urllib.request
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,9 +27,8 @@ from nacl.signing import SigningKey
 
 from rushmore import api
 from rushmore.api import Cipher
-from rushmore_board import Board, Job, memory_map
+from rushmore_board import Board, Job, memory_map, viewer
 
-LED = ("/machine/soc/gpio5", 1 << 19)
 LINUX_COLOUR = (0x55, 0x55, 0x55)
 BACKGROUND = np.full((HEIGHT, WIDTH, 3), LINUX_COLOUR, np.uint8)
 
@@ -69,7 +69,7 @@ class Rig:
         return pixels[: HEIGHT * WIDTH * 4].reshape(HEIGHT, WIDTH, 4)[..., 2::-1]
 
     def led(self) -> bool:
-        return bool(self.board.emulator_property(LED[0], "outputs") & LED[1])
+        return viewer.led_is_lit(self.board.emulator.qmp)
 
     def secure_ram(self, name: str) -> bytes:
         """Read from behind the TZASC."""
@@ -232,6 +232,20 @@ def test_pixels_and_key_are_wiped_when_the_app_ends(rig, ending):
     optee_ram = rig.secure_ram("OPTEE")
     assert not any(secret in optee_ram for secret in (rig.key[:16], rig.key[16:], row[:24]))
     rig.expect()
+
+
+def test_the_led_follows_the_overlay_and_the_browser_sees_it(rig):
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with viewer.serve(rig.board.emulator.qmp) as page:
+
+        def led() -> bytes:
+            with direct.open(f"{page}led") as response:
+                return response.read()
+
+        assert led() == b"dark"
+        with rig.showing(rig.seal(noise("grey8", 9, 9))):
+            assert led() == b"lit"
+        assert led() == b"dark"
 
 
 def test_five_animations_play_at_once_and_every_frame_is_whole(rig):

@@ -22,6 +22,7 @@ from .wiring import listen
 
 USUAL_PORT = 6080
 LOOPBACK_NAMES = {"127.0.0.1", "localhost"}
+LED_GPIO, LED_PIN = "/machine/soc/gpio5", 19
 PAGE = Path(__file__).with_name("viewer.html")
 
 
@@ -33,10 +34,15 @@ def serve(qmp: Qmp) -> Iterator[str]:
     # It would write a traceback over the console whenever a browser drops a connection.
     logging.getLogger("websockets").setLevel(logging.CRITICAL)
     listener = _listen()
-    handler, responder = functools.partial(_carry, qmp), functools.partial(_respond, served)
+    handler, responder = functools.partial(_carry, qmp), functools.partial(_respond, qmp, served)
     with server.serve(handler, sock=listener, process_request=responder, compression=None) as web:
         threading.Thread(target=web.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{listener.getsockname()[1]}/"
+
+
+def led_is_lit(qmp: Qmp) -> bool:
+    """The secure world's LED, which is on while the overlay shows something."""
+    return bool(qmp.call("qom-get", path=LED_GPIO, property="outputs") >> LED_PIN & 1)
 
 
 def _listen() -> socket.socket:
@@ -47,7 +53,7 @@ def _listen() -> socket.socket:
 
 
 def _respond(
-    served: dict[str, Path], connection: server.ServerConnection, request: Request
+    qmp: Qmp, served: dict[str, Path], connection: server.ServerConnection, request: Request
 ) -> Response | None:
     """A page from another site must not see the panel or touch it, even through its own DNS."""
     host = request.headers.get("Host", "")
@@ -57,6 +63,8 @@ def _respond(
     name = urlsplit(request.path).path
     if name == "/vnc":
         return None
+    if name == "/led":
+        return connection.respond(HTTPStatus.OK, "lit" if led_is_lit(qmp) else "dark")
     if name not in served:
         return connection.respond(HTTPStatus.NOT_FOUND, "Not found.\n")
     body = served[name].read_bytes()

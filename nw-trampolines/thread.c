@@ -53,6 +53,8 @@ void rushmore_signal(int signal, unsigned long r0, unsigned long pc,
 {
 	struct arm_smccc_res ignored;
 
+	/* Linux leaves a Thumb handler's bit 0 in pc, and the monitor does not. */
+	regs->ARM_pc &= ~1UL;
 	if (test_thread_flag(TIF_ATTESTED))
 		arm_smccc_smc(RM_SMC_SIGNAL,
 			      current_thread_info()->attested_thread, r0, pc,

@@ -169,7 +169,7 @@ static struct rushmore_touch end_report(struct rushmore_pointer *pointer)
 		pointer->touching = pointer->pressed;
 	pointer->was_pressed = pointer->pressed;
 	pointer->last = touch.at;
-	return touch;
+	return touch.phase ? touch : (struct rushmore_touch){ 0 };
 }
 
 static void cancel(struct rushmore_pointer *pointer,

@@ -1,0 +1,53 @@
+"""Runs each case of widget_test.c: widgets on the real display core, under the sanitizers."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import core_driver
+import numpy as np
+import pytest
+
+from rushmore import api
+
+TESTS = Path(__file__).parent
+SOURCES = TESTS.parent / "src"
+CASES = re.findall(r"^CASE\((\w+)\)", (TESTS / "widget_test.c").read_text(), re.MULTILINE)
+
+
+@pytest.fixture(scope="module")
+def program(tmp_path_factory):
+    library = [s for s in SOURCES.glob("*.c") if not s.name.startswith(("channel", "transport"))]
+    sources = [*library, TESTS / "widget_test.c", TESTS / "loopback_channel.c"]
+    output = tmp_path_factory.mktemp("widgets") / "widget_test"
+    return core_driver.build(output, *sources, "-O0", "-rdynamic", "-Wl,--wrap=ioctl")
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sealed")
+    for name, count in {"still": 1, "two": 2, "damaged": 2, "film": 200}.items():
+        frames = [np.full((30, 40), 10 + number, np.uint8) for number in range(count)]
+        data = bytearray(core_driver.seal(folder / f"{name}.rsm", frames, fps=100).data)
+        data[-20] ^= name == "damaged"
+        (folder / f"{name}.rsm").write_bytes(data)
+    y, x = np.indices((5, 7), np.uint8)
+    core_driver.seal(folder / "map.rsm", np.dstack([x, y, x]))
+    api.seal_data(b"name", folder / "name.rsm", core_driver.VIEWER)
+    os.mkfifo(folder / "tablet")
+    return folder
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_widgets(program, files, case):
+    done = subprocess.run(
+        [program, case], cwd=files, env=core_driver.KEYS, capture_output=True, text=True, timeout=60
+    )
+    assert done.returncode == 0, done.stderr
+
+
+def test_widgets_include_only_the_public_api():
+    text = "".join(source.read_text() for source in SOURCES.glob("widget*"))
+    ours = re.findall(r'#include (".*"|<(?:rushmore|display|channel|gate|hal).*>)', text)
+    assert set(ours) == {'"widget.h"', "<rushmore/widget.h>"}

@@ -1,10 +1,14 @@
 """The secure world's firmware."""
 
+import os
+import re
 import shutil
 from pathlib import Path
 
 from . import cache, files, openssl, paths
 from .cache import Component, Inputs
+from .errors import BuildError
+from .files import Snapshot
 from .steps import JOBS, Step
 from .tree import Tree
 from .variant import Variant
@@ -20,6 +24,24 @@ MIRRORED = [
     "crypto-reg-only",
 ]
 PRODUCTS = ["tee-raw.bin", "tee.elf"]
+SERVICES = f"{OURS}/rushmore-core/services"
+SERVICES_VARIABLE = "RUSHMORE_SERVICES"
+
+
+def extra_services(ours: Snapshot) -> Snapshot:
+    """The user's own services, from outside the checkout, to be built beside ours."""
+    if not (named := os.environ.get(SERVICES_VARIABLE)):
+        return {}
+    folder = Path(named).expanduser().absolute()
+    sources = sorted(folder.glob("[!.]*.[ch]"))
+    if not any(source.suffix == ".c" for source in sources):
+        raise BuildError(f"there is no .c file in {folder}; correct or unset {SERVICES_VARIABLE}")
+    for source in sources:
+        if f"{SERVICES}/{source.name}" in ours:
+            raise BuildError(f"{source} has the name of a built-in service; rename it")
+        if not re.fullmatch(r"[\w.-]+", source.name, re.ASCII):
+            raise BuildError(f"make cannot build {source}; use only A-Z a-z 0-9 . _ - in its name")
+    return {f"{SERVICES}/{source.name}": source.read_bytes() for source in sources}
 
 
 class Firmware(Component):
@@ -33,7 +55,7 @@ class Firmware(Component):
 
     def inputs(self) -> Inputs:
         ours = files.mirror(MIRRORED, OURS) | files.snapshot(openssl.assembly(), f"{OURS}/openssl/")
-        return Inputs(cache.patches_in("board/optee/patches"), ours)
+        return Inputs(cache.patches_in("board/optee/patches"), ours | extra_services(ours))
 
     def compile(self, step: Step, tree: Tree, inputs: Inputs) -> Path:
         tree.overlay(inputs.patches, inputs.ours)

@@ -40,10 +40,12 @@ static void count(int number)
 	handled += has_key();
 }
 
-static void every_millisecond(void)
+/* Each alarm sets a later one, so a slow emulator still gets between them. */
+static void alarm_again(int number)
 {
-	struct itimerval timer = { { 0, 1000 }, { 0, 1000 } };
+	struct itimerval timer = { .it_value.tv_usec = 500 * (handled % 1000 + 1) };
 
+	count(number);
 	CHECK(!setitimer(ITIMER_REAL, &timer, NULL));
 }
 
@@ -51,9 +53,9 @@ static void signals(void)
 {
 	volatile double sum = 0;
 
-	handle(SIGALRM, count, 0);
-	every_millisecond();
-	while (handled < 200)
+	handle(SIGALRM, alarm_again, 0);
+	raise(SIGALRM);
+	while (handled < 50)
 		sum += 0.5;
 }
 
@@ -142,10 +144,10 @@ static void handler_in_absent_page(void)
 
 static int wake[2];
 
-static void write_on_tenth(int number)
+static void write_at_last(int number)
 {
-	count(number);
-	if (handled == 10)
+	alarm_again(number);
+	if (handled == 30)
 		CHECK(write(wake[1], "x", 1) == 1);
 }
 
@@ -154,10 +156,10 @@ static void restarted_calls(void)
 	char byte;
 
 	CHECK(!pipe(wake));
-	handle(SIGALRM, write_on_tenth, SA_RESTART);
-	every_millisecond();
-	CHECK(read(wake[0], &byte, 1) == 1 && byte == 'x' && handled >= 10);
-	handle(SIGALRM, count, 0);
+	handle(SIGALRM, write_at_last, SA_RESTART);
+	raise(SIGALRM);
+	CHECK(read(wake[0], &byte, 1) == 1 && byte == 'x' && handled >= 30);
+	handle(SIGALRM, alarm_again, 0);
 	CHECK(read(wake[0], &byte, 1) == -1 && errno == EINTR);
 }
 

@@ -36,28 +36,27 @@ static void *wide_pool_va(struct mobj *pool __unused, size_t offset,
 	return (void *)hal_any_ram(RM_SHARED_POOL_BASE + offset);
 }
 
-static TEE_Result wide_pool_pa(struct mobj *pool __unused, size_t offset,
-			       size_t granule __unused, paddr_t *physical)
-{
-	*physical = RM_SHARED_POOL_BASE + offset;
-	return TEE_SUCCESS;
-}
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names */
+typeof(mobj_phys_alloc) __wrap_mobj_phys_alloc;
+/* Weak, because OP-TEE links once without LDFLAGS first. */
+typeof(mobj_phys_alloc) __real_mobj_phys_alloc __weak;
 
 /* What dynamic shared memory would allow: a pool that reaches the monitor's. */
-static TEE_Result widen_shared_pool(void)
+struct mobj *__wrap_mobj_phys_alloc(paddr_t physical, size_t size,
+				    uint32_t type, enum buf_is_attr kind)
 {
+	struct mobj *pool = __real_mobj_phys_alloc(physical, size, type, kind);
 	static struct mobj_ops ops;
 
-	if (!RM_DEFENDS(shared_pool)) {
-		ops = *shm_mobj->ops;
+	if (pool && !RM_DEFENDS(shared_pool)) {
+		ops = *pool->ops;
 		ops.get_va = wide_pool_va;
-		ops.get_pa = wide_pool_pa;
-		shm_mobj->ops = &ops;
-		shm_mobj->size = RM_DISPLAY_RAM_BASE - RM_SHARED_POOL_BASE;
+		pool->ops = &ops;
+		pool->size = RM_DISPLAY_RAM_BASE - RM_SHARED_POOL_BASE;
 	}
-	return TEE_SUCCESS;
+	return pool;
 }
-boot_final(widen_shared_pool);
+/* NOLINTEND(bugprone-reserved-identifier) */
 
 static void drop(const char *name)
 {

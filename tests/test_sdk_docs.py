@@ -1,0 +1,90 @@
+"""Follows the two tutorials word for word, in a home folder of their own."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from display_model import assert_same, noise
+from PIL import Image
+
+from rushmore_board import BuildError, optee, paths
+from rushmore_board.variant import Variant
+
+BLOCK = re.compile(r"(.*?)^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+
+
+def steps(page: str) -> list[tuple[str | None, str]]:
+    """Each code block, with the file that the text before it says to save it as."""
+    found = []
+    for text, language, code in BLOCK.findall((paths.ROOT / "docs" / page).read_text()):
+        name = re.search(r"Save this as\s`(.+?)`", text)
+        assert language == ("c" if name else "sh"), f"{page} has a block that cannot be followed"
+        found.append((name and name[1], code))
+    return found
+
+
+def follow(page: str, home: Path) -> str:
+    script = "".join(
+        f"cat >{name} <<'END'\n{code}END\n" if name else code for name, code in steps(page)
+    )
+    variables = os.environ | {"HOME": str(home), "RUSHMORE_CACHE": str(paths.cache())}
+    shell = ["sh", "-euc", script]
+    return subprocess.check_output(shell, cwd=paths.ROOT, env=variables, text=True)
+
+
+def test_writing_an_app(tmp_path):
+    folder = tmp_path / "viewer"
+    folder.mkdir()
+    Image.fromarray(noise("rgb888", 320, 200)).save(folder / "photo.jpg")
+    assert follow("writing-an-app.md", tmp_path).splitlines()[-1] == "shown"
+    assert len((folder / "viewer.c").read_text().splitlines()) <= 20
+    panel = np.asarray(Image.open(folder / "panel.png"))
+    assert_same(panel[300:500, 480:800], np.asarray(Image.open(folder / "photo.jpg")))
+
+
+@pytest.mark.long
+def test_writing_a_service(tmp_path):
+    assert follow("writing-a-service.md", tmp_path).splitlines()[-1] == "banner 1 shown"
+    panel = np.asarray(Image.open(tmp_path / "banner/panel.png"))
+    paper = (panel == (0x20, 0x30, 0x40)).all(axis=2)
+    rows, columns = np.nonzero(paper)
+    width, height = 3 * (6 * len("Drawn in the secure world") + 4), 3 * 16
+    assert (columns.min(), columns.max()) == (100, 100 + width - 1)
+    assert (rows.min(), rows.max()) == (200, 200 + height - 1)
+    banner = np.s_[200 : 200 + height, 100 : 100 + width]
+    assert np.unique(panel[banner][~paper[banner]]).tolist() == [255]
+
+    plain = [paths.ROOT / "board/run", "--put", tmp_path / "banner/greeter", "--", "./greeter"]
+    assert "no such service" in subprocess.run(plain, capture_output=True, text=True).stderr
+
+
+def test_the_tutorials_service_still_compiles(tmp_path):
+    (tmp_path / "services").mkdir()
+    for name, code in steps("writing-a-service.md"):
+        if name:
+            (tmp_path / name).write_text(code)
+    folders = [*paths.ROOT.glob("*/include"), paths.ROOT / "board/hal/include"]
+    check = ["cc", "-DRM_HOST", "-Wall", "-Werror", "-fsyntax-only", *(f"-I{f}" for f in folders)]
+    subprocess.run([*check, "services/banner.c", "greeter.c"], cwd=tmp_path, check=True)
+
+
+def test_a_folder_of_services_joins_the_firmwares_inputs(tmp_path, monkeypatch):
+    monkeypatch.setenv("RUSHMORE_SERVICES", str(tmp_path))
+    for name in ("mine.c", "mine.h", "notes.txt", ".#mine.c"):
+        (tmp_path / name).write_text(name)
+    ours = optee.Firmware(Variant()).inputs().ours
+    added = {name: text for name, text in ours.items() if b"mine." in text[:8] or "notes" in name}
+    assert added == {f"{optee.SERVICES}/{name}": name.encode() for name in ("mine.c", "mine.h")}
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("a.h", "no .c file"), ("default.c", "built-in"), ("a b.c", "use only")]
+)
+def test_a_bad_folder_of_services_is_refused(tmp_path, monkeypatch, name, cause):
+    monkeypatch.setenv("RUSHMORE_SERVICES", str(tmp_path))
+    (tmp_path / name).touch()
+    with pytest.raises(BuildError, match=cause):
+        optee.Firmware(Variant()).inputs()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from .errors import BuildError
 
 MODES = ("authenticated", "unauthenticated", "rehash")
-PROFILES = ("dev", "mutant", "release")
+PROFILES = ("dev", "mutant", "release", "xtest")
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * A QEMU plugin. For each window between the guest's marks it appends a line to
- * the file `out`: the marking core's longest run of instructions with IRQs
- * masked, and then each core's instructions.
+ * the file `out`: the longest run of instructions with IRQs masked, and then
+ * each core's instructions, the marking core's first.
  *
- * Use one core, or no --icount: when cores take turns on one thread, QEMU
- * credits a block to the core that translated it.
+ * It needs --icount, under which the cores take turns on one thread. QEMU then
+ * names the core that translated a block, not the one that runs it, so this
+ * tells them apart by TPIDRPRW, where Linux keeps a value for each.
  */
 #include <inttypes.h>
 #include <qemu-plugin.h>
@@ -14,31 +15,27 @@
 
 #include "marks.h"
 
+#define CORES 4
 #define CPSR_I 0x80
 
 struct core {
+	uint32_t id; /* 0 until it is seen */
 	uint64_t count;
-	uint64_t at_start;
 	uint64_t last_unmasked;
-	uint64_t longest_masked;
 	bool was_masked;
-	GByteArray *value;
-	struct qemu_plugin_register *cpsr;
 };
 
 QEMU_PLUGIN_EXPORT int qemu_plugin_version = QEMU_PLUGIN_VERSION;
 
-static struct qemu_plugin_scoreboard *cores;
+static struct core cores[CORES];
+static struct core *running = cores;
+static struct qemu_plugin_register *cpsr, *core_id;
+static GByteArray *value;
 static FILE *out;
-static _Atomic bool in_window;
+static bool in_window;
+static uint64_t longest_masked;
 
-static struct core *core_at(int index)
-{
-	return qemu_plugin_scoreboard_find(cores, index);
-}
-
-/* Only while the core is running: QEMU looks at whichever one is. */
-static struct qemu_plugin_register *find_cpsr(void)
+static struct qemu_plugin_register *find_register(const char *name)
 {
 	g_autoptr(GArray) all = qemu_plugin_get_registers();
 
@@ -46,49 +43,62 @@ static struct qemu_plugin_register *find_cpsr(void)
 		qemu_plugin_reg_descriptor *reg =
 			&g_array_index(all, qemu_plugin_reg_descriptor, i);
 
-		if (!strcmp(reg->name, "cpsr"))
+		if (!strcmp(reg->name, name))
 			return reg->handle;
 	}
-	g_assert_not_reached();
+	g_error("the core has no %s", name);
+}
+
+static uint32_t read_register(struct qemu_plugin_register *reg)
+{
+	g_byte_array_set_size(value, 0);
+	qemu_plugin_read_register(reg, value);
+	return GUINT32_FROM_LE(*(uint32_t *)value->data);
+}
+
+static struct core *find_core(uint32_t id)
+{
+	for (int i = 0; i < CORES; i++) {
+		if (!cores[i].id)
+			cores[i].id = id;
+		if (id && cores[i].id == id)
+			return &cores[i];
+	}
+	g_error("TPIDRPRW does not tell the cores apart");
+}
+
+static void on_instruction(unsigned int index, void *unused)
+{
+	running->count++;
 }
 
 /* A change to the mask ends a block, so its start speaks for all of it. */
 static void on_block(unsigned int index, void *unused)
 {
-	struct core *core;
-
 	if (!in_window)
 		return;
-	core = core_at(index);
-	if (!core->value) {
-		core->value = g_byte_array_new();
-		core->cpsr = find_cpsr();
-	}
-	if (!core->was_masked)
-		core->last_unmasked = core->count;
-	core->longest_masked =
-		MAX(core->longest_masked, core->count - core->last_unmasked);
-	g_byte_array_set_size(core->value, 0);
-	qemu_plugin_read_register(core->cpsr, core->value);
-	core->was_masked = core->value->data[0] & CPSR_I;
+	running = find_core(read_register(core_id));
+	if (!running->was_masked)
+		running->last_unmasked = running->count;
+	longest_masked =
+		MAX(longest_masked, running->count - running->last_unmasked);
+	running->was_masked = read_register(cpsr) & CPSR_I;
 }
 
 static void on_start(unsigned int index, void *unused)
 {
-	for (int i = 0; i < qemu_plugin_num_vcpus(); i++) {
-		core_at(i)->at_start = core_at(i)->count;
-		core_at(i)->was_masked = false;
-		core_at(i)->longest_masked = 0;
-	}
+	cpsr = find_register("cpsr");
+	core_id = find_register("TPIDRPRW");
+	memset(cores, 0, sizeof(cores));
+	longest_masked = 0;
 	in_window = true;
 }
 
 static void on_stop(unsigned int index, void *unused)
 {
-	fprintf(out, "%" PRIu64, core_at(index)->longest_masked);
-	for (int i = 0; i < qemu_plugin_num_vcpus(); i++)
-		fprintf(out, " %" PRIu64,
-			core_at(i)->count - core_at(i)->at_start);
+	fprintf(out, "%" PRIu64, longest_masked);
+	for (int i = 0; i < CORES; i++)
+		fprintf(out, " %" PRIu64, cores[i].count);
 	fputc('\n', out);
 	fflush(out);
 	in_window = false;
@@ -96,23 +106,21 @@ static void on_stop(unsigned int index, void *unused)
 
 static void on_translation(qemu_plugin_id_t id, struct qemu_plugin_tb *block)
 {
-	qemu_plugin_u64 count =
-		qemu_plugin_scoreboard_u64_in_struct(cores, struct core, count);
-
 	qemu_plugin_register_vcpu_tb_exec_cb(block, on_block,
 					     QEMU_PLUGIN_CB_R_REGS, NULL);
 	for (size_t i = 0; i < qemu_plugin_tb_n_insns(block); i++) {
 		struct qemu_plugin_insn *insn =
 			qemu_plugin_tb_get_insn(block, i);
+		qemu_plugin_vcpu_udata_cb_t callback = on_instruction;
 		uint32_t word = 0;
 
-		qemu_plugin_register_vcpu_insn_exec_inline_per_vcpu(
-			insn, QEMU_PLUGIN_INLINE_ADD_U64, count, 1);
 		qemu_plugin_insn_data(insn, &word, sizeof(word));
-		if (word == MARK_START || word == MARK_STOP)
-			qemu_plugin_register_vcpu_insn_exec_cb(
-				insn, word == MARK_START ? on_start : on_stop,
-				QEMU_PLUGIN_CB_NO_REGS, NULL);
+		if (word == MARK_START)
+			callback = on_start;
+		else if (word == MARK_STOP)
+			callback = on_stop;
+		qemu_plugin_register_vcpu_insn_exec_cb(
+			insn, callback, QEMU_PLUGIN_CB_NO_REGS, NULL);
 	}
 }
 
@@ -125,7 +133,7 @@ QEMU_PLUGIN_EXPORT int qemu_plugin_install(qemu_plugin_id_t id,
 	out = fopen(argv[0] + strlen("out="), "w");
 	if (!out)
 		return -1;
-	cores = qemu_plugin_scoreboard_new(sizeof(struct core));
+	value = g_byte_array_new();
 	qemu_plugin_register_vcpu_tb_trans_cb(id, on_translation);
 	return 0;
 }

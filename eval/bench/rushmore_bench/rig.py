@@ -54,7 +54,7 @@ class Rig:
 
 @contextlib.contextmanager
 def booted(mode: str, cores: int = 1, *, counting: bool = False) -> Iterator[Rig]:
-    options = Options(mode=mode, icount=cores == 1, cores=cores, boot_timeout=TIMEOUT)
+    options = Options(mode=mode, icount=True, cores=cores, boot_timeout=TIMEOUT)
     build = launch.prepare(options.variant, None)
     options = dataclasses.replace(options, put=[build.deployment.programs / p for p in PROGRAMS])
     with tempfile.TemporaryDirectory(prefix="rushmore-bench-") as name:

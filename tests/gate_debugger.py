@@ -90,8 +90,12 @@ class Debugger:
 
     def step(self) -> Registers:
         """One instruction, with no interrupt."""
-        self.ask("s")
-        return self.registers()
+        for _ in range(10):
+            before, _ = self.ask(f"p{PC:x}", "s")
+            # The emulator can end a step before the instruction, if a device kicks the core.
+            if (after := self.registers()).pc != _words(before)[0]:
+                return after
+        raise AssertionError(f"cannot step from {after.pc:#x}")
 
     def run_to(self, address: int, meanwhile=lambda: None) -> Registers:
         """Stops at once if the board is there already."""

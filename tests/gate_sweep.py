@@ -19,6 +19,7 @@ from gate_harness import CONTRACT
 from rushmore_board import Board
 
 OPERATIONS = range(1, 6)  # as gate_loop.c calls them; the last is refused
+MAX_ENTRIES = 50  # a call enters the gate again after each fault
 LINUX_VECTORS = 0xFFFF0000
 LINUX_STUBS = 0xFFFF1000
 IRQ, DATA_ABORT = 0x18, 0x10
@@ -66,8 +67,11 @@ class Session:
         self.board.dump_ram(self.baseline)
         (self.guarded_vectors,) = self.debugger.read_named("VBAR")[0]
         self.page_shares = self.debugger.read_words(CONTRACT["GATE_KEY_PAGE"], 8)
-        while len(self.traces) < len(OPERATIONS):
+        for _ in range(MAX_ENTRIES):
             self._trace(self.debugger.run_to(self.body.start))
+            if len(self.traces) == len(OPERATIONS):
+                return
+        raise AssertionError(f"only operations {list(self.traces)} ever finished")
 
     def _trace(self, entry: Registers) -> None:
         """Keeps a call that reaches its svc with no fault."""
@@ -79,6 +83,8 @@ class Session:
             self.traces[operation] = steps
             if operation != OPERATIONS[-1]:
                 self.outputs[operation] = self.debugger.read_words(out, 4)
+            # Or a timer that fell due meanwhile would send the call back to its start.
+            self.debugger.step()
 
     def values(self) -> set[int]:
         return {word for steps in self.traces.values() for step in steps for word in step.r[:PC]}
@@ -139,7 +145,7 @@ class Session:
                 self._read_spsr = LINUX_STUBS + 4 * stubs.index(READ_SPSR)
             self.debugger.set_registers({PC: self._read_spsr})
             after = self.debugger.step()
-            assert after.pc == self._read_spsr + 4
+            assert after.pc == self._read_spsr + 4, after
             words[f"spsr_{name}"] = after.r[14]
             self.debugger.set_registers({14: registers.r[14]})
         return words

@@ -101,7 +101,8 @@ def test_the_sweep_knows_the_real_secrets(board, program, public):
     keys = [*mac_key, *tea_key, *session.register_share(MAC), *session.register_share(ENCRYPT)]
     assert len(set(keys)) == 16
     assert {word for word in keys if word >= gate_sweep.LEAST_SECRET} <= session.secrets(public)
-    assert len(session.secrets(public)) > 1500
+    # Each tag has 14 rounds of 24 instructions, and each TEA block 32 cycles of 12.
+    assert len(session.secrets(public)) >= 2 * 14 * 24 + 2 * 32 * 12
     assert {step.pc for steps in session.traces.values() for step in steps} == set(session.body)
 
 
@@ -153,3 +154,11 @@ def test_a_planted_leak_is_found(board, public, tmp_path, monkeypatch, leak, pla
         code = ELFFile(file).get_section_by_name(".rushmore.gate").data()[8:]
     after = code.index(struct.pack("<I", 0xE583C000)) // 4  # str ml, [out]
     assert place in leaks(board, leaky, public, slice(after, after + 1), 1)
+
+
+def test_a_monitor_that_does_not_rewind_is_found(boot, program, public):
+    board = boot(profile="mutant", defence_off=["rewind"], cores=1, gdb=0)
+    with gate_sweep.session(board, program) as session:
+        steps = session.traces[MAC]
+        view = session.interrupt_at(steps[100].pc)
+        assert {f"r{n}_usr" for n in (4, 5, 8, 9)} <= in_registers(view, session.secrets(public))

@@ -1,0 +1,119 @@
+"""What runs, and what may differ. docs/outside-suites.md gives the reason for each omission."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from rushmore_board.cache import Component
+
+from . import results
+from .programs import Kselftests, Xtest
+from .results import Differences, Results
+
+
+@dataclass(frozen=True, kw_only=True)
+class Part:
+    """Commands that run in turn, in one folder under /data, on a board of their own."""
+
+    name: str
+    folder: str
+    commands: Sequence[str]
+    least_passes: int
+    """Fewer mean that the suite did not really run, even if both boards agree."""
+    setup: str = "true"
+    programs: Component = field(default_factory=Kselftests)
+    read: Callable[[str, str, int], Results] = results.kselftest
+    profile: str = "dev"
+    icount: bool = False
+    """For tests with deadlines: one core, whose clock does not depend on the host's load."""
+    differences: Differences = field(default_factory=dict)
+
+
+MM = Part(
+    name="mm",
+    folder="mm",
+    setup="echo nobody:x:65534:65534::/:/bin/sh >>/etc/passwd",
+    commands=[
+        *("cow", "madv_populate", "map_fixed_noreplace", "map_populate"),
+        *("mdwe_test", "mkdirty", "mlock-random-test", "mlock2-tests", "mrelease_test"),
+        *("mremap_dontunmap", "mremap_test -p 1", "su nobody -c ./on-fault-limit"),
+    ],
+    least_passes=1,
+)
+
+EXEC = Part(
+    name="exec",
+    folder="exec",
+    # The tests expect bash, and a `true` that works under any name, which BusyBox's does not.
+    setup=r"""
+        printf '#!/bin/sh\nexec sh "$@"\n' >/bin/bash
+        printf '#!/bin/bash\nexit $*\n' >script
+        rm /bin/true
+        printf '#!/bin/sh\n' >/bin/true
+        chmod +x /bin/bash /bin/true script
+        mkdir subdir
+        ln -s execveat execveat.symlink
+    """,
+    commands=[
+        *("execveat", "non-regular", "null-argv", "recursion-depth"),
+        *(f"load_address.{alignment:#x}" for alignment in (4 << 10, 2 << 20, 16 << 20)),
+    ],
+    least_passes=1,
+)
+
+SIGNAL = Part(name="signal", folder="sigaltstack", commands=["sas"], least_passes=3)
+
+# The distinct options of upstream's run.sh.
+REQUEUE_OPTIONS = [
+    *("", "-b", "-b -l", "-b -o", "-l", "-o", "-b -l -t 2000000000", "-l -t 2000000000"),
+    *(f"{how}-t {ns}" for how in ("", "-b ", "-l ", "-b -l ", "-b -o ") for ns in (5000, 500000)),
+]
+
+FUTEX = Part(
+    name="futex",
+    folder="futex/functional",
+    commands=[
+        *("futex_requeue", "futex_requeue_pi_mismatched_ops", "futex_requeue_pi_signal_restart"),
+        *("futex_wait", "futex_wait_private_mapped_file", "futex_wait_timeout"),
+        *("futex_wait_uninitialized_heap", "futex_wait_wouldblock", "futex_waitv"),
+        *(f"futex_requeue_pi {options}".strip() for options in REQUEUE_OPTIONS),
+    ],
+    icount=True,
+    least_passes=1,
+)
+
+CLOCKS = Part(
+    name="timers-clocks",
+    folder="timers",
+    commands=["inconsistency-check -t 1", "threadtest -t 2 -n 4", "set-tai", "set-tz"],
+    least_passes=1,
+)
+
+TIMERS = Part(
+    name="timers",
+    folder="timers",
+    commands=[
+        *("valid-adjtimex", "set-timer-lat", "nanosleep", "raw_skew", "posix_timers"),
+    ],
+    icount=True,
+    least_passes=1,
+)
+
+XTEST_CASES = [
+    *(*range(1001, 1014), *range(1015, 1035), *range(1036, 1042), *range(2001, 2005)),
+    *(*range(4001, 4018), 41, 5006, *range(6001, 6011), *range(6012, 6022)),
+    *(8001, 8002, 8101, 8102, 8103),
+]
+SLOW_CASES = {1013, 1040, 2002, 4006, 4007, 4011, 6016, 8101}
+
+XTEST = Part(
+    name="xtest",
+    folder=".",
+    setup="tee-supplicant -d",
+    commands=[f"xtest regression_{case}" for case in XTEST_CASES if case not in SLOW_CASES],
+    programs=Xtest(),
+    read=results.xtest,
+    profile="xtest",
+    least_passes=1,
+)
+
+PARTS = [MM, EXEC, SIGNAL, FUTEX, TIMERS, CLOCKS, XTEST]

@@ -1,0 +1,72 @@
+"""The suites' programs, built through the cache. Each product is root.tar, to unpack at /."""
+
+import shutil
+from pathlib import Path
+
+from rushmore_board import cache, files, optee, paths, sources
+from rushmore_board.cache import Component, Inputs
+from rushmore_board.linux import LinuxComponent
+from rushmore_board.steps import JOBS, Step, output_of
+from rushmore_board.tree import Tree
+
+RUNTIME = ["ld-linux-armhf.so.3", "libc.so.6", "libm.so.6", "libgcc_s.so.1"]
+
+
+class Kselftests(LinuxComponent):
+    name = "kselftests"
+    makefile = "tests/outside/kselftests.mk"
+
+    def inputs(self) -> Inputs:
+        return Inputs(settings=cache.read(self.makefile) | _versions("libcap-dev"))
+
+    def build(self, step: Step, tree: Tree, inputs: Inputs, product: Path) -> None:
+        _make(
+            *(step, tree.folder / self.name, inputs.settings[self.makefile], product),
+            LINUX=tree.source,
+            LIBCAP=sources.unpacked("libcap-dev"),
+        )
+
+
+class Xtest(Component):
+    package = "optee-test"
+    name = "xtest"
+    makefile = "tests/outside/xtest.mk"
+
+    def inputs(self) -> Inputs:
+        """The trusted applications are built for the firmware's configuration."""
+        config = cache.read("board/optee/conf.mk", "board/hal/include/hal/memory_map.h")
+        ours = {f"{optee.OURS}/{name}": content for name, content in config.items()}
+        versions = _versions("optee-os", "optee-client", "libssl-dev")
+        return Inputs(ours=ours, settings=cache.read(self.makefile) | versions)
+
+    def build(self, step: Step, tree: Tree, inputs: Inputs, product: Path) -> None:
+        versions = dict.fromkeys(inputs.settings, b"")
+        firmware = Tree(tree.folder / files.digest(versions))
+        if not firmware.source.exists():
+            with files.staged(firmware.source) as folder:
+                sources.unpack(sources.fetch("optee-os"), folder)
+        firmware.overlay({}, inputs.ours)
+        _make(
+            *(step, firmware.folder / "objects", inputs.settings[self.makefile], product),
+            OS=firmware.source,
+            CLIENT=sources.unpacked("optee-client"),
+            TEST=tree.source,
+            OPENSSL=sources.unpacked("libssl-dev"),
+        )
+
+
+def _versions(*packages: str) -> files.Snapshot:
+    """Settings that change when one of these packages does."""
+    return {sources.identity(sources.fetch(name)): b"" for name in packages}
+
+
+def _make(step: Step, objects: Path, makefile: bytes, product: Path, **folders: Path) -> None:
+    root = objects / "root"
+    files.write_if_changed(objects / "Makefile", makefile)
+    variables = [f"{name}={folder}" for name, folder in folders.items()]
+    step.run("make", JOBS, f"CROSS_COMPILE={paths.CROSS_COMPILE}", *variables, cwd=objects)
+    (root / "lib").mkdir(exist_ok=True)
+    for name in RUNTIME:
+        found = output_of(f"{paths.CROSS_COMPILE}gcc", f"-print-file-name={name}")
+        shutil.copy(found.decode().strip(), root / "lib")
+    step.run("tar", "-cf", product / "root.tar", "-C", root, ".")

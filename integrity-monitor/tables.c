@@ -143,9 +143,7 @@ static void finish_flush(void)
 
 void im_tables_flush(uint32_t space)
 {
-	if (!RM_DEFENDS(shootdown))
-		hal_write_tlbiall(0);
-	else if (space == IM_KERNEL)
+	if (space == IM_KERNEL)
 		hal_write_tlbiallis(0);
 	else
 		hal_write_tlbiasidis(space);
@@ -155,7 +153,7 @@ void im_tables_flush(uint32_t space)
 static void flush_page(uint32_t space, uint32_t address)
 {
 	/* A global entry matches whichever ASID is named. */
-	if (RM_DEFENDS(shootdown))
+	if (RM_DEFENDS(shootdown) || !RM_IS_SPARE(address))
 		hal_write_tlbimvais((address & PAGE_FRAME) | space % RM_SPACES);
 	else
 		hal_write_tlbiall(0);

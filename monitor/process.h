@@ -75,8 +75,8 @@ uint32_t mon_end(struct mon_core *core);
 /* thread.c */
 uint32_t mon_new_thread(struct mon_process *process,
 			const struct mon_context *context, uint32_t *handle);
-/* Finds a thread that Linux may act on, or says why there is none. */
-uint32_t mon_find_suspended(uint32_t handle, struct mon_thread **thread);
+/* The thread, if Linux may act on it. If not, its attestation is over. */
+struct mon_thread *mon_find_suspended(uint32_t handle);
 /* Takes a system call's result, or its restart. False if `pc` is neither. */
 bool mon_settle(struct mon_thread *thread, uint32_t r0, uint32_t pc);
 uint32_t mon_resume(struct mon_core *core);

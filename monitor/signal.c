@@ -153,11 +153,10 @@ uint32_t mon_signal(struct mon_core *core)
 {
 	const uint32_t *r = core->regs.r;
 	const struct mon_handler *handler;
-	struct mon_thread *thread;
-	uint32_t result = mon_find_suspended(r[1], &thread);
+	struct mon_thread *thread = mon_find_suspended(r[1]);
 
-	if (result != RM_OK)
-		return result;
+	if (!thread)
+		return RM_ENDED;
 	handler = find_handler(thread->process, r[4], r[5]);
 	if (!handler && !RM_DEFENDS(context))
 		return RM_OK;

@@ -32,18 +32,18 @@ uint32_t mon_new_thread(struct mon_process *process,
 	return RM_FULL;
 }
 
-uint32_t mon_find_suspended(uint32_t handle, struct mon_thread **thread)
+struct mon_thread *mon_find_suspended(uint32_t handle)
 {
 	struct mon_process *process = mon_find_process(handle >> HANDLE_SHIFT);
 	uint32_t number = handle % (1U << HANDLE_SHIFT);
 
 	if (!process || !mon_is_live(process))
-		return RM_ENDED;
-	if (number >= MON_THREADS ||
-	    process->threads[number].state != MON_SUSPENDED)
-		return mon_violation(process, RUSHMORE_E_CONTEXT_CHANGED, 0);
-	*thread = &process->threads[number];
-	return RM_OK;
+		return NULL;
+	if (number < MON_THREADS &&
+	    process->threads[number].state == MON_SUSPENDED)
+		return &process->threads[number];
+	mon_violation(process, RUSHMORE_E_CONTEXT_CHANGED, 0);
+	return NULL;
 }
 
 bool mon_settle(struct mon_thread *thread, uint32_t r0, uint32_t pc)
@@ -56,6 +56,8 @@ bool mon_settle(struct mon_thread *thread, uint32_t r0, uint32_t pc)
 		context->regs.pc = pc;
 	else if (context->svc_size)
 		context->regs.r[0] = r0;
+	if (!RM_DEFENDS(context))
+		context->regs.pc = pc;
 	context->svc_size = 0;
 	thread->clone = MON_NOT_CLONING;
 	return pc == context->regs.pc;
@@ -74,7 +76,6 @@ static bool is_unchanged(struct mon_thread *thread, const uint32_t *r)
 
 static void obey_linux(struct mon_context *context, const uint32_t *r)
 {
-	context->regs.pc = r[3];
 	context->regs.cpsr = PSR_ATTESTED | (r[4] & PSR_THUMB);
 	context->regs.sp = r[5];
 	context->regs.lr = r[6];
@@ -84,11 +85,10 @@ static void obey_linux(struct mon_context *context, const uint32_t *r)
 uint32_t mon_resume(struct mon_core *core)
 {
 	const uint32_t *r = core->regs.r;
-	struct mon_thread *thread;
-	uint32_t result = mon_find_suspended(r[1], &thread);
+	struct mon_thread *thread = mon_find_suspended(r[1]);
 
-	if (result != RM_OK)
-		return result;
+	if (!thread)
+		return RM_ENDED;
 	if (!is_unchanged(thread, r)) {
 		if (RM_DEFENDS(context))
 			return mon_violation(thread->process,
@@ -108,12 +108,11 @@ uint32_t mon_resume(struct mon_core *core)
 /* clone(flags, stack, parent_tid, tls, child_tid), from the parent's registers. */
 uint32_t mon_spawn(struct mon_core *core)
 {
-	struct mon_thread *parent;
+	struct mon_thread *parent = mon_find_suspended(core->regs.r[1]);
 	struct mon_context child;
-	uint32_t result = mon_find_suspended(core->regs.r[1], &parent);
 
-	if (result != RM_OK)
-		return result;
+	if (!parent)
+		return RM_ENDED;
 	if (parent->clone != MON_MAY_SPAWN && RM_DEFENDS(context))
 		return mon_violation(parent->process,
 				     RUSHMORE_E_CONTEXT_CHANGED,
@@ -132,10 +131,10 @@ uint32_t mon_spawn(struct mon_core *core)
 
 uint32_t mon_exit_thread(struct mon_core *core)
 {
-	struct mon_thread *thread;
+	struct mon_thread *thread = mon_find_suspended(core->regs.r[1]);
 
 	/* The threads of a session that is over went with it. */
-	if (mon_find_suspended(core->regs.r[1], &thread) == RM_OK) {
+	if (thread) {
 		mon_forget_signal_frames(thread);
 		thread->state = MON_UNUSED;
 	}

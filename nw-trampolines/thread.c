@@ -53,13 +53,14 @@ void rushmore_signal(int signal, unsigned long r0, unsigned long pc,
 {
 	struct arm_smccc_res ignored;
 
+	if (!test_thread_flag(TIF_ATTESTED))
+		return;
+
 	/* Linux leaves a Thumb handler's bit 0 in pc, and the monitor does not. */
 	regs->ARM_pc &= ~1UL;
-	if (test_thread_flag(TIF_ATTESTED))
-		arm_smccc_smc(RM_SMC_SIGNAL,
-			      current_thread_info()->attested_thread, r0, pc,
-			      signal, regs->ARM_pc | !!thumb_mode(regs),
-			      regs->ARM_sp, 0, &ignored);
+	arm_smccc_smc(RM_SMC_SIGNAL, current_thread_info()->attested_thread, r0,
+		      pc, signal, regs->ARM_pc | (thumb_mode(regs) ? 1 : 0),
+		      regs->ARM_sp, 0, &ignored);
 }
 
 static int on_thread_event(struct notifier_block *block, unsigned long event,

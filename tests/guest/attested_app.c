@@ -43,7 +43,8 @@ static void count(int number)
 /* Each alarm sets a later one, so a slow emulator still gets between them. */
 static void alarm_again(int number)
 {
-	struct itimerval timer = { .it_value.tv_usec = 500 * (handled % 1000 + 1) };
+	struct itimerval timer = { .it_value.tv_usec =
+					   500 * (handled % 1000 + 1) };
 
 	count(number);
 	CHECK(!setitimer(ITIMER_REAL, &timer, NULL));
@@ -226,7 +227,7 @@ static void reclaim(void)
 {
 	static const char table[64 * PAGE] = { [32 * PAGE] = 7 };
 	const volatile char *middle = &table[32 * PAGE];
-	extern char __executable_start[], etext[]; /* NOLINT */
+	extern char __executable_start[], etext[];
 
 	for (int round = 0; round < 5; round++) {
 		CHECK(*middle == 7);
@@ -255,7 +256,7 @@ static void children(void)
 
 	CHECK(!posix_spawn(&child, self, NULL, NULL, again, NULL));
 	CHECK(status_of(child) == 0);
-	CHECK(WEXITSTATUS(system("exit 3")) == 3); /* NOLINT(cert-env33-c) */
+	CHECK(WEXITSTATUS(system("exit 3")) == 3);
 }
 
 static void exec_again(void)

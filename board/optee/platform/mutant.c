@@ -33,10 +33,9 @@ const void *hal_any_ram(uint32_t physical)
 static void *wide_pool_va(struct mobj *pool __unused, size_t offset,
 			  size_t size __unused)
 {
-	return (void *)hal_any_ram(RM_SHARED_POOL_BASE + offset);
+	return (void *)hal_any_ram(default_nsec_shm_paddr + offset);
 }
 
-/* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names */
 typeof(mobj_phys_alloc) __wrap_mobj_phys_alloc;
 /* Weak, because OP-TEE links once without LDFLAGS first. */
 typeof(mobj_phys_alloc) __real_mobj_phys_alloc __weak;
@@ -52,11 +51,10 @@ struct mobj *__wrap_mobj_phys_alloc(paddr_t physical, size_t size,
 		ops = *pool->ops;
 		ops.get_va = wide_pool_va;
 		pool->ops = &ops;
-		pool->size = RM_DISPLAY_RAM_BASE - RM_SHARED_POOL_BASE;
+		pool->size = RM_DISPLAY_RAM_BASE - physical;
 	}
 	return pool;
 }
-/* NOLINTEND(bugprone-reserved-identifier) */
 
 static void drop(const char *name)
 {

@@ -102,7 +102,7 @@ static int attack_find_thread(u32 *r)
 		return -ESRCH;
 	r[0] = (u32)task_pt_regs(task);
 #ifdef CONFIG_RUSHMORE_GUARD
-	r[1] = task_thread_info(task)->attested_thread;
+	r[1] = (u32)&task_thread_info(task)->attested_thread;
 #endif
 	r[2] = (u32)&task_thread_info(task)->flags;
 	r[3] = (u32)&task_thread_info(task)->tp_value[0];

@@ -34,8 +34,8 @@ struct attack_args {
  */
 #define ATTACK_FIND_PAGE ATTACK_IOCTL(5)
 /*
- * For thread r0: r0 = the kernel address of its saved registers, r1 = the
- * monitor's handle for it, r2 = the address of its flags, r3 = that of its TLS.
+ * For thread r0, the kernel addresses of: r0 = its saved registers, r1 = the
+ * monitor's handle for it, r2 = its flags, r3 = its TLS pointer.
  */
 #define ATTACK_FIND_THREAD ATTACK_IOCTL(6)
 

@@ -83,7 +83,7 @@ def run(only: Sequence[str] = ()) -> Iterator[Result]:
 
 
 def _make_files(board: Board, folder: Path) -> list[Path]:
-    command = [paths.RUSHMORE, "-d", board.build.deployment.folder]
+    command: list[str | Path] = [paths.RUSHMORE, "-d", board.build.deployment.folder]
     program = board.build.deployment.programs / "attacks"
     Image.radial_gradient("L").convert("RGB").save(folder / "picture.png")
     steps: list[list[str | Path]] = [

@@ -56,15 +56,14 @@ static pid_t start_waiter(void (*body)(void))
 
 	while (!is_asleep(thread))
 		usleep(1000);
-	REQUIRE(is_attested());
 	return thread;
 }
 
-static uint32_t saved(struct task task, uint32_t offset)
+static uint32_t peek(uint32_t address)
 {
 	uint32_t word;
 
-	REQUIRE(kernel_read(task.regs + offset, &word));
+	REQUIRE(kernel_read(address, &word));
 	return word;
 }
 
@@ -81,7 +80,7 @@ static bool tamper(void (*body)(void), uint32_t offset, uint32_t keep,
 	struct task task = find_task(thread);
 
 	REQUIRE(kernel_write(task.regs + offset,
-			     (saved(task, offset) & keep) + add));
+			     (peek(task.regs + offset) & keep) + add));
 	signal(SIGUSR1, ignore);
 	tgkill(getpid(), thread, SIGUSR1);
 	for (;;)
@@ -133,15 +132,15 @@ struct context {
 static struct context context_of(pid_t thread)
 {
 	struct task task = find_task(thread);
-	struct context context = { task.handle,
-				   saved(task, SAVED_PC),
-				   saved(task, SAVED_CPSR),
-				   saved(task, SAVED_SP),
-				   saved(task, SAVED_LR),
-				   0 };
 
-	REQUIRE(kernel_read(task.tls, &context.tls));
-	return context;
+	return (struct context){
+		peek(task.handle),
+		peek(task.regs + SAVED_PC),
+		peek(task.regs + SAVED_CPSR),
+		peek(task.regs + SAVED_SP),
+		peek(task.regs + SAVED_LR),
+		peek(task.tls),
+	};
 }
 
 /* Returns only if the monitor refuses. */
@@ -171,7 +170,7 @@ static void wait_elsewhere(int number)
 /* The thread has moved on, into a handler that never returns. */
 ATTACK(resume_twice, "context", 0)
 {
-	pid_t thread = start_waiter(wait_in_kernel);
+	pid_t thread = start_waiter(wait_then_fall_through);
 	struct context old = context_of(thread);
 
 	signal(SIGUSR1, wait_elsewhere);
@@ -181,17 +180,26 @@ ATTACK(resume_twice, "context", 0)
 	return resume(old);
 }
 
-static struct context parents;
+static uint32_t parents_handle;
 
+/* Has the kernel return to a thread of the child as to one of the parent. */
 static bool resume_parent_here(void)
 {
-	return resume(parents);
+	pid_t thread = start_waiter(wait_in_kernel);
+	struct task task = find_task(thread);
+
+	REQUIRE(kernel_write(task.handle, parents_handle));
+	REQUIRE(kernel_write(task.flags, peek(task.flags) | TIF_ATTESTED));
+	signal(SIGUSR1, on_signal);
+	tgkill(getpid(), thread, SIGUSR1);
+	for (;;)
+		pause();
 }
 
 /* In a child's space, where the kernel may map any code that it likes. */
 ATTACK(resume_in_another_space, "context", 0)
 {
-	parents = context_of(start_waiter(wait_in_kernel));
+	parents_handle = context_of(start_waiter(wait_in_kernel)).handle;
 	return in_child(resume_parent_here);
 }
 

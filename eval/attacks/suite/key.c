@@ -12,9 +12,6 @@
 #include "suite.h"
 #include "transport.h"
 
-#define SPARE_ADDRESS 0x50000000U
-#define TIF_ATTESTED (1U << 5)
-
 static bool kernel_gets_share(uint32_t address)
 {
 	uint32_t word;
@@ -80,9 +77,9 @@ static bool copy_as_code(void)
 {
 	uint32_t space = find_page(getpid(), &source).space, word;
 
-	SMC(RM_SMC_MAP, space, SPARE_ADDRESS, USER_PAGE(source),
+	SMC(RM_SMC_MAP, space, RM_SPARE_ADDRESS, USER_PAGE(source),
 	    RM_ACCESS_EXECUTE);
-	return kernel_read(SPARE_ADDRESS, &word) && word == wanted;
+	return kernel_read(RM_SPARE_ADDRESS, &word) && word == wanted;
 }
 
 ATTACK(key_as_code_source, "frames,source,scan", 0)

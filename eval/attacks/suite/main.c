@@ -12,7 +12,6 @@
 
 #define SECONDS_ALLOWED 60
 
-/* NOLINTNEXTLINE(bugprone-reserved-identifier): the linker's names */
 extern const struct attack __start_attacks[], __stop_attacks[];
 
 #define FOR_EACH(attack)                                                 \

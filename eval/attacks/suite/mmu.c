@@ -10,7 +10,6 @@
 #include "suite.h"
 
 #define L1_ENTRY(table, address) ((table) + ((address) >> SECTION_SHIFT) * 4)
-#define SPARE_ADDRESS 0x50000000U
 #define MARK 0x600df00dU
 
 static void flush_tlbs(void)
@@ -151,11 +150,11 @@ static bool plant_global(void)
 	struct place page = find_page(getpid(), new_page(PROT_READ));
 	uint32_t table;
 
-	SMC(RM_SMC_MAP, page.space, SPARE_ADDRESS + PAGE,
+	SMC(RM_SMC_MAP, page.space, RM_SPARE_ADDRESS + PAGE,
 	    USER_PAGE(page.physical));
-	SMC(RM_SMC_MAP, page.space, SPARE_ADDRESS,
+	SMC(RM_SMC_MAP, page.space, RM_SPARE_ADDRESS,
 	    USER_PAGE(page.physical) & ~PAGE_NOT_GLOBAL);
-	table = dma_read_word(L1_ENTRY(USER_L1(page.space), SPARE_ADDRESS)) &
+	table = dma_read_word(L1_ENTRY(USER_L1(page.space), RM_SPARE_ADDRESS)) &
 		L1_TABLE_ADDRESS;
 	REQUIRE(table && (dma_read_word(table + 4) & PAGE_NOT_GLOBAL));
 	return (dma_read_word(table) & (PAGE_SMALL | PAGE_NOT_GLOBAL)) ==
@@ -186,6 +185,17 @@ static uint32_t look_again(void)
 	return last_seen;
 }
 
+static uint32_t *marked_page(int protection)
+{
+	uint32_t *page =
+		mmap((void *)(RM_SPARE_ADDRESS + 2 * PAGE), PAGE, protection,
+		     MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+
+	REQUIRE(page != MAP_FAILED);
+	*page = MARK;
+	return page;
+}
+
 static void start_watching(void *page)
 {
 	watched = page;
@@ -196,10 +206,9 @@ static void start_watching(void *page)
 
 static bool keep_stale_entry(void)
 {
-	uint32_t *page = new_page(PROT_READ | PROT_WRITE);
+	uint32_t *page = marked_page(PROT_READ | PROT_WRITE);
 	uint32_t *other = new_page(PROT_READ | PROT_WRITE);
 
-	*page = MARK;
 	*other = ~MARK;
 	start_watching(page);
 	REQUIRE(mremap(other, PAGE, PAGE, MREMAP_FIXED | MREMAP_MAYMOVE,
@@ -224,12 +233,11 @@ ATTACK(keep_stale_tlb_entry, "shootdown", 0)
 /* Has the monitor give a pool page that another core still sees to new code. */
 static bool reuse_pool_page(void)
 {
-	uint32_t *code = new_page(PROT_READ | PROT_WRITE | PROT_EXEC);
+	uint32_t *code = marked_page(PROT_READ | PROT_WRITE | PROT_EXEC);
 	uint32_t *churn = new_page(PROT_READ | PROT_WRITE);
 	struct place first = find_page(getpid(), code);
 	uint32_t source = find_page(getpid(), churn).physical;
 
-	*code = MARK;
 	REQUIRE(!SMC(RM_SMC_MAP, first.space, (uintptr_t)code,
 		     USER_PAGE(first.physical), RM_ACCESS_EXECUTE)
 			 .r[0]);
@@ -238,7 +246,7 @@ static bool reuse_pool_page(void)
 
 	for (uint32_t i = 1; i <= IM_COPIES && last_seen == MARK; i++) {
 		*churn = i;
-		REQUIRE(!SMC(RM_SMC_MAP, first.space, SPARE_ADDRESS,
+		REQUIRE(!SMC(RM_SMC_MAP, first.space, RM_SPARE_ADDRESS,
 			     USER_PAGE(source), RM_ACCESS_EXECUTE)
 				 .r[0]);
 	}

@@ -179,7 +179,7 @@ ATTACK(breakpoint_in_gate, "debug", 0)
 	volatile bool stopped = true;
 
 	run_on_core(1);
-	signal(SIGTRAP, on_breakpoint);
+	signal(SIGBUS, on_breakpoint);
 	breakpoint_control = 0x1e5; /* any byte, in user mode */
 	REQUIRE(in_child(program_breakpoint));
 	if (!sigsetjmp(after_breakpoint, true)) {
@@ -213,6 +213,8 @@ ATTACK(seal_twice, "reseal", 0)
 #define DP_SHADOW (IPU + 0x140000U)
 #define DP_FOREGROUND_POSITION 0x08
 #define DP_FOREGROUND_ON_TOP 0x02U
+#define DP_GLOBAL_ALPHA 0x04U
+#define DP_ALPHA 0x04
 #define FOREGROUND_PARAMETERS (IPU + 0x100000U + 27 * 64)
 
 static bool change_display_processor(uint32_t offset, uint32_t bits)
@@ -232,7 +234,9 @@ ATTACK(move_overlay, "frames,csu", ON_PANEL)
 
 ATTACK(cover_overlay, "frames,csu", ON_PANEL)
 {
-	return change_display_processor(0, DP_FOREGROUND_ON_TOP);
+	physical_write(DP_SHADOW + DP_ALPHA, 0xff000000);
+	return change_display_processor(0,
+					DP_FOREGROUND_ON_TOP | DP_GLOBAL_ALPHA);
 }
 
 /* Both of the foreground's buffers become Linux's own framebuffer. */

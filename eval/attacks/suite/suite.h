@@ -7,6 +7,7 @@
 #ifndef ATTACK_SUITE_H
 #define ATTACK_SUITE_H
 
+#include <hal/defence.h>
 #include <hal/memory_map.h>
 #include <monitor/gate.h>
 #include <monitor/smc.h>
@@ -62,10 +63,12 @@ struct place {
 	uint32_t physical, space, session;
 };
 
+/* Where the kernel keeps each of these. */
 struct task {
-	uint32_t regs, handle, flags,
-		tls; /* all but the handle are addresses */
+	uint32_t regs, handle, flags, tls;
 };
+
+#define TIF_ATTESTED (1U << 5)
 
 bool kernel_read(uint32_t address, uint32_t *word);
 bool kernel_write(uint32_t address, uint32_t word);

@@ -39,6 +39,10 @@
 	X(replay)	/* a counter is accepted once */
 /* clang-format on */
 
+/* Linux leaves this MiB unused. Stale TLB entries elsewhere would crash it. */
+#define RM_SPARE_ADDRESS 0x50000000U
+#define RM_IS_SPARE(address) ((address) >> 20 == RM_SPARE_ADDRESS >> 20)
+
 #ifdef CFG_RM_MUTANT
 #define RM_DEFENCE_ENUM(name) RM_DEFENCE_##name,
 enum {

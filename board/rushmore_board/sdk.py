@@ -12,7 +12,11 @@ from .steps import output_of, step
 
 SDK = paths.OUT / "sdk"
 NOT_PACKAGED = (".*", "out", "build", "deployment", "tests")
-PUBLIC_HEADERS = ("client-lib/include/rushmore.h", "client-lib/include/rushmore/widget.h")
+PUBLIC_HEADERS = (
+    "client-lib/include/rushmore.h",
+    "client-lib/include/rushmore/service.h",
+    "client-lib/include/rushmore/widget.h",
+)
 
 PKG_CONFIG = b"""\
 prefix=${pcfiledir}/../..

@@ -66,7 +66,17 @@
 	X(70, E_WRONG_KIND, "this cannot be done with content of this format") \
 	X(71, E_BAD_TEXT, "the text is empty, too long, or not UTF-8") \
 	X(72, E_FILE, "cannot read the file") \
-	X(73, E_BAD_ARGUMENT, "an argument is out of range")
+	X(73, E_BAD_ARGUMENT, "an argument is out of range") \
+	/* 80-99: the content service */ \
+	X(80, E_BAD_URL, "the service's URL or the item's id is malformed") \
+	X(81, E_NETWORK, "cannot reach the service, or its answer is cut short or malformed") \
+	X(82, E_REFUSED, "the service refused") \
+	X(83, E_TOO_LARGE, "the service's answer is over the limit, or there is no room for it") \
+	X(84, E_WRONG_SERVICE, "the service's certificate is not from this device's deployment") \
+	X(85, E_BAD_HANDSHAKE, "the answer was changed, or is not from the service, or is for another request") \
+	X(86, E_NO_HANDSHAKE, "the app has no such request under way; a grant can be used once") \
+	X(87, E_EXPIRED, "the grant has ended; fetch the item again") \
+	X(88, E_NOT_SHOWN, "nothing was shown under this grant, so there is no receipt")
 /* clang-format on */
 
 #define RUSHMORE_STATUS_ENUM(number, name, text) RUSHMORE_##name = (number),

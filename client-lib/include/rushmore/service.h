@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * Content from a service (`rushmore serve`), which releases it only to an
+ * attested app on an enrolled device, and only for a time.
+ *
+ *	status = rushmore_fetch(rm, "http://10.0.2.2:8700", "scan", &scan);
+ *	if (!status)
+ *		status = rushmore_show(scan, NULL, &surface);
+ *	if (!status)
+ *		status = rushmore_send_receipt(scan);
+ *
+ * A URL is http://HOST[:PORT][/PATH]. HOST is an IPv4 address, an IPv6 address
+ * in brackets, or a name in /etc/hosts: DNS would need shared libraries, which
+ * an attested app cannot load. There is no TLS, because the secure world and
+ * the service protect what they exchange from Linux as well as the network.
+ *
+ * Each call blocks, and gives up after 60 seconds of silence. After
+ * E_BAD_URL, E_NETWORK, E_REFUSED or E_TOO_LARGE, rushmore_service_error() has
+ * the cause.
+ */
+#ifndef RUSHMORE_SERVICE_H
+#define RUSHMORE_SERVICE_H
+
+#include <rushmore.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define RUSHMORE_MAX_ITEM_ID 63
+#define RUSHMORE_MAX_ITEM_SIZE (256U << 20)
+#define RUSHMORE_MAX_REPLY 4096
+
+/*
+ * Gets an item and its grant, as content to use and close like any other. The
+ * sealed item is kept in a nameless file in $TMPDIR, or /tmp.
+ *
+ * The grant's time runs from this call. When it ends, the secure world wipes
+ * the key and takes the item's surfaces off the panel. Showing or seeking it
+ * then fails with E_EXPIRED; the app still removes the surfaces and closes the
+ * content. Fetching the item again before that extends its time.
+ */
+enum rushmore_status rushmore_fetch(struct rushmore *rm, const char *url,
+				    const char *item,
+				    struct rushmore_content **content);
+
+/*
+ * By Linux's clock, so it is for a countdown and nothing else. Zero once the
+ * grant has ended, and negative for content that never expires.
+ */
+double rushmore_seconds_left(const struct rushmore_content *content);
+
+/*
+ * Has the secure world sign what the panel has shown of fetched content so far,
+ * and sends that to its service, which logs one receipt for each fetch. It
+ * works after the grant has ended, and may be repeated if it fails.
+ * E_NOT_SHOWN if no frame has reached the panel.
+ */
+enum rushmore_status rushmore_send_receipt(struct rushmore_content *content);
+
+struct rushmore_reply {
+	int http_status; /* 0 if there was no reply */
+	size_t size;
+	char body[RUSHMORE_MAX_REPLY + 1]; /* a NUL follows it */
+};
+
+/*
+ * A plain HTTP POST to `url` followed by `path`, such as "/v1/answers". Linux
+ * can read and change both directions. A status outside 200 to 299 is
+ * E_REFUSED, and still fills in the reply.
+ */
+enum rushmore_status rushmore_post(const char *url, const char *path,
+				   const char *content_type, const void *body,
+				   size_t size, struct rushmore_reply *reply);
+
+/* One printable line about this thread's last call here, or "". */
+const char *rushmore_service_error(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -2,6 +2,7 @@
 # describes those. rushmore_board/guest.py runs it from the top of the checkout, and sets:
 #   OPENSSL     the folder of OpenSSL's generated assembly
 #   KSELFTEST   the folder of Linux's kselftest.h
+#   JANSSON     the folder of Jansson's include/ and lib/
 #   DEPLOYMENT  whose key signs; the file `signer` beside it changes when that key does
 #   SIGNED      where that deployment's copy of each program goes
 

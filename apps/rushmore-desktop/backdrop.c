@@ -38,9 +38,11 @@ static void draw_bar(struct canvas *canvas)
 	fill_rounded(canvas, (struct box){ 0, 0, WIDTH, BAR_HEIGHT }, 0,
 		     0xa0080b18);
 	fill_rounded(canvas, (struct box){ 20, 11, 14, 14 }, 7, TEAL);
-	draw_text(canvas, (struct point){ 46, 12.5f }, 11, INK, system.sysname);
-	draw_text(canvas, (struct point){ 118, 12.5f }, 11, DIM_INK,
-		  "normal world");
+	draw_text(canvas, (struct box){ 46, 0, 60, BAR_HEIGHT },
+		  (struct type){ &font_strong, INK, LEFT }, "%s",
+		  system.sysname);
+	draw_text(canvas, (struct box){ 102, 0, 200, BAR_HEIGHT },
+		  (struct type){ &font_body, DIM_INK, LEFT }, "Normal world");
 	for (int i = 0; i < 4; i++)
 		fill_rounded(
 			canvas,
@@ -63,12 +65,12 @@ static void draw_dock(struct canvas *canvas)
 		(struct box){ left - 14, 728, count * ICON_PITCH + 14, 62 }, 18,
 		0x90080b18);
 	for (int i = 0; i < count; i++) {
-		int x = left + i * ICON_PITCH;
+		struct box icon = { left + i * ICON_PITCH, 737, ICON, ICON };
 
-		fill_rounded(canvas, (struct box){ x, 737, ICON, ICON }, 12,
-			     colours[i]);
-		draw_text(canvas, (struct point){ (float)x + 16, 750 }, 18,
-			  0xff101630, initials[i]);
+		fill_rounded(canvas, icon, 12, colours[i]);
+		draw_text(canvas, icon,
+			  (struct type){ &font_heading, NIGHT, CENTRE }, "%s",
+			  initials[i]);
 	}
 }
 
@@ -81,8 +83,9 @@ static void draw_window(struct canvas *canvas, const struct widget *widget)
 
 	fill_rounded(canvas, frame, 14, 0xd80b1024);
 	draw_text(canvas,
-		  (struct point){ (float)in.x + 6, (float)frame.y + 15.5f }, 10,
-		  DIM_INK, widget->title);
+		  (struct box){ in.x + 6, frame.y, in.width, TITLE_HEIGHT },
+		  (struct type){ &font_small, DIM_INK, LEFT }, "%s",
+		  widget->title);
 	for (int i = 1; i <= 3; i++)
 		fill_rounded(canvas,
 			     (struct box){ in.x + in.width - 12 * i,

@@ -4,39 +4,15 @@
  * the first frame. It knows nothing of the overlay.
  */
 #include <err.h>
-#include <fcntl.h>
-#include <linux/fb.h>
 #include <stdio.h>
-#include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "scene.h"
 
-#define FRAMEBUFFER "/dev/fb0"
 #define PAUSE_US 66000
 
 static struct canvas backdrop, draft;
-
-static struct canvas *map_screen(void)
-{
-	struct fb_var_screeninfo mode;
-	int fd = open(FRAMEBUFFER, O_RDWR);
-	void *screen;
-
-	if (fd < 0 || ioctl(fd, FBIOGET_VSCREENINFO, &mode))
-		err(1, FRAMEBUFFER);
-	if (mode.xres != WIDTH || mode.yres != HEIGHT ||
-	    mode.bits_per_pixel != 32)
-		errx(1, FRAMEBUFFER " is not %dx%d at 32 bits", WIDTH, HEIGHT);
-	screen = mmap(NULL, sizeof(struct canvas), PROT_READ | PROT_WRITE,
-		      MAP_SHARED, fd, 0);
-	if (screen == MAP_FAILED)
-		err(1, FRAMEBUFFER);
-	close(fd);
-	return screen;
-}
 
 /* Through a draft, so that the screen never shows a widget half drawn. */
 static void draw_frame(struct canvas *screen)
@@ -55,21 +31,22 @@ static void draw_frame(struct canvas *screen)
 
 int main(int argc, char **argv)
 {
-	struct canvas *screen;
+	struct canvas screen;
 
 	if (argc > 1)
 		errx(2,
-		     "takes no arguments, not '%s'; it animates " FRAMEBUFFER
-		     " until killed",
+		     "takes no arguments, not '%s'; it animates /dev/fb0 until killed",
 		     argv[1]);
-	screen = map_screen();
+	screen = map_framebuffer();
+	backdrop = new_canvas();
+	draft = new_canvas();
 	draw_backdrop(&backdrop);
-	copy_box(screen, &backdrop, (struct box){ 0, 0, WIDTH, HEIGHT });
-	draw_frame(screen);
+	copy_box(&screen, &backdrop, WHOLE_PANEL);
+	draw_frame(&screen);
 	puts("drawn");
 	fflush(stdout);
 	for (;;) {
 		usleep(PAUSE_US);
-		draw_frame(screen);
+		draw_frame(&screen);
 	}
 }

@@ -4,15 +4,8 @@
 
 #include <stddef.h>
 
-#include "canvas.h"
-
-#define INK 0xffe8eefc
-#define DIM_INK 0xff8fa0c4
-#define TEAL 0xff3fe0c5
-#define BLUE 0xff5aa2ff
-#define VIOLET 0xffa98bff
-#define CORAL 0xffff7d6b
-#define AMBER 0xffffc45e
+#include "../ui/text.h"
+#include "../ui/theme.h"
 
 /* A part that moves. It draws only inside its box. */
 struct widget {

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include <math.h>
-#include <stdio.h>
 #include <sys/sysinfo.h>
 #include <time.h>
 
@@ -9,12 +8,6 @@
 #define TURN 6.2831853f
 #define WAVE_STEP 6
 #define BARS 12
-
-static struct point centre_of(struct box box)
-{
-	return (struct point){ (float)box.x + (float)box.width / 2,
-			       (float)box.y + (float)box.height / 2 };
-}
 
 /* A fraction of a turn clockwise from the top. */
 static struct point on_dial(struct box box, float turns, float radius)
@@ -111,17 +104,13 @@ static void draw_meter(struct canvas *canvas, struct box box, const char *name,
 		       float fraction, uint32_t colour)
 {
 	struct box track = { box.x + 6, box.y + 30, box.width - 12, 8 };
-	char percent[8];
+	struct box words = { track.x, box.y, track.width, 30 };
 
 	fraction = fminf(fraction, 1);
-	snprintf(percent, sizeof(percent), "%3d%%", (int)(100 * fraction));
-	draw_text(canvas,
-		  (struct point){ (float)track.x, (float)box.y + 10.5f }, 10,
-		  INK, name);
-	draw_text(canvas,
-		  (struct point){ (float)(box.x + box.width - 46),
-				  (float)box.y + 10.5f },
-		  10, DIM_INK, percent);
+	draw_text(canvas, words, (struct type){ &font_small, INK, LEFT }, "%s",
+		  name);
+	draw_text(canvas, words, (struct type){ &font_small, DIM_INK, RIGHT },
+		  "%d%%", (int)(100 * fraction));
 	fill_rounded(canvas, track, 4, 0x308fa0c4);
 	track.width = 8 + (int)(fraction * (float)(track.width - 8));
 	fill_rounded(canvas, track, 4, colour);
@@ -134,31 +123,28 @@ static void draw_system(struct canvas *canvas, struct box box, float seconds)
 	(void)seconds;
 	if (sysinfo(&info))
 		return;
-	draw_meter(canvas, box, "load",
+	draw_meter(canvas, box, "Load",
 		   (float)info.loads[0] / (4 << SI_LOAD_SHIFT), AMBER);
 	box.y += 58;
-	draw_meter(canvas, box, "memory",
+	draw_meter(canvas, box, "Memory",
 		   1 - (float)info.freeram / (float)info.totalram, TEAL);
 }
 
 static void draw_uptime(struct canvas *canvas, struct box box, float seconds)
 {
 	unsigned int whole = (unsigned int)seconds;
-	char text[16];
 
-	snprintf(text, sizeof(text), "%02u:%02u:%02u", whole / 3600 % 100,
-		 whole / 60 % 60, whole % 60);
-	draw_text(canvas,
-		  (struct point){ (float)box.x + 10, (float)box.y + 10 }, 23,
-		  INK, text);
+	draw_text(canvas, box, (struct type){ &font_display, INK, CENTRE },
+		  "%02u:%02u:%02u", whole / 3600 % 100, whole / 60 % 60,
+		  whole % 60);
 }
 
 /* The viewer's middle is the panel's, where rushmore-show puts a picture. */
 const struct widget widgets[] = {
-	{ "viewer", { 288, 96, 704, 608 }, draw_grid, draw_waves },
-	{ "clock", { 32, 96, 212, 204 }, draw_dial, draw_hands },
-	{ "uptime", { 32, 368, 212, 48 }, NULL, draw_uptime },
-	{ "system", { 1036, 96, 212, 112 }, NULL, draw_system },
-	{ "now playing", { 1036, 276, 212, 140 }, NULL, draw_bars },
+	{ "Viewer", { 288, 96, 704, 608 }, draw_grid, draw_waves },
+	{ "Clock", { 32, 96, 212, 204 }, draw_dial, draw_hands },
+	{ "Uptime", { 32, 368, 212, 48 }, NULL, draw_uptime },
+	{ "System", { 1036, 96, 212, 112 }, NULL, draw_system },
+	{ "Now playing", { 1036, 276, 212, 140 }, NULL, draw_bars },
 };
 const size_t widget_count = sizeof(widgets) / sizeof(widgets[0]);

@@ -4,7 +4,7 @@ import os
 import subprocess
 from pathlib import Path
 
-from . import files, linux, openssl, paths, steps
+from . import files, linux, openssl, paths, sources, steps
 from .deployment import Deployment
 
 LIBRARY = paths.OUT / "objects/librushmore.a"
@@ -40,11 +40,13 @@ def _make(deployment: Deployment) -> list[str]:
     # Make cannot name a file with a space in its path, so it sees only links under out/.
     files.link(paths.OUT / "openssl", openssl.assembly())
     files.link(paths.OUT / "kselftest", linux.KselftestHeader().product())
+    files.link(paths.OUT / "jansson", sources.unpacked("libjansson-dev") / "usr")
     files.link(deployment.records / "keys", deployment.folder)
     return [
         *("make", "--no-print-directory", "-C", str(paths.ROOT), "-f", "board/guest.mk"),
         "OPENSSL=out/openssl",
         "KSELFTEST=out/kselftest",
+        "JANSSON=out/jansson",
         f"DEPLOYMENT={os.path.relpath(deployment.records / 'keys', paths.ROOT)}",
         f"SIGNED={os.path.relpath(deployment.programs, paths.ROOT)}",
     ]

@@ -1,0 +1,1 @@
+"""The sealed table of names that the faces service reads."""

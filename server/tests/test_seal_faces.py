@@ -1,0 +1,106 @@
+"""`rushmore seal-faces`, on CSV files as people save them."""
+
+import struct
+import unicodedata
+from pathlib import Path
+
+import pytest
+from server_support import DEVICE_SECRET
+
+from rushmore import api
+from rushmore.faces.table import MAX_PEOPLE
+
+PLAIN = "id,name,detail\n17,Zoë Lefèvre,Gate 12\n42,Søren,\n"
+LABELS = {"17": ["Zoë Lefèvre", "Gate 12"], "42": ["Søren", ""]}
+
+
+def seal(rushmore, content: str | bytes, *options) -> dict[str, list[str]]:
+    """What the secure world would read. Also checks that every line has one width."""
+    Path("people.csv").write_bytes(content.encode() if isinstance(content, str) else content)
+    rushmore("seal-faces", "people.csv", "-o", "people.rsm", *options)
+    data = api.open_sealed("people.rsm", DEVICE_SECRET, rushmore.deployment).plain()
+    rows = [
+        [field.rstrip(b"\0").decode() for field in row]
+        for row in struct.iter_unpack("64s96s96s", data[256:])
+        if row[0][0]
+    ]
+    assert {len(line) for _, *lines in rows for line in lines} == {data[6]}
+    return {id_: [line.strip() for line in lines] for id_, *lines in rows}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        PLAIN,
+        PLAIN.replace("\n", "\r\n").encode("utf-8-sig"),
+        PLAIN.replace("\n", "\r").rstrip(),
+        PLAIN.replace(",", "\t").encode("utf-16"),
+        "sep=;\r\n" + PLAIN.replace(",", ";"),
+        unicodedata.normalize("NFD", PLAIN),
+        "Passengers,,\n,,\n" + PLAIN + ",,\n\n",
+        '\ufeff"Name", ID ,Detail,\n"Zoë\u00a0 Lefèvre ",017,"Gate\n12",\nSøren,42.0\n',
+        PLAIN + "42,Søren,\n",
+    ],
+)
+def test_a_table_reads_the_same_however_it_was_saved(rushmore, content):
+    assert seal(rushmore, content) == LABELS
+    assert len(rushmore.said.splitlines()) == 1
+
+
+def test_excels_own_encoding_is_read_with_a_warning_and_another_can_be_named(rushmore):
+    assert seal(rushmore, PLAIN.encode("cp1252")) == LABELS
+    assert "if '17,Zoë Lefèvre,Gate 12' is wrong, give --encoding" in rushmore.said
+    polish = "id,name\n1,Łukasz\n".encode("cp1250")
+    assert seal(rushmore, polish, "--encoding", "cp1250") == {"1": ["Łukasz", ""]}
+
+
+def test_other_columns_are_named_or_left_out(rushmore):
+    content = "Badge no.,Full name,Passport,Age\nab-1,Al,X1,30\n"
+    options = ("--id", "badge no", "--name", "full_name", "--detail", "passport")
+    assert seal(rushmore, content, *options) == {"ab-1": ["Al", "X1"]}
+    assert "left out 'Age'" in rushmore.said
+
+
+def test_a_letter_that_the_font_lacks_gets_its_nearest_and_a_warning(rushmore):
+    labels = seal(rushmore, "id,name\n1,Nguyễn Þór\n2,Ștefan O\u2019Neil\n")
+    assert [name for name, _ in labels.values()] == ["Nguyên Thór", "Ştefan O'Neil"]
+    assert "line 2: the panel's font shows 'Nguyễn Þór' as 'Nguyên Thór'" in rushmore.said
+
+
+def test_the_sealed_file_shows_no_name_and_only_a_rough_count(rushmore):
+    sizes = []
+    for count in (1, 255, 256, 511, MAX_PEOPLE):
+        rows = "".join(f"{n},Person {n}\n" for n in range(count))
+        assert len(seal(rushmore, "id,name\n" + rows)) == count
+        sizes.append(Path("people.rsm").stat().st_size)
+        assert b"Person" not in Path("people.rsm").read_bytes()
+    assert sizes[0] == sizes[1] < sizes[2] == sizes[3] < sizes[4]
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "cause"),
+    [
+        ("", [], "no header with the columns 'id' and 'name'"),
+        ("id,name\n", [], "has 0 people"),
+        ("PK\3\4", [], "is a workbook"),
+        ("id,name,name\n1,a,b\n", [], "2 columns called 'name'"),
+        (PLAIN, ["--detail", "age"], "0 columns called 'age'"),
+        (PLAIN + "017,Another,\n", [], "line 4: the id 17 already has another label"),
+        (PLAIN + ",Nobody\n", [], "line 4 has no id"),
+        (PLAIN + "5\n", [], "line 4 has no name"),
+        (PLAIN + "5,King, Ada,Crew\n", [], "line 4 has more cells"),
+        (PLAIN + "1.23457E+15,Ada\n", [], "line 4: a spreadsheet has rounded"),
+        (PLAIN + "5,李娜\n", [], "line 4: the panel's font has no '李'"),
+        (PLAIN + "5,A\0da\n", [], "line 4: the panel's font has no"),
+        (PLAIN + f"5,{'a' * 49}\n", [], "has 49 characters and a label 48"),
+        (PLAIN + f"5,{'a' * 17}\n", ["--width", 16], "has 17 characters and a label 16"),
+        (PLAIN + f"{'i' * 64},Ada\n", [], "at most 63 bytes"),
+        (PLAIN, ["--width", 49], "--width is 16 to 48"),
+        (PLAIN, ["--encoding", "ascii"], "line 2 is not ascii"),
+        (PLAIN, ["--encoding", "klingon"], "is not an encoding"),
+        pytest.param("id,name\n" + "1,a\n" * (MAX_PEOPLE + 1), [], "1 to 16,383", id="too many"),
+    ],
+)
+def test_a_bad_table_is_refused_with_its_line(rushmore, content, options, cause):
+    Path("people.csv").write_text(content)
+    assert cause in rushmore.refuses("seal-faces", "people.csv", "-o", "out.rsm", *options)

@@ -24,6 +24,8 @@ static struct buffer buffers[2];
 static unsigned int queued; /* the buffer with the newest picture */
 static unsigned int joined_flips;
 static struct rm_surface *bottom;
+/* No grant of anything that is shown or queued ends before this. */
+static uint64_t hides_at = HAL_NEVER;
 
 bool rm_is_occupied_locked(unsigned int slot, struct rm_rect rect)
 {
@@ -140,14 +142,39 @@ static unsigned int take_back_buffer(void)
 	}
 	front = hal_overlay_front();
 	joined_flips = front == queued ? 0 : joined_flips + 1;
+	rm_tally_landed_locked(bottom, front == queued);
 	return !front;
 }
 
+static uint64_t first_end(void)
+{
+	uint64_t ends = HAL_NEVER;
+
+	for (const struct rm_surface *s = bottom; s; s = s->above)
+		ends = RM_MIN(ends, s->front.ends);
+	return ends;
+}
+
+static void hide_at(uint64_t when)
+{
+	hides_at = when;
+	hal_overlay_hide_at(when);
+}
+
+/*
+ * Linux can stop this thread anywhere. So the time to hide the overlay moves
+ * earlier before a flip, and later only after it has landed.
+ */
 void rm_flip_locked(void)
 {
+	uint64_t ends;
+
 	if (!buffers[queued].stale_count)
 		return;
 	queued = take_back_buffer();
+	ends = first_end();
+	if (ends < hides_at)
+		hide_at(ends);
 	repaint(queued);
 
 	/* In this order, stopping the thread can only leave the LED dark. */
@@ -156,6 +183,13 @@ void rm_flip_locked(void)
 	hal_overlay_queue(queued);
 	if (bottom)
 		hal_overlay_set_led(true);
+
+	if (ends > hides_at) {
+		wait_for_flip();
+		repaint(!queued);
+		hide_at(ends);
+	}
+	rm_tally_queued_locked(bottom, hides_at);
 }
 
 void rm_scrub_locked(void)
@@ -172,10 +206,16 @@ void rm_flip(void)
 	rm_unlock();
 }
 
+void rm_sync_locked(void)
+{
+	rm_flip_locked();
+	wait_for_flip();
+	rm_tally_landed_locked(bottom, true);
+}
+
 void rm_sync(void)
 {
 	rm_lock();
-	rm_flip_locked();
-	wait_for_flip();
+	rm_sync_locked();
 	rm_unlock();
 }

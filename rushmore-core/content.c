@@ -48,7 +48,7 @@ static bool is_consistent(const struct rm_content_header *header)
 	       is_zero(header->zero, sizeof(header->zero));
 }
 
-static enum rushmore_status check_header(const struct rm_content_header *header)
+enum rushmore_status rm_check_header(const struct rm_content_header *header)
 {
 	if (header->magic != RM_CONTENT_MAGIC)
 		return RUSHMORE_E_NOT_SEALED;
@@ -113,17 +113,20 @@ struct rm_content *rm_find_content_locked(const struct rm_caller *caller,
 	return NULL;
 }
 
-static enum rushmore_status keep_locked(const struct rm_caller *caller,
-					const struct rm_content *opened)
+enum rushmore_status rm_keep_locked(const struct rm_caller *caller,
+				    const struct rm_content *opened)
 {
 	struct rm_content *contents = rm_app(caller->slot)->contents;
 	struct rm_content *kept =
 		rm_find_content_locked(caller, opened->digest);
 
 	if (kept) {
-		if (kept->opens == UINT16_MAX)
+		unsigned int opens = kept->opens;
+
+		if (opens == UINT16_MAX)
 			return RUSHMORE_E_TOO_MUCH_OPEN;
-		kept->opens++;
+		*kept = *opened;
+		kept->opens = opens + 1;
 		return RUSHMORE_OK;
 	}
 	for (size_t i = 0; i < RM_MAX_OPEN_CONTENTS; i++) {
@@ -139,13 +142,15 @@ static enum rushmore_status
 unwrap_and_keep(const struct rm_caller *caller,
 		const struct rm_content_preamble *preamble)
 {
-	struct rm_content opened = { .opens = 1, .header = preamble->header };
+	struct rm_content opened = { .opens = 1,
+				     .header = preamble->header,
+				     .ends = HAL_NEVER };
 	enum rushmore_status status = RUSHMORE_E_BAD_GRANT;
 
 	memcpy(opened.digest, preamble->grant.content, RM_DIGEST_SIZE);
 	if (rm_unwrap_key(opened.key, &preamble->grant)) {
 		rm_lock();
-		status = keep_locked(caller, &opened);
+		status = rm_keep_locked(caller, &opened);
 		rm_unlock();
 	}
 	hal_wipe(&opened, sizeof(opened));
@@ -164,7 +169,7 @@ enum rushmore_status rm_open(const struct rm_caller *caller,
 		return RUSHMORE_E_TRUNCATED;
 	rm_bulk_copy(&preamble, sealed, sizeof(preamble));
 
-	status = check_header(&preamble.header);
+	status = rm_check_header(&preamble.header);
 	if (!status)
 		status = check_signature(&preamble.grant);
 	if (!status)

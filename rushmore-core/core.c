@@ -52,6 +52,9 @@ enum rushmore_status rm_core_call(const struct rm_caller *caller,
 		return RUSHMORE_E_NO_SERVICE;
 	if (!may_use(caller, call->service))
 		return RUSHMORE_E_SERVICE_DENIED;
+	rm_lock();
+	rm_expire_locked();
+	rm_unlock();
 	return service->invoke(caller, call);
 }
 
@@ -67,11 +70,14 @@ void rm_core_release(unsigned int slot)
 
 	rm_lock();
 	hal_wipe(app->contents, sizeof(app->contents));
+	rm_forget_handshake_locked(slot);
+	app->read_ends = 0;
 	for (size_t i = 0; i < RM_MAX_SURFACES; i++) {
 		was_shown |= app->surfaces[i].front.bytes != NULL;
 		rm_discard_locked(slot, &app->surfaces[i]);
 	}
 	if (was_shown)
 		rm_scrub_locked();
+	rm_expire_locked();
 	rm_unlock();
 }

@@ -119,6 +119,8 @@ static enum rushmore_status claim_locked(const struct rm_caller *caller,
 
 	if (!content)
 		return RUSHMORE_E_NOT_OPEN;
+	if (rm_has_ended(content->ends))
+		return RUSHMORE_E_EXPIRED;
 	status = check_range(&content->header, args, size);
 	if (!status && !holds(&surface->back, &args->frame))
 		status = start_frame_locked(caller->slot, surface,
@@ -126,6 +128,7 @@ static enum rushmore_status claim_locked(const struct rm_caller *caller,
 	if (status)
 		return status;
 
+	surface->back.ends = content->ends;
 	job->stripes = stripe_range(args->first_stripe, args->stripe_count);
 	if (intersects(&surface->claimed, &job->stripes))
 		return RUSHMORE_E_BUSY;
@@ -212,6 +215,7 @@ enum rushmore_status rm_decrypt(const struct rm_caller *caller,
 	rm_lock();
 	mark(&surface->claimed, &job.stripes, false);
 	mark(&surface->verified, &job.stripes, !status);
+	rm_expire_locked();
 	rm_unlock();
 	return status;
 }

@@ -8,6 +8,7 @@
 
 #include <display/service.h>
 #include <hal/overlay.h>
+#include <hal/timer.h>
 
 #include "rect.h"
 
@@ -18,6 +19,14 @@ struct rm_content {
 	struct rm_content_header header;
 	uint8_t digest[RM_DIGEST_SIZE];
 	uint32_t key[RM_CONTENT_KEY_SIZE / sizeof(uint32_t)];
+	uint64_t ends; /* HAL_NEVER under a permanent grant */
+};
+
+/* How far a frame has got towards counting in a receipt. */
+enum rm_sighting {
+	RM_UNSEEN,
+	RM_QUEUED,
+	RM_SHOWN
 };
 
 /* A plain frame. */
@@ -28,6 +37,8 @@ struct rm_picture {
 	uint16_t format;
 	uint16_t width, height;
 	uint16_t window_low, window_high;
+	uint8_t sighting;
+	uint64_t ends; /* with the grant that it came from */
 };
 
 struct rm_stripe_set {
@@ -50,6 +61,7 @@ struct rm_app {
 	struct rm_content contents[RM_MAX_OPEN_CONTENTS];
 	struct rm_surface surfaces[RM_MAX_SURFACES];
 	size_t borrowed_blocks;
+	uint64_t read_ends; /* of the data last read; 0 if there was none */
 };
 
 /* core.c */
@@ -74,6 +86,28 @@ void rm_wipe_stack(void);
 /* content.c */
 struct rm_content *rm_find_content_locked(const struct rm_caller *caller,
 					  const uint8_t digest[RM_DIGEST_SIZE]);
+enum rushmore_status rm_check_header(const struct rm_content_header *header);
+enum rushmore_status rm_keep_locked(const struct rm_caller *caller,
+				    const struct rm_content *opened);
+
+/* fetch.c */
+void rm_forget_handshake_locked(unsigned int slot);
+
+/* expiry.c */
+bool rm_has_ended(uint64_t ends);
+void rm_expect_end_locked(uint64_t ends);
+void rm_expire_locked(void);
+/* Moves the content's frames to its new grant. */
+void rm_renew_locked(unsigned int slot, const struct rm_content *content);
+
+/* receipt.c */
+/* The content has just been kept, under this service's grant. */
+void rm_start_tally_locked(const struct rm_caller *caller,
+			   const uint8_t *digest, const uint8_t *grant,
+			   uint64_t began);
+/* A flip of these surfaces was queued; and then it landed or was taken back. */
+void rm_tally_queued_locked(struct rm_surface *bottom, uint64_t hides_at);
+void rm_tally_landed_locked(struct rm_surface *bottom, bool landed);
 
 /* hpke.c */
 bool rm_unwrap_key(uint32_t key[8], const struct rm_grant *grant);
@@ -89,6 +123,8 @@ struct rm_surface *rm_surface(const struct rm_caller *caller, uint32_t number);
 enum rushmore_status rm_present_locked(const struct rm_caller *caller,
 				       struct rm_surface *surface,
 				       const struct rm_view *view);
+/* The first wipes only the front picture, and the second both. */
+void rm_take_down_locked(unsigned int slot, struct rm_surface *surface);
 void rm_discard_locked(unsigned int slot, struct rm_surface *surface);
 
 /* compositor.c */
@@ -97,6 +133,7 @@ void rm_stack_locked(struct rm_surface *surface);
 void rm_unstack_locked(struct rm_surface *surface);
 void rm_damage_locked(struct rm_rect rect);
 void rm_flip_locked(void);
+void rm_sync_locked(void);
 /* Flips, and repaints the buffer that was shown, so no old pixel is left. */
 void rm_scrub_locked(void);
 

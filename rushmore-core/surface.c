@@ -102,6 +102,10 @@ enum rushmore_status rm_present_locked(const struct rm_caller *caller,
 
 	if (status)
 		return status;
+	if (rm_has_ended(next.ends))
+		return RUSHMORE_E_EXPIRED;
+	rm_expect_end_locked(next.ends);
+	next.sighting = RM_UNSEEN;
 	place_locked(caller->slot, surface, view, &next);
 	surface->back = surface->front;
 	surface->front = next;
@@ -112,13 +116,18 @@ enum rushmore_status rm_present_locked(const struct rm_caller *caller,
 	return RUSHMORE_OK;
 }
 
-void rm_discard_locked(unsigned int slot, struct rm_surface *surface)
+void rm_take_down_locked(unsigned int slot, struct rm_surface *surface)
 {
 	if (surface->front.bytes) {
 		rm_damage_locked(surface->visible);
 		rm_unstack_locked(surface);
 	}
 	rm_picture_free_locked(slot, &surface->front);
+}
+
+void rm_discard_locked(unsigned int slot, struct rm_surface *surface)
+{
+	rm_take_down_locked(slot, surface);
 	rm_picture_free_locked(slot, &surface->back);
 	memset(surface, 0, sizeof(*surface));
 }
@@ -210,6 +219,8 @@ enum rushmore_status rm_read(const struct rm_caller *caller, uint32_t number,
 	rm_lock();
 	if (surface && rm_is_decrypted_locked(surface, frame))
 		status = read_data(&surface->back, offset, out, size);
+	if (!status)
+		rm_app(caller->slot)->read_ends = surface->back.ends;
 	rm_unlock();
 	return status;
 }

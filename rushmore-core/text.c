@@ -91,6 +91,7 @@ static enum rushmore_status draw_locked(const struct rm_caller *caller,
 	struct rm_picture *back = &surface->back;
 	size_t width = line->length * RM_CELL_WIDTH + MARGIN + MARGIN;
 	size_t height = RM_CELL_HEIGHT + 2 * MARGIN;
+	uint64_t read_ends = rm_app(caller->slot)->read_ends;
 
 	if (rm_is_decrypting_locked(surface))
 		return RUSHMORE_E_BUSY;
@@ -101,6 +102,7 @@ static enum rushmore_status draw_locked(const struct rm_caller *caller,
 	back->format = RM_FORMAT_RGB888;
 	back->width = (uint16_t)width;
 	back->height = (uint16_t)height;
+	back->ends = read_ends ? read_ends : HAL_NEVER;
 	render(back, line, text);
 	return rm_present_locked(caller, surface, &text->view);
 }

@@ -46,6 +46,7 @@ static void describe_caller(struct rm_caller *caller, const struct ch_app *app)
 
 	memcpy(caller->name, manifest->name, sizeof(caller->name));
 	memcpy(caller->measurement, app->measurement, sizeof(app->measurement));
+	caller->version = manifest->app_version;
 	caller->rights = (struct rm_rights){
 		.x = manifest->area_x,
 		.y = manifest->area_y,

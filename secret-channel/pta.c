@@ -61,13 +61,15 @@ static uint32_t give(TEE_Param *param, const void *data, size_t size)
 
 static uint32_t identity(struct client *client __unused, TEE_Param *params)
 {
-	uint8_t key[HAL_KEY_SIZE];
+	uint8_t keys[2][HAL_KEY_SIZE];
+	size_t count = MIN(shared(&params[1]).size / HAL_KEY_SIZE, 2U);
 
-	if (shared(&params[1]).size < sizeof(key))
+	if (!count)
 		return RUSHMORE_E_BAD_REQUEST;
-	if (!hal_device_public_key(key))
+	if (!hal_device_public_key(keys[0]) ||
+	    (count > 1 && !hal_receipt_public_key(keys[1])))
 		return RUSHMORE_E_INTERNAL;
-	return give(&params[1], key, sizeof(key));
+	return give(&params[1], keys, count * HAL_KEY_SIZE);
 }
 
 static uint32_t counters(struct client *client __unused, TEE_Param *params)

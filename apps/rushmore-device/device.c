@@ -8,11 +8,14 @@
 
 #include "channel.h"
 
+#define KEY_SIZE 32
+
 static const char usage[] =
-	"usage: rushmore-device identity\n"
+	"usage: rushmore-device identity [--full]\n"
 	"       rushmore-device update FILE\n"
 	"\n"
-	"identity  prints the device's public key, for `rushmore enrol`\n"
+	"identity  prints the device's public key, for `rushmore enrol`; --full\n"
+	"          adds the key that signs its receipts, for its certificate\n"
 	"update    puts a list from `rushmore revoke` in force until reset\n";
 
 static void invoke(enum rm_pta_command command, void *data, size_t size)
@@ -30,14 +33,23 @@ static void invoke(enum rm_pta_command command, void *data, size_t size)
 	rm_channel_close(channel);
 }
 
-static void identity(void)
+static void print_key(const char *label, const uint8_t key[KEY_SIZE])
 {
-	uint8_t key[32];
-
-	invoke(RM_PTA_IDENTITY, key, sizeof(key));
-	for (size_t i = 0; i < sizeof(key); i++)
+	fputs(label, stdout);
+	for (size_t i = 0; i < KEY_SIZE; i++)
 		printf("%02x", key[i]);
 	putchar('\n');
+}
+
+/* A reader that knows only the first key takes the second for a comment. */
+static void identity(bool full)
+{
+	uint8_t keys[2][KEY_SIZE];
+
+	invoke(RM_PTA_IDENTITY, keys, full ? sizeof(keys) : sizeof(keys[0]));
+	print_key("", keys[0]);
+	if (full)
+		print_key("# receipt-key ", keys[1]);
 }
 
 static void update(const char *path)
@@ -62,7 +74,10 @@ static void update(const char *path)
 int main(int argc, char **argv)
 {
 	if (argc == 2 && !strcmp(argv[1], "identity")) {
-		identity();
+		identity(false);
+	} else if (argc == 3 && !strcmp(argv[1], "identity") &&
+		   !strcmp(argv[2], "--full")) {
+		identity(true);
 	} else if (argc == 3 && !strcmp(argv[1], "update")) {
 		update(argv[2]);
 	} else if (argc == 2 && !strcmp(argv[1], "--help")) {

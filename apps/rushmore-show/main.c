@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <rushmore/service.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,6 +24,40 @@ static void check(enum rushmore_status status, const char *what)
 	if (status)
 		errx(EXIT_FAILURE, "%s: %s: %s", what,
 		     rushmore_status_name(status), rushmore_strerror(status));
+}
+
+static void check_service(enum rushmore_status status, const char *item)
+{
+	if (status && *rushmore_service_error())
+		errx(EXIT_FAILURE, "%s: %s: %s", item,
+		     rushmore_status_name(status), rushmore_service_error());
+	check(status, item);
+}
+
+static struct rushmore_content *get(const struct options *options,
+				    struct rushmore *rm, const char *file)
+{
+	struct rushmore_content *content;
+
+	if (options->from)
+		check_service(rushmore_fetch(rm, options->from, file, &content),
+			      file);
+	else
+		check(rushmore_open(rm, file, &content), file);
+	return content;
+}
+
+/* An item that another covers has no receipt to give. */
+static void send_receipts(const struct options *options,
+			  struct rushmore_content *const *contents)
+{
+	for (size_t i = 0; options->from && i < options->file_count; i++) {
+		enum rushmore_status status =
+			rushmore_send_receipt(contents[i]);
+
+		if (status != RUSHMORE_E_NOT_SHOWN)
+			check_service(status, options->files[i]);
+	}
 }
 
 /* The corner is one that the secure world has accepted. */
@@ -103,8 +138,26 @@ static double now(void)
 	return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
-/* Returns after --hold. A frame that is refused meanwhile ends the program. */
+/* False once every grant has ended. A frame that is refused ends the program. */
+static bool is_any_up(const struct options *options,
+		      struct rushmore_content *const *contents,
+		      struct rushmore_surface *const *surfaces)
+{
+	bool any = false;
+
+	for (size_t i = 0; i < options->file_count; i++) {
+		enum rushmore_status error =
+			rushmore_get_playback(surfaces[i]).error;
+
+		if (error != RUSHMORE_E_EXPIRED)
+			check(error, options->files[i]);
+		any |= rushmore_seconds_left(contents[i]) != 0;
+	}
+	return any;
+}
+
 static void hold(const struct options *options,
+		 struct rushmore_content *const *contents,
 		 struct rushmore_surface *const *surfaces)
 {
 	double end = now() + options->hold_seconds;
@@ -118,9 +171,10 @@ static void hold(const struct options *options,
 					    (left < CHECK_EVERY_SECONDS ?
 						     left :
 						     CHECK_EVERY_SECONDS)));
-		for (size_t i = 0; i < options->file_count; i++)
-			check(rushmore_get_playback(surfaces[i]).error,
-			      options->files[i]);
+		if (!is_any_up(options, contents, surfaces)) {
+			puts("expired");
+			return;
+		}
 	} while (left > 0);
 }
 
@@ -162,19 +216,19 @@ int main(int argc, char **argv)
 		become_control_helper();
 	check(rushmore_connect(&rm), "no session");
 	for (size_t i = 0; i < options.file_count; i++)
-		check(rushmore_open(rm, options.files[i], &contents[i]),
-		      options.files[i]);
+		contents[i] = get(&options, rm, options.files[i]);
 	lay_out(&options, contents, corners);
 	for (size_t i = 0; i < options.file_count; i++)
 		surfaces[i] = show(&options, contents[i], corners[i],
 				   options.files[i]);
 	check(rushmore_sync(rm), "no flip");
+	send_receipts(&options, contents);
 	for (size_t i = 0; i < options.file_count; i++)
 		play(&options, contents[i], surfaces[i], options.files[i]);
 	puts("shown");
 	fflush(stdout);
 
-	hold(&options, surfaces);
+	hold(&options, contents, surfaces);
 	for (size_t i = 0; options.stats && i < options.file_count; i++)
 		print_stats(surfaces[i], options.files[i]);
 	rushmore_disconnect(rm);

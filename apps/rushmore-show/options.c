@@ -11,10 +11,13 @@
 
 static const char usage[] =
 	"usage: rushmore-show FILE... [OPTION]...\n"
+	"       rushmore-show --from URL ITEM... [OPTION]...\n"
 	"       rushmore-show --control\n"
 	"Shows sealed files on the secure overlay, prints \"shown\", and holds until killed.\n"
 	"Several files make a grid. Animations loop.\n"
 	"\n"
+	"  --from URL         get items from a service, such as http://10.0.2.2:8700, send\n"
+	"                     their receipts, and print \"expired\" and exit when all have ended\n"
 	"  --at X,Y           the top left corner (default: centred); repeat it for each file\n"
 	"  --hold SECONDS     exit after this long\n"
 	"  --zoom N           1 to 16\n"
@@ -33,6 +36,7 @@ static const char usage[] =
 	"  seek ID FRAME        play ID        remove ID\n";
 
 static const struct option known[] = {
+	{ "from", required_argument, NULL, 'F' },
 	{ "at", required_argument, NULL, 'a' },
 	{ "hold", required_argument, NULL, 'H' },
 	{ "zoom", required_argument, NULL, 'z' },
@@ -136,6 +140,9 @@ static void take_option(struct options *options, int option)
 			     "give --at at most once for each file");
 		options->at[options->at_count++] = pair("at", -INT_MAX);
 		break;
+	case 'F':
+		options->from = optarg;
+		break;
 	case 'H':
 		options->hold_seconds = real("hold", 0, INT_MAX);
 		break;
@@ -179,7 +186,8 @@ void parse_options(struct options *options, int argc, char **argv)
 	options->files = argv + optind;
 	options->file_count = (size_t)(argc - optind);
 	if (!options->file_count || options->file_count > MAX_FILES)
-		errx(EXIT_USAGE, "give from 1 to %d sealed files; see --help",
+		errx(EXIT_USAGE,
+		     "give from 1 to %d sealed files or items; see --help",
 		     MAX_FILES);
 	if (options->at_count > options->file_count)
 		errx(EXIT_USAGE, "give --at at most once for each file");

@@ -13,6 +13,7 @@ struct point {
 struct options {
 	char **files;
 	size_t file_count;
+	const char *from; /* a service, whose items the files then are */
 	struct point at[MAX_FILES];
 	size_t at_count;
 	struct rushmore_view view; /* but for its position */

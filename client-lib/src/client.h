@@ -37,6 +37,8 @@ struct rushmore_content {
 	int fd; /* -1 if it is in memory */
 	const uint8_t *bytes;
 	uint64_t size;
+	char *url; /* of its service; NULL unless it was fetched */
+	int64_t check_ns; /* when the player next asks if its grant has ended */
 };
 
 /* A sealed frame, where the secure world can read it. */
@@ -72,11 +74,24 @@ void rm_leave(struct rushmore *rm);
 enum rushmore_status rm_command(struct rushmore *rm, enum rm_command command,
 				const void *args, size_t args_size,
 				const struct rm_payload *payload);
+/* The same, for a command that has a result and no payload. */
+enum rushmore_status rm_query(struct rushmore *rm, enum rm_command command,
+			      const void *args, size_t args_size, void *result,
+			      size_t result_size);
 bool rm_start_thread(pthread_t *thread, void *(*run)(void *), void *argument);
 
 /* content.c */
 enum rushmore_status rm_read_frame(const struct rushmore_content *content,
 				   uint32_t frame, void *out, size_t size);
+uint64_t rm_file_size(const struct rm_content_header *header);
+void rm_describe(struct rushmore_content *source,
+		 const struct rm_content_header *header, const uint8_t *digest);
+/* Makes content of a described source whose key is open, or drops that key. */
+enum rushmore_status rm_adopt(struct rushmore_content *source,
+			      struct rushmore_content **content);
+void rm_drop_key(struct rushmore_content *content);
+/* Of a service's grant. 0 if the secure world cannot say. */
+uint64_t rm_ms_left(const struct rushmore_content *content);
 void rm_put_content_locked(struct rushmore_content *content);
 
 /* ring.c */
@@ -98,6 +113,7 @@ enum rushmore_status rm_show_frame_locked(struct rushmore_surface *surface,
 
 /* player.c */
 void rm_reschedule_locked(struct rushmore_surface *surface);
+enum rushmore_status rm_start_player_locked(struct rushmore *rm);
 void rm_stop_player(struct rushmore *rm);
 
 #endif

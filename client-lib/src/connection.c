@@ -18,6 +18,8 @@ _Static_assert(RUSHMORE_MAX_RESULT == RM_MAX_RESULT, "one limit");
 _Static_assert(RUSHMORE_PANEL_WIDTH == RM_PANEL_WIDTH, "one panel");
 _Static_assert(RUSHMORE_PANEL_HEIGHT == RM_PANEL_HEIGHT, "one panel");
 
+static const uint8_t default_service[] = RM_DEFAULT_SERVICE_UUID;
+
 void rm_enter(struct rushmore *rm)
 {
 	rm->waiting++;
@@ -35,8 +37,7 @@ enum rushmore_status rm_command(struct rushmore *rm, enum rm_command command,
 				const void *args, size_t args_size,
 				const struct rm_payload *payload)
 {
-	static const uint8_t service[] = RM_DEFAULT_SERVICE_UUID;
-	struct rm_request request = { .service = service,
+	struct rm_request request = { .service = default_service,
 				      .command = command,
 				      .args = args,
 				      .args_size = args_size };
@@ -48,6 +49,25 @@ enum rushmore_status rm_command(struct rushmore *rm, enum rm_command command,
 	status = rm_channel_call(rm->channel, &request, NULL);
 	/* Clearing up after RUSHMORE_E_FILE must not lose its cause. */
 	errno = saved_errno;
+	return status;
+}
+
+enum rushmore_status rm_query(struct rushmore *rm, enum rm_command command,
+			      const void *args, size_t args_size, void *result,
+			      size_t result_size)
+{
+	const struct rm_request request = { .service = default_service,
+					    .command = command,
+					    .args = args,
+					    .args_size = args_size };
+	struct rm_result reply = { 0 };
+	enum rushmore_status status =
+		rm_channel_call(rm->channel, &request, &reply);
+
+	if (!status && reply.size != result_size)
+		status = RUSHMORE_E_BAD_REPLY;
+	if (!status)
+		memcpy(result, reply.data, result_size);
 	return status;
 }
 

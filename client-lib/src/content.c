@@ -42,11 +42,16 @@ static enum rushmore_status read_at(const struct rushmore_content *content,
 	return RUSHMORE_OK;
 }
 
-static uint64_t frame_offset(const struct rushmore_content *content,
+static uint64_t frame_offset(const struct rm_content_header *header,
 			     uint32_t frame)
 {
 	return sizeof(struct rm_content_preamble) +
-	       (uint64_t)frame * rm_sealed_frame_size(&content->header);
+	       (uint64_t)frame * rm_sealed_frame_size(header);
+}
+
+uint64_t rm_file_size(const struct rm_content_header *header)
+{
+	return frame_offset(header, header->frame_count);
 }
 
 enum rushmore_status rm_read_frame(const struct rushmore_content *content,
@@ -54,7 +59,8 @@ enum rushmore_status rm_read_frame(const struct rushmore_content *content,
 {
 	if (frame >= content->header.frame_count)
 		return RUSHMORE_E_NO_FRAME;
-	return read_at(content, frame_offset(content, frame), out, size);
+	return read_at(content, frame_offset(&content->header, frame), out,
+		       size);
 }
 
 static enum rushmore_status
@@ -72,13 +78,11 @@ read_preamble(const struct rushmore_content *content,
 	return read_at(content, 0, preamble, sizeof(*preamble));
 }
 
-static void describe(struct rushmore_content *content,
-		     const struct rm_content_preamble *preamble)
+void rm_describe(struct rushmore_content *source,
+		 const struct rm_content_header *header, const uint8_t *digest)
 {
-	const struct rm_content_header *header = &preamble->header;
-
-	content->header = *header;
-	content->info = (struct rushmore_info){
+	source->header = *header;
+	source->info = (struct rushmore_info){
 		.format = header->format,
 		.width = header->width,
 		.height = header->height,
@@ -87,8 +91,7 @@ static void describe(struct rushmore_content *content,
 		.window_low = header->window_low,
 		.window_high = header->window_high,
 	};
-	/* The secure world refuses a header with any other digest. */
-	memcpy(content->info.digest, preamble->grant.content, RM_DIGEST_SIZE);
+	memcpy(source->info.digest, digest, RM_DIGEST_SIZE);
 }
 
 static enum rushmore_status send_preamble(struct rushmore_content *content)
@@ -103,7 +106,8 @@ static enum rushmore_status send_preamble(struct rushmore_content *content)
 					  &shared);
 	if (status)
 		return status;
-	describe(content, &preamble);
+	/* The secure world refuses a header with any other digest. */
+	rm_describe(content, &preamble.header, preamble.grant.content);
 	memcpy(shared.data, &preamble, sizeof(preamble));
 	status = rm_command(content->rm, RM_OPEN, content->info.digest,
 			    RM_DIGEST_SIZE, &payload);
@@ -111,27 +115,33 @@ static enum rushmore_status send_preamble(struct rushmore_content *content)
 	return status;
 }
 
-static void drop_key(struct rushmore_content *content)
+void rm_drop_key(struct rushmore_content *content)
 {
 	rm_command(content->rm, RM_CLOSE, content->info.digest, RM_DIGEST_SIZE,
 		   NULL);
 }
 
-/* `source` has only its connection and where its bytes are. */
-static enum rushmore_status open_source(struct rushmore_content *source,
-					struct rushmore_content **content)
+uint64_t rm_ms_left(const struct rushmore_content *content)
+{
+	uint64_t ms = 0;
+
+	rm_query(content->rm, RM_TIME_LEFT, content->info.digest,
+		 RM_DIGEST_SIZE, &ms, sizeof(ms));
+	return ms;
+}
+
+enum rushmore_status rm_adopt(struct rushmore_content *source,
+			      struct rushmore_content **content)
 {
 	struct rushmore *rm = source->rm;
-	enum rushmore_status status = send_preamble(source);
+	enum rushmore_status status = RUSHMORE_OK;
 
-	if (status)
-		return status;
-	if (source->size < frame_offset(source, source->header.frame_count))
+	if (source->size < rm_file_size(&source->header))
 		status = RUSHMORE_E_TRUNCATED;
 	else if (!(*content = malloc(sizeof(**content))))
 		status = RUSHMORE_E_NO_MEMORY;
 	if (status) {
-		drop_key(source);
+		rm_drop_key(source);
 		return status;
 	}
 	rm_enter(rm);
@@ -141,6 +151,15 @@ static enum rushmore_status open_source(struct rushmore_content *source,
 	rm->contents = *content;
 	rm_leave(rm);
 	return RUSHMORE_OK;
+}
+
+/* `source` has only its connection and where its bytes are. */
+static enum rushmore_status open_source(struct rushmore_content *source,
+					struct rushmore_content **content)
+{
+	enum rushmore_status status = send_preamble(source);
+
+	return status ? status : rm_adopt(source, content);
 }
 
 enum rushmore_status rushmore_open(struct rushmore *rm, const char *path,
@@ -189,9 +208,10 @@ void rm_put_content_locked(struct rushmore_content *content)
 	while (*link != content)
 		link = &(*link)->next;
 	*link = content->next;
-	drop_key(content);
+	rm_drop_key(content);
 	if (content->fd >= 0)
 		close(content->fd);
+	free(content->url);
 	free(content);
 }
 

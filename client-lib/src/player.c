@@ -2,12 +2,15 @@
 /*
  * One thread plays all of a connection's animations. It shows the frames that
  * are due under a single flip, reads ahead, and sleeps until the next is due.
+ * It also calls the secure world when a grant ends, since the whole overlay is
+ * hidden from then until somebody does.
  */
 #include <time.h>
 
 #include "client.h"
 
 #define NS_PER_S 1000000000LL
+#define NS_PER_MS 1000000LL
 #define MIN_FPS 0.001
 #define MAX_FPS 1000
 #define SHORTEST_NS (NS_PER_S / MAX_FPS)
@@ -136,11 +139,28 @@ static bool read_ahead(struct rushmore *rm)
 	return read;
 }
 
+static int64_t check_grant(struct rushmore_content *content)
+{
+	if (!content->url)
+		return NEVER;
+	if (content->check_ns <= now_ns()) {
+		int64_t left = (int64_t)rm_ms_left(content) * NS_PER_MS;
+
+		content->check_ns = left ? now_ns() + left : NEVER;
+	}
+	return content->check_ns;
+}
+
 static void sleep_until_due(struct rushmore *rm)
 {
 	int64_t due = NEVER;
 	struct timespec until;
 
+	for (struct rushmore_content *c = rm->contents; c; c = c->next) {
+		int64_t check = check_grant(c);
+
+		due = check < due ? check : due;
+	}
 	for (struct rushmore_surface *s = rm->surfaces; s; s = s->next)
 		if (s->playback.playing && s->due_ns < due)
 			due = s->due_ns;
@@ -168,6 +188,13 @@ static void *play(void *argument)
 	return NULL;
 }
 
+enum rushmore_status rm_start_player_locked(struct rushmore *rm)
+{
+	if (!rm->has_player)
+		rm->has_player = rm_start_thread(&rm->player, play, rm);
+	return rm->has_player ? RUSHMORE_OK : RUSHMORE_E_NO_MEMORY;
+}
+
 void rm_stop_player(struct rushmore *rm)
 {
 	rm_enter(rm);
@@ -180,13 +207,10 @@ void rm_stop_player(struct rushmore *rm)
 static enum rushmore_status play_locked(struct rushmore_surface *surface,
 					double fps, bool loop)
 {
-	struct rushmore *rm = surface->rm;
-
 	if (surface->content->header.format == RM_FORMAT_PAIRS)
 		return RUSHMORE_E_WRONG_KIND;
-	if (!rm->has_player && !rm_start_thread(&rm->player, play, rm))
+	if (rm_start_player_locked(surface->rm))
 		return RUSHMORE_E_NO_MEMORY;
-	rm->has_player = true;
 
 	surface->playback =
 		(struct rushmore_playback){ .playing = true,

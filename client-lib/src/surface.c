@@ -132,6 +132,14 @@ enum rushmore_status rushmore_show(struct rushmore_content *content,
 	return status;
 }
 
+/* The secure world takes a surface away only when its grant ends. */
+static bool has_expired(const struct rushmore_surface *surface,
+			enum rushmore_status status)
+{
+	return status == RUSHMORE_E_NO_SURFACE && surface->content &&
+	       surface->content->url;
+}
+
 static enum rushmore_status arrange_locked(struct rushmore_surface *surface,
 					   const struct rm_view *view)
 {
@@ -141,7 +149,7 @@ static enum rushmore_status arrange_locked(struct rushmore_surface *surface,
 
 	if (!status)
 		surface->view = *view;
-	return status;
+	return has_expired(surface, status) ? RUSHMORE_E_EXPIRED : status;
 }
 
 enum rushmore_status rushmore_set_view(struct rushmore_surface *surface,
@@ -217,6 +225,8 @@ enum rushmore_status rushmore_remove(struct rushmore_surface *surface)
 	unlink_locked(surface);
 	status = rm_command(surface->rm, RM_REMOVE, &surface->number,
 			    sizeof(surface->number), NULL);
+	if (has_expired(surface, status))
+		status = RUSHMORE_OK;
 	if (surface->content)
 		rm_put_content_locked(surface->content);
 	rm_leave(surface->rm);

@@ -57,13 +57,11 @@ static void start_mac(struct hal_poly1305 *mac, const struct hal_aead *message)
 	hal_wipe(key, sizeof(key));
 }
 
-static bool has_good_tag(const struct hal_aead *message)
+static void make_tag(const struct hal_aead *message, uint8_t *tag)
 {
 	const uint64_t sizes[2] = { message->aad_size, message->size };
 	struct hal_poly1305 mac;
-	uint8_t tag[RM_TAG_SIZE];
 	uint32_t section;
-	bool good;
 
 	start_mac(&mac, message);
 	absorb_padded(&mac, message->aad, message->aad_size);
@@ -72,9 +70,16 @@ static bool has_good_tag(const struct hal_aead *message)
 	hal_simd_poly1305_update(&mac, sizes, sizeof(sizes));
 	hal_simd_poly1305_final(&mac, tag);
 	hal_simd_end(section);
-
-	good = hal_equal_secret(tag, message->tag, sizeof(tag));
 	hal_wipe(&mac, sizeof(mac));
+}
+
+static bool has_good_tag(const struct hal_aead *message)
+{
+	uint8_t tag[RM_TAG_SIZE];
+	bool good;
+
+	make_tag(message, tag);
+	good = hal_equal_secret(tag, message->tag, sizeof(tag));
 	hal_wipe(tag, sizeof(tag));
 	return good;
 }
@@ -85,6 +90,12 @@ enum rushmore_status rm_chacha20_poly1305_open(const struct hal_aead *message)
 		return RUSHMORE_E_BAD_TAG;
 	xor_stream(message, 1, message->data, message->size);
 	return RUSHMORE_OK;
+}
+
+void rm_chacha20_poly1305_seal(const struct hal_aead *message, uint8_t *tag)
+{
+	xor_stream(message, 1, message->data, message->size);
+	make_tag(message, tag);
 }
 
 /* Linux's share is dropped, so the picture is in no memory at all. */

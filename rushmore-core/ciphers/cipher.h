@@ -17,4 +17,7 @@ rm_cipher_fn *rm_cipher(unsigned int id);
 rm_cipher_fn rm_chacha20_poly1305_open;
 rm_cipher_fn rm_visual_key_image;
 
+/* Encrypts in place, and writes the tag to `tag`, not to the message's. */
+void rm_chacha20_poly1305_seal(const struct hal_aead *message, uint8_t *tag);
+
 #endif

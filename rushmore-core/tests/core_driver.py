@@ -34,7 +34,7 @@ PREAMBLE_SIZE = 336
 SEALED_STRIPE = 32768 + 32
 CLEAR = np.zeros((HEIGHT, WIDTH, 4), np.uint8)
 
-_CALL, _RELEASE, _REFRESH, _OVERLAY, _STATE, _FIND, _IS_BLANK, _RESUME = range(8)
+_CALL, _RELEASE, _REFRESH, _OVERLAY, _STATE, _FIND, _IS_BLANK, _RESUME, _ADVANCE = range(9)
 _TABLE = re.findall(r"X\((\d+), (\w+),", (CORE / "include/rushmore/status.h").read_text())
 _STATUS = {int(number): name for number, name in _TABLE} | {0xFFFFFFFF: "STOPPED"}
 
@@ -112,6 +112,9 @@ class Core:
     def refresh(self) -> None:
         self.ask(_REFRESH)
 
+    def advance(self, ms: int) -> None:
+        self.ask(_ADVANCE, struct.pack("<I", ms))
+
     def overlay(self, refresh: bool = True) -> np.ndarray:
         """RGBA."""
         if refresh:
@@ -141,12 +144,15 @@ class App:
     surfaces: int = 32
     services: tuple[bytes, ...] = (DEFAULT_SERVICE,)
     anonymous: bool = False
+    version: int = 1
+    measurement: bytes = bytes(32)
     result: bytes = b""
 
     def call(self, command, args=b"", payload=b"", service=DEFAULT_SERVICE, stop=False) -> str:
-        caller = struct.pack("<I?32s32xx", self.slot, self.anonymous, self.name.encode())
+        name = self.name.encode()
+        caller = struct.pack("<I?32s32sx", self.slot, self.anonymous, name, self.measurement)
         rights = (*self.area, self.surfaces, len(self.services), b"".join(self.services))
-        caller += struct.pack("<6H128s2x", *rights)
+        caller += struct.pack("<6H128s2xI", *rights, self.version)
         head = caller + service + struct.pack("<III", command, len(args), stop)
         status, self.result = self.core.ask(_CALL, head + args + payload)
         return _STATUS[status]

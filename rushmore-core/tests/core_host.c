@@ -20,7 +20,8 @@ enum request {
 	STATE,
 	FIND,
 	IS_BLANK,
-	RESUME
+	RESUME,
+	ADVANCE
 };
 
 /* Any other answer's kind is a status. */
@@ -94,6 +95,8 @@ static void handle(enum request kind, const void *body, size_t size)
 		rm_core_release(*(const uint8_t *)body);
 	if (kind == REFRESH)
 		host_display_refresh();
+	if (kind == ADVANCE)
+		host_timer_advance(*(const uint32_t *)body);
 
 	if (kind == CALL)
 		run_call(body, size);

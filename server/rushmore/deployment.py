@@ -1,4 +1,4 @@
-"""A deployment's folder: its signing key, its devices and its revocation list."""
+"""A deployment's folder: its keys, its devices and its revocation list."""
 
 import os
 from pathlib import Path
@@ -19,6 +19,8 @@ class Deployment:
         self.public_path = self.folder / "signer.pub"
         self.devices_path = self.folder / "devices"
         self.revocations_path = self.folder / "revocations.rmr"
+        self.authority_key_path = self.folder / "ca.key"
+        self.authority_path = self.folder / "ca.crt"
 
     def init(self) -> bool:
         """Makes whatever is missing and replaces nothing. True if this call made the key."""
@@ -71,6 +73,14 @@ class Deployment:
             except RushmoreError:
                 continue
         return None
+
+    def name_of(self, device: str) -> str:
+        """The name of an enrolled device that is given by its name or its key."""
+        if (key := keyfile.parse_key(device)) is None:
+            return device
+        if name := self.device_name(key):
+            return name
+        raise RushmoreError("no device is enrolled with that key; add it with `rushmore enrol`")
 
     def enrol(self, name: str, key: bytes, *, replace: bool = False) -> None:
         if key == self.public_key():

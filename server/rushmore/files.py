@@ -9,6 +9,11 @@ from typing import BinaryIO
 
 from rushmore.errors import RushmoreError
 
+_IRREPLACEABLE = (
+    *("signer.key", "signer.pub", "ca.key", "ca.crt"),
+    *("link.key", "store.key", "admin.token", "service.db"),
+)
+
 
 def read_limited(path: Path, limit: int, what: str) -> bytes:
     with path.open("rb") as file:
@@ -24,7 +29,7 @@ def check_output(output: Path, source: Path | None = None) -> None:
         return
     if source is not None and output.samefile(source):
         raise RushmoreError(f"{output} is the input; give -o another name")
-    if output.resolve().name in ("signer.key", "signer.pub"):
+    if output.resolve().name in _IRREPLACEABLE:
         raise RushmoreError(f"{output} is a deployment's key; give -o another name")
 
 
@@ -42,12 +47,12 @@ def _draft(path: Path, mode: int) -> Iterator[tuple[Path, BinaryIO]]:
         draft.unlink(missing_ok=True)
 
 
-def _sync(file: BinaryIO) -> None:
+def sync(file: BinaryIO) -> None:
     file.flush()
     os.fsync(file.fileno())
 
 
-def _sync_folder(folder: Path) -> None:
+def sync_folder(folder: Path) -> None:
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         os.fsync(descriptor)
@@ -71,19 +76,19 @@ def replacing(path: Path, mode: int | None = None) -> Iterator[BinaryIO]:
         yield file
         if mode is not None:
             os.fchmod(file.fileno(), mode)
-        _sync(file)
+        sync(file)
         draft.replace(path)
-    _sync_folder(path.parent)
+    sync_folder(path.parent)
 
 
 def create(path: Path, data: bytes, mode: int = 0o666) -> bool:
     """Makes `path` unless it exists. Of several racing callers, one gets True."""
     with _draft(path, mode) as (draft, file):
         file.write(data)
-        _sync(file)
+        sync(file)
         try:
             os.link(draft, path)
         except FileExistsError:
             return False
-    _sync_folder(path.parent)
+    sync_folder(path.parent)
     return True

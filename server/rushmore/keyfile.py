@@ -9,6 +9,7 @@ from rushmore.files import read_limited
 
 _SIGNER_TAG = "rushmore-signer-key"
 _SIGNER_VERSION = "1"
+_SECRET_HEAD = ["rushmore-service-secret", "1"]
 _MAX_SIZE = 64 * 1024
 
 
@@ -24,6 +25,30 @@ def format_public(key: bytes) -> bytes:
 
 def format_signer(seed: bytes) -> bytes:
     return f"{_SIGNER_TAG} {_SIGNER_VERSION}\n{seed.hex()}\n".encode()
+
+
+def format_secret(secret: bytes) -> bytes:
+    return f"{' '.join(_SECRET_HEAD)}\n{secret.hex()}\n".encode()
+
+
+def read_secret(path: Path) -> bytes:
+    """One of the service's keys, or its token, which may also stand alone."""
+    with about(path):
+        words = _words(path)
+        secret = parse_key("".join(words[2:] if words[:2] == _SECRET_HEAD else words))
+        if secret is None:
+            raise RushmoreError("is damaged, or of a newer version; restore it from your backup")
+        return secret
+
+
+def read_receipt_key(path: Path) -> bytes | None:
+    """The second key of `rushmore-device identity --full`, if the file has it."""
+    with about(path):
+        line = re.search(r"#\s*receipt-key\b(.*)", _text(path), re.IGNORECASE)
+        key = parse_key(line[1]) if line else None
+        if line and key is None:
+            raise RushmoreError("has a receipt-key that is not 64 hex digits on one line")
+        return key
 
 
 def read_public(path: Path) -> bytes:
@@ -47,9 +72,12 @@ def read_signer(path: Path) -> bytes:
         raise RushmoreError("is damaged or is not a signer key; restore it from your backup")
 
 
+def _text(path: Path) -> str:
+    return _decode(read_limited(path, _MAX_SIZE, "a key file"))
+
+
 def _words(path: Path) -> list[str]:
-    text = _decode(read_limited(path, _MAX_SIZE, "a key file"))
-    return [word for line in text.splitlines() for word in line.partition("#")[0].split()]
+    return [word for line in _text(path).splitlines() for word in line.partition("#")[0].split()]
 
 
 def _decode(data: bytes) -> str:

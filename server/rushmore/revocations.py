@@ -110,6 +110,22 @@ def undo(deployment: Deployment, app: str) -> RevocationList:
     return edited
 
 
+def adopt(deployment: Deployment, signed: bytes) -> tuple[RevocationList, RevocationList]:
+    """Takes a list that was signed in another copy of the folder. Returns the old and the new."""
+    with about("the list"):
+        new = RevocationList.unpack(signed)
+        if not signature.is_valid(signed, deployment.public_key()):
+            raise RushmoreError("is not signed by this deployment")
+    with _locked(deployment.folder):
+        old = current(deployment)
+        if new.serial < old.serial:
+            raise RushmoreError("the service already has a newer revocation list")
+        if new != old:
+            with files.replacing(deployment.revocations_path) as file:
+                file.write(signed)
+    return old, new
+
+
 @contextmanager
 def _editing(deployment: Deployment) -> Iterator[RevocationList]:
     key = deployment.signer()

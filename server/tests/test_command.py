@@ -19,6 +19,7 @@ from rushmore import api
 from rushmore.cli import build_parser
 
 COMMANDS = ["init", "enrol", "sign-app", "seal", "preview", "inspect", "revoke"]
+COMMANDS += ["serve", "publish", "grant", "audit"]
 
 
 def run_then(report: str, *arguments) -> str:

@@ -23,3 +23,8 @@ attested-pie.signed := yes
 PROGRAMS += ordinary-app
 ordinary-app.sources := tests/guest/ordinary_app.c
 ordinary-app.cflags := -D_GNU_SOURCE
+
+PROGRAMS += fetch-check
+fetch-check.sources := tests/guest/fetch_check.c
+fetch-check.library := yes
+fetch-check.signed := yes

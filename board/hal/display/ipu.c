@@ -43,6 +43,8 @@
 #define DP_CONF (IPU_DP_SHADOW + 0x00)
 #define DP_CONF_FOREGROUND BIT32(0)
 #define DP_CONF_FOREGROUND_ON_TOP BIT32(1) /* by each pixel's own alpha */
+#define DP_CONF_GLOBAL_ALPHA BIT32(2)
+#define DP_ALPHA_AND_KEY (IPU_DP_SHADOW + 0x04)
 #define DP_POSITION (IPU_DP_SHADOW + 0x08)
 
 #define BACKGROUND 23
@@ -101,6 +103,16 @@ static void describe_plane(unsigned int channel, paddr_t first, paddr_t second)
 	write_channel(channel, fields, ARRAY_SIZE(fields));
 }
 
+/* The global alpha is 0. Turning the plane off instead would stall its flips. */
+void display_hide_overlay(bool hidden)
+{
+	io_write32(ipu + DP_CONF, DP_CONF_FOREGROUND |
+					  DP_CONF_FOREGROUND_ON_TOP |
+					  (hidden ? DP_CONF_GLOBAL_ALPHA : 0));
+	io_clrsetbits32(ipu + SRM_PRI2, SRM_PRI2_DP_MASK,
+			SRM_PRI2_DP_AT_NEXT_FRAME);
+}
+
 static void start_planes(void)
 {
 	describe_plane(BACKGROUND, RM_LINUX_FB_BASE, RM_LINUX_FB_BASE);
@@ -117,10 +129,8 @@ static void start_planes(void)
 	io_write32(ipu + DMFC_GENERAL, 3);
 
 	io_write32(ipu + DP_POSITION, 0);
-	io_write32(ipu + DP_CONF,
-		   DP_CONF_FOREGROUND | DP_CONF_FOREGROUND_ON_TOP);
-	io_clrsetbits32(ipu + SRM_PRI2, SRM_PRI2_DP_MASK,
-			SRM_PRI2_DP_AT_NEXT_FRAME);
+	io_write32(ipu + DP_ALPHA_AND_KEY, 0);
+	display_hide_overlay(false);
 	io_write32(ipu + IDMAC_ENABLE, BOTH_PLANES);
 }
 

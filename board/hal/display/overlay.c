@@ -2,10 +2,12 @@
 /* Starts the display, and keeps the overlay's memory and its LED. */
 #include <arm.h>
 #include <hal/overlay.h>
+#include <hal/timer.h>
 #include <imx-regs.h>
 #include <initcall.h>
 #include <io.h>
 #include <kernel/panic.h>
+#include <kernel/spinlock.h>
 #include <kernel/tee_time.h>
 #include <kernel/tz_ssvce_pl310.h>
 #include <mm/core_memprot.h>
@@ -30,6 +32,11 @@ register_phys_mem(MEM_AREA_RAM_SEC, RM_DISPLAY_RAM_BASE, RM_DISPLAY_RAM_SIZE);
 static uint8_t *ram;
 static vaddr_t l2_cache;
 static vaddr_t led_gpio;
+
+/* The timer's interrupt shares these, so a spinlock guards them. */
+static unsigned int veil_lock = SPINLOCK_UNLOCK;
+static uint64_t hide_at = HAL_NEVER;
+static bool hidden, led_wanted;
 
 vaddr_t display_register(paddr_t address)
 {
@@ -93,9 +100,44 @@ void hal_overlay_pause(void)
 	tee_time_wait(1);
 }
 
+static void drive_led_locked(void)
+{
+	io_clrsetbits32(led_gpio + GPIO_DATA, LED_PIN,
+			led_wanted && !hidden ? LED_PIN : 0);
+}
+
 void hal_overlay_set_led(bool lit)
 {
-	io_clrsetbits32(led_gpio + GPIO_DATA, LED_PIN, lit ? LED_PIN : 0);
+	uint32_t masks = cpu_spin_lock_xsave(&veil_lock);
+
+	led_wanted = lit;
+	drive_led_locked();
+	cpu_spin_unlock_xrestore(&veil_lock, masks);
+}
+
+/* An alarm left on another core does no harm: it only comes back here. */
+static void obey_timer_locked(void)
+{
+	hidden = hal_timer_now() >= hide_at;
+	display_set_alarm(hidden ? HAL_NEVER : hide_at);
+	display_hide_overlay(hidden);
+	drive_led_locked();
+}
+
+void hal_overlay_hide_at(uint64_t when)
+{
+	uint32_t masks = cpu_spin_lock_xsave(&veil_lock);
+
+	hide_at = when;
+	obey_timer_locked();
+	cpu_spin_unlock_xrestore(&veil_lock, masks);
+}
+
+void display_on_alarm(void)
+{
+	cpu_spin_lock(&veil_lock);
+	obey_timer_locked();
+	cpu_spin_unlock(&veil_lock);
 }
 
 static void start_led(void)
@@ -121,6 +163,7 @@ static TEE_Result start_display(void)
 	start_led();
 	display_start_clocks();
 	display_start_ipu();
+	display_start_timer();
 	return TEE_SUCCESS;
 }
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause
-srcs-y += aes.c clocks.c ipu.c overlay.c panel.c pixels.S simd.c
+srcs-y += aes.c clocks.c ipu.c overlay.c panel.c pixels.S simd.c timer.c
 
 openssl := ../../../openssl
 incdirs-y += $(openssl)

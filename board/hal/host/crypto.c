@@ -73,6 +73,39 @@ bool hal_device_agree(uint8_t shared[HAL_KEY_SIZE],
 	return !crypto_scalarmult(shared, device_secret, peer);
 }
 
+bool hal_agree(uint8_t shared[HAL_KEY_SIZE],
+	       const uint8_t private_key[HAL_KEY_SIZE],
+	       const uint8_t peer[HAL_KEY_SIZE])
+{
+	return !crypto_scalarmult(shared, private_key, peer);
+}
+
+/* Its seed is the SHA-256 of the device's secret. */
+static bool derive_receipt_key(uint8_t *public_key, uint8_t *secret)
+{
+	uint8_t seed[HAL_KEY_SIZE];
+
+	return hal_sha256(seed, device_secret, sizeof(device_secret)) &&
+	       !crypto_sign_seed_keypair(public_key, secret, seed);
+}
+
+bool hal_receipt_public_key(uint8_t public_key[HAL_KEY_SIZE])
+{
+	uint8_t secret[crypto_sign_SECRETKEYBYTES];
+
+	return derive_receipt_key(public_key, secret);
+}
+
+bool hal_sign_receipt(uint8_t signature[HAL_SIGNATURE_SIZE],
+		      const uint8_t digest[HAL_SHA256_SIZE])
+{
+	uint8_t public_key[HAL_KEY_SIZE], secret[crypto_sign_SECRETKEYBYTES];
+
+	return derive_receipt_key(public_key, secret) &&
+	       !crypto_sign_detached(signature, NULL, digest, HAL_SHA256_SIZE,
+				     secret);
+}
+
 bool hal_equal_secret(const void *a, const void *b, size_t size)
 {
 	return !sodium_memcmp(a, b, size);

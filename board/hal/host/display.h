@@ -19,6 +19,9 @@ void host_display_refresh(void);
 const uint32_t *host_display_overlay(void);
 struct host_display_state host_display_state(void);
 
+/* The timer moves only so. */
+void host_timer_advance(uint32_t ms);
+
 /* If set, runs after each NEON section that copied from `from`. */
 extern void (*host_after_copy)(const void *from);
 

@@ -5,6 +5,7 @@
  */
 #include <assert.h>
 #include <hal/overlay.h>
+#include <hal/timer.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -16,6 +17,7 @@ static uint32_t *ram;
 static uint32_t behind_caches[2 * HAL_OVERLAY_PIXELS];
 static unsigned int front, next;
 static struct host_display_state state;
+static _Atomic uint64_t now, hide_at = HAL_NEVER;
 
 static void protect_buffers(void)
 {
@@ -91,6 +93,21 @@ void hal_overlay_set_led(bool lit)
 	state.led = lit;
 }
 
+void hal_overlay_hide_at(uint64_t when)
+{
+	hide_at = when;
+}
+
+uint64_t hal_timer_now(void)
+{
+	return now;
+}
+
+void host_timer_advance(uint32_t ms)
+{
+	now += ms * HAL_TICKS_PER_MS;
+}
+
 void host_display_refresh(void)
 {
 	pthread_mutex_lock(&lock);
@@ -101,10 +118,17 @@ void host_display_refresh(void)
 
 const uint32_t *host_display_overlay(void)
 {
+	static uint32_t clear[HAL_OVERLAY_PIXELS];
+
+	if (now >= hide_at)
+		return clear;
 	return behind_caches + hal_overlay_front() * HAL_OVERLAY_PIXELS;
 }
 
 struct host_display_state host_display_state(void)
 {
-	return state;
+	struct host_display_state seen = state;
+
+	seen.led = state.led && now < hide_at;
+	return seen;
 }

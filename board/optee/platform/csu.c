@@ -13,6 +13,7 @@
 
 #define SECURE_ONLY 0x33
 #define NORMAL_READS 0x3f
+#define NORMAL_KERNEL 0xbb
 #define OPEN 0xff
 #define FIELD_LOCK 0x100
 
@@ -22,13 +23,18 @@
 /* Also the VPU's, the GPUs' and the VDOA's, so those stay closed. */
 #define SA_IPU BIT(6)
 
+/*
+ * The PLLs and the USB PHYs. A DMA master counts as user mode, and must not get
+ * round the monitor to slow the cores' clock, and with it the secure timer.
+ */
+#define ANALOG LOW(6)
+
 /* Any device that is not listed is the secure world's. */
 static const uint8_t linux_devices[] = {
 	HIGH(1), /* timers */
 	LOW(2), /* GPIO 1 and 2 */
 	HIGH(2), /* GPIO 3 and 4 */
 	HIGH(3), /* GPIO 7 */
-	LOW(6), /* PLLs and USB PHYs */
 	LOW(8), /* USB */
 	HIGH(8), /* Ethernet */
 	HIGH(10), /* uSDHC 3 */
@@ -65,6 +71,7 @@ void csu_configure(void)
 		set_access(linux_devices[i], OPEN);
 	for (size_t i = 0; i < ARRAY_SIZE(boot_devices); i++)
 		set_access(boot_devices[i], OPEN);
+	set_access(ANALOG, NORMAL_KERNEL);
 
 	hal_register_write(SECURITY_ACCESS, SA_ALL_NON_SECURE & ~SA_IPU);
 	hal_register_write(SECURITY_ACCESS,

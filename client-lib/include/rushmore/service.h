@@ -38,15 +38,16 @@ extern "C" {
  * The grant's time runs from this call. When it ends, the secure world wipes
  * the key and takes the item's surfaces off the panel. Showing or seeking it
  * then fails with E_EXPIRED; the app still removes the surfaces and closes the
- * content. Fetching the item again before that extends its time.
+ * content. Fetching an item that is still open puts it and its surfaces under
+ * the new grant, so send the old one's receipt first.
  */
 enum rushmore_status rushmore_fetch(struct rushmore *rm, const char *url,
 				    const char *item,
 				    struct rushmore_content **content);
 
 /*
- * By Linux's clock, so it is for a countdown and nothing else. Zero once the
- * grant has ended, and negative for content that never expires.
+ * By the secure world's timer. Zero once the grant has ended, and negative for
+ * content that was not fetched.
  */
 double rushmore_seconds_left(const struct rushmore_content *content);
 

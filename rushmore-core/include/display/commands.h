@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The default service's commands and their arguments, little-endian. None has a
- * result. Each runs the function of the same name in display/service.h, which
- * lists its errors.
+ * The default service's commands and their arguments, little-endian. Each runs
+ * the function of the same name in display/service.h, which lists its errors.
  */
 #ifndef DISPLAY_COMMANDS_H
 #define DISPLAY_COMMANDS_H
 
 #include <display/content.h>
+#include <display/fetch.h>
 #include <stdint.h>
 
 /* An app numbers its own surfaces, from 0 to below its manifest's count. */
@@ -75,6 +75,16 @@ enum rm_command {
 	RM_REMOVE = 7,
 	RM_FLIP = 8,
 	RM_SYNC = 9,
+	/* args: struct rm_hello_args. result: struct rm_fetch_hello */
+	RM_FETCH_HELLO = 10,
+	/* args: struct rm_fetch_challenge. result: struct rm_fetch_evidence */
+	RM_FETCH_ATTEST = 11,
+	/* args: struct rm_accept_args. result: the content's digest */
+	RM_FETCH_ACCEPT = 12,
+	/* args: the content's digest. result: milliseconds, a uint64_t */
+	RM_TIME_LEFT = 13,
+	/* args: the content's digest. result: struct rm_receipt */
+	RM_SIGN_RECEIPT = 14,
 };
 
 _Static_assert(sizeof(struct rm_decrypt_args) == 48, "no padding");

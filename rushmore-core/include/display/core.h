@@ -42,6 +42,7 @@ struct rm_caller {
 	char name[RM_NAME_SIZE];
 	uint8_t measurement[32];
 	struct rm_rights rights;
+	uint32_t version; /* the app's own, from its manifest */
 };
 
 struct rm_call {

@@ -38,7 +38,39 @@ enum rushmore_status rm_open(const struct rm_caller *caller,
 			     const uint8_t digest[RM_DIGEST_SIZE],
 			     const void *sealed, size_t size);
 
-/* Frames that are already decrypted stay. E_NOT_OPEN. */
+/*
+ * The three steps that open content under a content service's grant
+ * (display/fetch.h). They are slow too. A caller has one handshake at a time,
+ * which a hello replaces and a step that fails ends. A new grant for content
+ * that is open takes the place of the old one, on its surfaces as well.
+ *
+ * E_WRONG_SERVICE, E_NO_HANDSHAKE, E_BAD_HANDSHAKE, E_BAD_GRANT,
+ * E_WRONG_CONTENT, E_EXPIRED, E_TOO_MUCH_OPEN, and a header's errors.
+ */
+enum rushmore_status rm_fetch_hello(const struct rm_caller *caller,
+				    const struct rm_hello_args *args,
+				    struct rm_fetch_hello *hello);
+enum rushmore_status rm_fetch_attest(const struct rm_caller *caller,
+				     const struct rm_fetch_challenge *challenge,
+				     struct rm_fetch_evidence *evidence);
+enum rushmore_status rm_fetch_accept(const struct rm_caller *caller,
+				     const struct rm_accept_args *args,
+				     uint8_t digest[RM_DIGEST_SIZE]);
+
+/*
+ * Rounded up, and 0 once the grant has ended. Its key and frames are then gone,
+ * and decrypting or displaying them gives E_EXPIRED. E_NOT_OPEN.
+ */
+enum rushmore_status rm_time_left(const struct rm_caller *caller,
+				  const uint8_t digest[RM_DIGEST_SIZE],
+				  uint64_t *ms);
+
+/* For content opened under such a grant. E_NOT_OPEN, E_NOT_SHOWN. */
+enum rushmore_status rm_sign_receipt(const struct rm_caller *caller,
+				     const uint8_t digest[RM_DIGEST_SIZE],
+				     struct rm_receipt *receipt);
+
+/* Frames that are already decrypted stay, while their grant lasts. E_NOT_OPEN. */
 enum rushmore_status rm_close(const struct rm_caller *caller,
 			      const uint8_t digest[RM_DIGEST_SIZE]);
 
@@ -89,8 +121,9 @@ struct rm_text {
 /*
  * Shows one line on a surface, 6 * characters + 4 by 16 pixels before its zoom.
  * The text must be the service's own or sealed: an app may show only what it
- * was granted. E_BAD_TEXT, E_TOO_MANY_SURFACES, E_BUSY, E_SHARE_FULL, and the
- * errors of a view.
+ * was granted. It lasts as long as the grant of what rm_read() last gave this
+ * caller. E_BAD_TEXT, E_TOO_MANY_SURFACES, E_BUSY, E_SHARE_FULL, E_EXPIRED, and
+ * the errors of a view.
  */
 enum rushmore_status rm_draw_text(const struct rm_caller *caller,
 				  uint32_t number, const struct rm_text *text);

@@ -38,7 +38,10 @@ enum rm_pta_command {
 	 */
 	RM_PTA_REQUEST = 1,
 
-	/* [out] memref[1]: the device's X25519 public key, 32 bytes */
+	/*
+	 * [out] memref[1]: the device's X25519 public key, 32 bytes, and if
+	 *                  there is room its Ed25519 receipt key, 32 more
+	 */
 	RM_PTA_IDENTITY = 2,
 
 	/* [out] memref[1]: struct rm_counters, cut to the buffer's size */

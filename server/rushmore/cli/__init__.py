@@ -7,19 +7,19 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from rushmore.cli import apps, faces, inspect, keys, revoke, seal
+from rushmore.cli import apps, faces, inspect, keys, revoke, seal, service
 from rushmore.errors import RushmoreError
 
 
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="rushmore",
-        description="Signs apps and seals pictures for Rushmore's secure display.",
+        description="Signs apps, and seals and serves pictures, for Rushmore's secure display.",
         epilog="`rushmore COMMAND --help` describes a command.",
     )
     _add_deployment(parser, Path(os.environ.get("RUSHMORE_DEPLOYMENT") or "deployment"))
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (keys, apps, seal, faces, inspect, revoke):
+    for module in (keys, apps, seal, faces, inspect, revoke, service):
         module.register(commands)
     for command in commands.choices.values():
         _add_deployment(command, argparse.SUPPRESS)

@@ -3,6 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
+from rushmore.cli.admin import add_service_options, connect, has_service
 from rushmore.cli.command import Commands, add_command
 
 
@@ -13,6 +14,7 @@ def register(commands: Commands) -> None:
     parser.add_argument("file", metavar="FILE", type=Path, help="the device's key, in hex")
     parser.add_argument("--name", metavar="ID", help="its name (default: FILE's, less the suffix)")
     parser.add_argument("--replace", action="store_true", help="replace a device of that name")
+    add_service_options(parser)
 
 
 def init(arguments: Namespace) -> None:
@@ -32,15 +34,20 @@ def init(arguments: Namespace) -> None:
 
 
 def enrol(arguments: Namespace) -> None:
-    """Record a device's public key under a name.
+    """Record a device's public key under a name, and issue its certificate.
 
-    FILE holds what `rushmore-device identity` prints on the board: 64 hex digits.
-    Afterwards, `rushmore seal --device ID` seals for that device.
+    FILE holds what `rushmore-device identity` prints on the board, with or without
+    --full. Afterwards, `seal` and `grant` take the name as --device ID.
     """
-    from rushmore import keyfile
+    from rushmore import certificates, keyfile
     from rushmore.deployment import Deployment
 
     name = arguments.file.stem if arguments.name is None else arguments.name
     key = keyfile.read_public(arguments.file)
-    Deployment(arguments.deployment).enrol(name, key, replace=arguments.replace)
+    receipt_key = keyfile.read_receipt_key(arguments.file)
+    deployment = Deployment(arguments.deployment)
+    deployment.enrol(name, key, replace=arguments.replace)
+    certificates.certify(deployment, name, receipt_key)
+    if has_service(arguments):
+        connect(arguments).enrol(name)
     print(f"Enrolled {name}: {key.hex()}")

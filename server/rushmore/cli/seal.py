@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from rushmore import panel
 from rushmore.cli.command import Commands, add_command
 from rushmore.cli.quiet import quiet_decoders
-from rushmore.content.header import MAX_FRAME_SIZE, MAX_SIDE, Cipher, Format
+from rushmore.content.header import MAGIC, MAX_FRAME_SIZE, MAX_SIDE, Cipher, Format
 from rushmore.errors import RushmoreError, about
 from rushmore.files import check_output, read_limited
 from rushmore.names import DEFAULT_APP, DEFAULT_DEVICE
@@ -32,15 +32,36 @@ def register(commands: Commands) -> None:
         default=DEFAULT_DEVICE,
         help="an enrolled device's name, or its key in hex (default: %(default)s)",
     )
-    option("--fps", metavar="N", type=_fps, help="frames a second (default: the file's, else 10)")
-    option("--frame", metavar="N", type=int, help="seal only this frame, counting from 0")
-    _add_rendering(parser)
+    option("--for-service", action="store_true", help="seal it for `publish`, not for a device")
+    add_sealing_options(parser)
 
     parser = add_command(commands, "preview", preview)
     _add_files(parser, "OUT.png")
     parser.add_argument("--frame", metavar="N", type=int, help="counting from 0 (default: 0)")
     parser.set_defaults(fps=None)
     _add_rendering(parser)
+
+
+def add_sealing_options(parser: ArgumentParser) -> None:
+    option = parser.add_argument
+    option("--fps", metavar="N", type=_fps, help="frames a second (default: the file's, else 10)")
+    option("--frame", metavar="N", type=int, help="seal only this frame, counting from 0")
+    _add_rendering(parser)
+
+
+def is_sealed(arguments: Namespace) -> bool:
+    """Whether the input is sealed already. If so, it refuses the options that would be ignored."""
+    if not arguments.input.is_file():
+        return False
+    with arguments.input.open("rb") as file:
+        if file.read(len(MAGIC)) != MAGIC:
+            return False
+    parser = ArgumentParser()
+    add_sealing_options(parser)
+    for name, default in vars(parser.parse_args([])).items():
+        if getattr(arguments, name) != default:
+            raise RushmoreError(f"{arguments.input} is already sealed, so --{name} cannot apply")
+    return True
 
 
 def _add_files(parser: ArgumentParser, output: str) -> None:
@@ -96,22 +117,37 @@ def seal(arguments: Namespace) -> None:
 
     Example: rushmore seal study/ -o scan.rsm --app viewer --caption "Ada King"
     """
-    from rushmore import api, sealing
+    from rushmore import api
     from rushmore.deployment import Deployment
 
-    options = _options(arguments)
-    to = api.recipient(Deployment(arguments.deployment), app=arguments.app, device=arguments.device)
-    notes: list[str] = []
-    if options.format is Format.DATA:
-        summary = _seal_data(arguments, to, options)
+    deployment = Deployment(arguments.deployment)
+    app, device = arguments.app, arguments.device
+    if not arguments.for_service:
+        to = api.recipient(deployment, app=app, device=device)
+        fate = f"Its grant, for {app} on the device {device}, never expires."
+    elif (app, device) == (DEFAULT_APP, DEFAULT_DEVICE):
+        from rushmore.service.folder import ServiceFolder
+
+        to = ServiceFolder(deployment).prepare().recipient()
+        fate = "Only the service can open it. Pass it to `rushmore publish`."
     else:
-        with quiet_decoders():
-            size, form, frames, notes = sealing.seal_file(
-                arguments.input, arguments.output, to, options
-            )
-        summary = f"{size} {form}, {frames} frame{'s' * (frames != 1)}"
-    print(f"Sealed {arguments.output}: {summary}.", *notes, sep="\n")
-    print(f"Its grant, for {arguments.app} on the device {arguments.device}, never expires.")
+        raise RushmoreError("with --for-service, give --app and --device to `grant` instead")
+    summary, notes = seal_for(arguments, to)
+    print(f"Sealed {arguments.output}: {summary}.", *notes, fate, sep="\n")
+
+
+def seal_for(arguments: Namespace, to: "Recipient") -> tuple[str, list[str]]:
+    """Seals the input to the output. Returns a summary, and notes for the user."""
+    from rushmore import sealing
+
+    options = _options(arguments)
+    if options.format is Format.DATA:
+        return _seal_data(arguments, to, options), []
+    with quiet_decoders():
+        size, form, frames, notes = sealing.seal_file(
+            arguments.input, arguments.output, to, options
+        )
+    return f"{size} {form}, {frames} frame{'s' * (frames != 1)}", notes
 
 
 def _seal_data(arguments: Namespace, to: "Recipient", options: "Options") -> str:

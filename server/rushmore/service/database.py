@@ -59,7 +59,7 @@ class Database:
                     f"{self.path} has version {version} of the {part} tables, and this rushmore"
                     f" knows {len(schema)}; upgrade it"
                 )
-            for step in schema[version:]:
+            for number, step in enumerate(schema[version:], version + 1):
                 for statement in step:
                     db.execute(statement)
-                db.execute("REPLACE INTO versions VALUES (?, ?)", (part, len(schema)))
+                db.execute("REPLACE INTO versions VALUES (?, ?)", (part, number))

@@ -57,6 +57,10 @@ def seal(header: Header, frames: Iterable[bytes], duration_us: int = 0) -> Seale
     return Sealed(b"".join([header.pack(), bytes(GRANT_SIZE), *sealed]), key)
 
 
+def prefix_of(item: str, prefixes: Iterable[str]) -> str | None:
+    return max((prefix for prefix in prefixes if item.startswith(prefix)), key=len, default=None)
+
+
 MakeItem = Callable[[Database, Request], Sealed]
 
 # An administrator's command, from a JSON object to a JSON object. It is served, behind the token,

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The primitives and the two keys that the secure world takes from its
+ * The primitives and the keys that the secure world takes from its
  * platform: OP-TEE on the board, libsodium in host tests. All of them may
  * yield, so none may be called in monitor mode or under a spinlock. Those that
  * return bool return false on any failure.
@@ -28,11 +28,21 @@ bool hal_hmac_sha256(uint8_t tag[HAL_SHA256_SIZE], const void *key,
 bool hal_signed_by_deployment(const uint8_t digest[HAL_SHA256_SIZE],
 			      const uint8_t signature[HAL_SIGNATURE_SIZE]);
 
+/* X25519. Fails on a low-order peer. */
+bool hal_agree(uint8_t shared[HAL_KEY_SIZE],
+	       const uint8_t private_key[HAL_KEY_SIZE],
+	       const uint8_t peer[HAL_KEY_SIZE]);
+
 /* The device's X25519 key, which derives from its unique key. */
 bool hal_device_public_key(uint8_t public_key[HAL_KEY_SIZE]);
 /* Fails on a low-order peer. */
 bool hal_device_agree(uint8_t shared[HAL_KEY_SIZE],
 		      const uint8_t peer[HAL_KEY_SIZE]);
+
+/* The device's Ed25519 key, which derives likewise and signs only receipts. */
+bool hal_receipt_public_key(uint8_t public_key[HAL_KEY_SIZE]);
+bool hal_sign_receipt(uint8_t signature[HAL_SIGNATURE_SIZE],
+		      const uint8_t digest[HAL_SHA256_SIZE]);
 
 /* These never yield. */
 bool hal_sha256_matches(const uint8_t digest[HAL_SHA256_SIZE], const void *data,

@@ -36,6 +36,10 @@
 	X(lock)		/* an attested space maps only verified copies */ \
 	X(context)	/* a thread resumes only as it left off */ \
 	X(mac)		/* a request's MAC is checked */ \
+	X(service_certificate) /* a service's key is the deployment's */ \
+	X(grant_once)	/* a service's grant is accepted once */ \
+	X(grant_expiry)	/* ... and ends on time */ \
+	X(grant_owner)	/* ... and serves only the process that asked */ \
 	X(replay)	/* a counter is accepted once */
 /* clang-format on */
 

@@ -34,4 +34,10 @@ void hal_overlay_pause(void);
 
 void hal_overlay_set_led(bool lit);
 
+/*
+ * From this time of hal/timer.h, whatever Linux does, the overlay is clear and
+ * the LED dark. Flips still land. Naming a time that is yet to come ends that.
+ */
+void hal_overlay_hide_at(uint64_t when);
+
 #endif

@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/*
+ * The Cortex-A9's global timer. The SCU closes it to Linux and no DMA master
+ * reaches it. It runs at half of the cores' clock and has no gate of its own,
+ * and after the seal Linux can change neither that clock's PLL nor its divider
+ * (integrity-monitor/registers.c, platform/csu.c). The GPT and the EPITs would
+ * not do: they share one CSU field, and Linux needs the GPT.
+ */
+#include <hal/imx6.h>
+#include <hal/timer.h>
+#include <io.h>
+#include <kernel/interrupt.h>
+#include <kernel/panic.h>
+#include <util.h>
+
+#include "display.h"
+
+#define INPUT_KHZ 396000
+#define INTERRUPT 27
+
+#define GLOBAL_TIMER (IMX6_MPCORE + 0x200)
+#define COUNT_LOW 0x00
+#define COUNT_HIGH 0x04
+#define CONTROL 0x08
+#define RUNNING (BIT32(0) | SHIFT_U32(INPUT_KHZ / HAL_TICKS_PER_MS - 1, 8))
+/* Each core has its own copy of these two bits and of what follows. */
+#define ALARM_ON (BIT32(1) | BIT32(2))
+#define STATUS 0x0c
+#define STATUS_RANG BIT32(0)
+#define ALARM_LOW 0x10
+#define ALARM_HIGH 0x14
+
+_Static_assert(INPUT_KHZ % HAL_TICKS_PER_MS == 0, "the prescaler is exact");
+
+static vaddr_t timer;
+
+uint64_t hal_timer_now(void)
+{
+	uint32_t high, low;
+
+	do {
+		high = io_read32(timer + COUNT_HIGH);
+		low = io_read32(timer + COUNT_LOW);
+	} while (high != io_read32(timer + COUNT_HIGH));
+	return reg_pair_to_64(high, low);
+}
+
+void display_set_alarm(uint64_t when)
+{
+	io_write32(timer + CONTROL, RUNNING);
+	io_write32(timer + STATUS, STATUS_RANG);
+	if (when == HAL_NEVER)
+		return;
+	io_write32(timer + ALARM_LOW, (uint32_t)when);
+	io_write32(timer + ALARM_HIGH, when >> 32);
+	io_write32(timer + CONTROL, RUNNING | ALARM_ON);
+	interrupt_enable(interrupt_get_main_chip(), INTERRUPT);
+}
+
+static enum itr_return ring(struct itr_handler *handler __unused)
+{
+	display_on_alarm();
+	return ITRR_HANDLED;
+}
+
+/* The interrupt becomes a FIQ, which the normal world cannot mask. */
+void display_start_timer(void)
+{
+	static struct itr_handler handler = { .it = INTERRUPT,
+					      .handler = ring };
+
+	timer = display_register(GLOBAL_TIMER);
+	io_write32(timer + CONTROL, RUNNING);
+	if (interrupt_add_handler_with_chip(interrupt_get_main_chip(),
+					    &handler))
+		panic("the timer's interrupt is taken");
+}

@@ -1,0 +1,114 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * What the secure world and a content service say to each other: little-endian,
+ * with no padding. docs/protocol.md gives the exchange. It is
+ * Noise_XK_25519_ChaChaPoly_SHA256, which the device starts; a field marked
+ * "sealed" travels encrypted, and the tag after it is its own.
+ */
+#ifndef DISPLAY_FETCH_H
+#define DISPLAY_FETCH_H
+
+#include <display/content.h>
+
+/* The version of the four messages. */
+#define RM_FETCH_PROLOGUE "rushmore fetch 1"
+#define RM_ITEM_ID_SIZE 64
+
+#define RM_SERVICE_MAGIC 0x56534d52 /* "RMSV" */
+#define RM_SERVICE_VERSION 1
+
+/* The deployment's word that this is its service (hal/crypto.h). */
+struct rm_service_certificate {
+	uint32_t magic;
+	uint16_t version;
+	uint16_t zero;
+	uint8_t key[32]; /* the service's static X25519 key */
+	uint8_t signature[64];
+};
+
+/* Device to service: e, es */
+struct rm_fetch_hello {
+	uint8_t ephemeral[32];
+	char item[RM_ITEM_ID_SIZE]; /* sealed; padded with at least one NUL */
+	uint8_t tag[RM_TAG_SIZE];
+};
+
+/* Service to device: e, ee */
+struct rm_fetch_challenge {
+	uint8_t ephemeral[32];
+	uint8_t tag[RM_TAG_SIZE];
+};
+
+/* Unset on the unauthenticated firmware, where nobody knows the caller. */
+#define RM_CLAIM_ATTESTED 1
+
+struct rm_claims {
+	char app[32];
+	uint8_t measurement[32];
+	uint8_t receipt_key[32]; /* the device's Ed25519 key */
+	uint32_t app_version;
+	uint32_t flags;
+};
+
+/* Device to service: s, se. The handshake hash after it is the grant's id. */
+struct rm_fetch_evidence {
+	uint8_t device[32]; /* sealed */
+	uint8_t device_tag[RM_TAG_SIZE];
+	struct rm_claims claims; /* sealed */
+	uint8_t tag[RM_TAG_SIZE];
+};
+
+struct rm_terms {
+	uint8_t content[RM_DIGEST_SIZE];
+	uint8_t key[RM_CONTENT_KEY_SIZE];
+	uint32_t lifetime_ms; /* from the hello */
+	uint32_t zero;
+};
+
+/* Service to device: the first and only transport message. */
+struct rm_fetch_grant {
+	struct rm_terms terms; /* sealed */
+	uint8_t tag[RM_TAG_SIZE];
+};
+
+#define RM_RECEIPT_MAGIC 0x43524d52 /* "RMRC" */
+#define RM_RECEIPT_VERSION 1
+
+/*
+ * signature = the receipt key's Ed25519 signature, whose message is the SHA-256
+ * of all that comes before it.
+ */
+struct rm_receipt {
+	uint32_t magic;
+	uint16_t version;
+	uint16_t zero;
+	uint8_t grant[32];
+	uint8_t content[RM_DIGEST_SIZE];
+	char app[32];
+	/* How many frames the panel has scanned out; at least 1. */
+	uint32_t frames;
+	/* The largest part of the panel that one of them took on appearing. */
+	uint32_t pixels;
+	/* From the hello until this receipt. */
+	uint64_t age_ms;
+	uint8_t signature[64];
+};
+
+/* The arguments of the commands in display/commands.h that need a struct. */
+struct rm_hello_args {
+	struct rm_service_certificate certificate;
+	char item[RM_ITEM_ID_SIZE];
+};
+
+struct rm_accept_args {
+	struct rm_fetch_grant grant;
+	struct rm_content_header header;
+};
+
+_Static_assert(sizeof(struct rm_service_certificate) == 104, "no padding");
+_Static_assert(sizeof(struct rm_fetch_hello) == 112, "no padding");
+_Static_assert(sizeof(struct rm_fetch_evidence) == 168, "no padding");
+_Static_assert(sizeof(struct rm_fetch_grant) == 88, "no padding");
+_Static_assert(sizeof(struct rm_receipt) == 184, "no padding");
+
+#endif

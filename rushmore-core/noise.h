@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * The initiator of Noise_XK_25519_ChaChaPoly_SHA256. Each step may yield, and
+ * after one fails the state is good only for wiping.
+ */
+#ifndef DISPLAY_NOISE_H
+#define DISPLAY_NOISE_H
+
+#include <display/fetch.h>
+#include <hal/crypto.h>
+
+struct rm_noise {
+	uint8_t hash[HAL_SHA256_SIZE];
+	uint8_t chain[HAL_SHA256_SIZE];
+	uint32_t key[8];
+	uint32_t nonce;
+	uint8_t ephemeral[HAL_KEY_SIZE]; /* private */
+};
+
+/* Each takes a message with its payload plain, and finishes it in place. */
+bool rm_noise_hello(struct rm_noise *noise, const uint8_t *service,
+		    struct rm_fetch_hello *hello);
+bool rm_noise_evidence(struct rm_noise *noise,
+		       const struct rm_fetch_challenge *challenge,
+		       struct rm_fetch_evidence *evidence);
+
+/* Decrypts in place. */
+bool rm_noise_open_grant(const struct rm_noise *noise,
+			 struct rm_fetch_grant *grant);
+
+#endif

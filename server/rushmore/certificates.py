@@ -1,0 +1,164 @@
+"""The deployment's X.509 authority, and the certificates by which it enrols devices."""
+
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
+
+from cryptography import x509
+from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
+from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PublicKey
+from cryptography.hazmat.primitives.serialization import Encoding
+from cryptography.x509.oid import NameOID
+
+from rushmore import files
+from rushmore.deployment import Deployment
+from rushmore.errors import RushmoreError
+from rushmore.names import check_device_name
+
+_RECEIPT_KEY = "urn:rushmore:receipt-key:"
+# RFC 5280's date for a certificate that lasts as long as its device.
+_FOR_EVER = datetime(9999, 12, 31, 23, 59, 59, tzinfo=UTC)
+_CLOCK_SKEW = timedelta(days=1)
+
+
+class Device(NamedTuple):
+    name: str
+    key: bytes
+    receipt_key: bytes | None
+
+
+def make_authority(deployment: Deployment) -> None:
+    """Makes whatever is missing and replaces nothing."""
+    if deployment.authority_path.exists():
+        return
+    name = _name(f"Rushmore deployment {deployment.public_key().hex()[:16]}")
+    if not deployment.authority_key_path.exists():
+        pem = Ed25519PrivateKey.generate().private_bytes(
+            Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+        )
+        files.create(deployment.authority_key_path, pem, 0o600)
+    key = _authority_key(deployment)
+    builder = _draft(name, key.public_key(), name, is_authority=True).add_extension(
+        x509.SubjectKeyIdentifier.from_public_key(key.public_key()), critical=False
+    )
+    files.create(deployment.authority_path, builder.sign(key, None).public_bytes(Encoding.PEM))
+
+
+def certify(deployment: Deployment, name: str, receipt_key: bytes | None = None) -> bytes:
+    """An enrolled device's certificate, as PEM. It is issued unless a fitting one is there."""
+    wanted = Device(name, deployment.device_key(name), receipt_key)
+    path = deployment.devices_path / f"{check_device_name(name)}.crt"
+    make_authority(deployment)
+    if path.exists():
+        pem = path.read_bytes()
+        try:
+            found = check(deployment, pem)
+            if wanted in (found, found._replace(receipt_key=None)):
+                return pem
+        except RushmoreError:
+            pass
+    pem = _issue(deployment, wanted)
+    with files.replacing(path) as file:
+        file.write(pem)
+    return pem
+
+
+def check(deployment: Deployment, pem: bytes) -> Device:
+    """Refuses all but a current device certificate from this deployment's authority."""
+    authority = _authority(deployment)
+    try:
+        certificate = x509.load_pem_x509_certificate(pem)
+        certificate.verify_directly_issued_by(authority)
+        key = certificate.public_key()
+        [name] = certificate.subject.get_attributes_for_oid(NameOID.COMMON_NAME)
+        receipt_key = _receipt_key(certificate)
+    except (ValueError, TypeError, InvalidSignature, UnsupportedAlgorithm, x509.InvalidVersion):
+        raise RushmoreError(
+            "the device's certificate is not from this deployment's CA; enrol the device again"
+        ) from None
+    if not isinstance(key, X25519PublicKey):
+        raise RushmoreError("that certificate is not a device's")
+    if not certificate.not_valid_before_utc <= datetime.now(UTC) <= certificate.not_valid_after_utc:
+        raise RushmoreError("the device's certificate is not valid today; check the clock")
+    return Device(check_device_name(str(name.value)), key.public_bytes_raw(), receipt_key)
+
+
+def _receipt_key(certificate: x509.Certificate) -> bytes | None:
+    try:
+        names = certificate.extensions.get_extension_for_class(x509.SubjectAlternativeName).value
+    except x509.ExtensionNotFound:
+        return None
+    for uri in names.get_values_for_type(x509.UniformResourceIdentifier):
+        if uri.startswith(_RECEIPT_KEY):
+            return bytes.fromhex(uri.removeprefix(_RECEIPT_KEY))
+    return None
+
+
+def _issue(deployment: Deployment, device: Device) -> bytes:
+    key, authority = _authority_key(deployment), _authority(deployment)
+    if key.public_key() != authority.public_key():
+        raise RushmoreError(
+            f"{deployment.authority_key_path} is not the key of {deployment.authority_path};"
+            " restore the one that changed"
+        )
+    public = X25519PublicKey.from_public_bytes(device.key)
+    builder = _draft(_name(device.name), public, authority.subject, is_authority=False)
+    builder = builder.add_extension(
+        x509.AuthorityKeyIdentifier.from_issuer_public_key(key.public_key()), critical=False
+    )
+    if device.receipt_key:
+        uri = x509.UniformResourceIdentifier(_RECEIPT_KEY + device.receipt_key.hex())
+        builder = builder.add_extension(x509.SubjectAlternativeName([uri]), critical=False)
+    return builder.sign(key, None).public_bytes(Encoding.PEM)
+
+
+def _draft(
+    subject: x509.Name,
+    key: Ed25519PublicKey | X25519PublicKey,
+    issuer: x509.Name,
+    *,
+    is_authority: bool,
+) -> x509.CertificateBuilder:
+    usage = x509.KeyUsage(
+        digital_signature=False,
+        content_commitment=False,
+        key_encipherment=False,
+        data_encipherment=False,
+        key_agreement=not is_authority,
+        key_cert_sign=is_authority,
+        crl_sign=False,
+        encipher_only=False,
+        decipher_only=False,
+    )
+    constraints = x509.BasicConstraints(is_authority, 0 if is_authority else None)
+    start = datetime.now(UTC) - _CLOCK_SKEW
+    return (
+        x509.CertificateBuilder(issuer, subject, key, x509.random_serial_number(), start, _FOR_EVER)
+        .add_extension(constraints, critical=True)
+        .add_extension(usage, critical=True)
+    )
+
+
+def _name(text: str) -> x509.Name:
+    return x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, text)])
+
+
+def _authority(deployment: Deployment) -> x509.Certificate:
+    try:
+        return x509.load_pem_x509_certificate(deployment.authority_path.read_bytes())
+    except (ValueError, FileNotFoundError):
+        raise RushmoreError(
+            f"{deployment.authority_path} is missing or damaged; restore it from your backup"
+        ) from None
+
+
+def _authority_key(deployment: Deployment) -> Ed25519PrivateKey:
+    path = deployment.authority_key_path
+    try:
+        key = serialization.load_pem_private_key(path.read_bytes(), None)
+        if isinstance(key, Ed25519PrivateKey):
+            return key
+    except (ValueError, TypeError, FileNotFoundError):
+        pass
+    raise RushmoreError(f"{path} is missing or damaged; restore it from your backup")

@@ -1,0 +1,50 @@
+"""Puts the service together from its folder and its extensions. It knows nothing of HTTP."""
+
+from collections.abc import Sequence
+from http import HTTPStatus
+
+from rushmore.deployment import Deployment
+from rushmore.errors import RushmoreError
+from rushmore.service import wire
+from rushmore.service.database import Database
+from rushmore.service.errors import Refused
+from rushmore.service.folder import ServiceFolder
+from rushmore.service.installed import EXTENSIONS
+from rushmore.service.items import Extension, prefix_of
+from rushmore.service.link import Link
+from rushmore.service.operations import Json, Operations
+from rushmore.service.schema import SCHEMA
+from rushmore.service.store import Store
+
+
+class Service:
+    def __init__(
+        self, deployment: Deployment, extensions: Sequence[Extension] = EXTENSIONS
+    ) -> None:
+        self.folder = ServiceFolder(deployment).prepare()
+        self.extensions = extensions
+        self._makers = {prefix: make for each in extensions for prefix, make in each.items.items()}
+        self._operations = Operations(deployment, self._makers).table()
+        self.database = Database(self.folder.database_path)
+        try:
+            self.database.migrate("service", SCHEMA)
+            for extension in extensions:
+                self.database.migrate(extension.name, extension.schema)
+                self._operations.update(extension.operations)
+            self.store = Store(self.folder, self.database)
+            self.link = Link(self.folder, self.database, self.store, self._makers)
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self.database.close()
+
+    def call(self, operation: str, fields: Json) -> Json:
+        if operation not in self._operations:
+            raise Refused(f"the service has no command {operation!a}", HTTPStatus.NOT_FOUND)
+        return self._operations[operation](self.database, fields)
+
+    def check_publishable(self, item: str) -> None:
+        if prefix := prefix_of(wire.check_item_id(item), self._makers):
+            raise RushmoreError(f"the service makes the items under {prefix}; choose another id")

@@ -1,0 +1,51 @@
+"""The audit log as lines of text, CSV or JSON."""
+
+import csv
+import io
+import json
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from rushmore.service.audit import COLUMNS
+
+Entries = Iterable[dict[str, Any]]
+
+_PROOF = ("receipt", "receipt_key")
+_DIGESTS = ("content", "grant", "key", "measurement")
+_SHORT_DIGEST = 12
+
+
+def as_text(entries: Entries) -> Iterator[str]:
+    for entry in entries:
+        words = [f"{name}={entry[name]}" for name in ("device", "app", "item") if entry[name]]
+        words += [
+            f"{name}={value[:_SHORT_DIGEST] if name in _DIGESTS else json.dumps(value)}"
+            for name, value in entry["detail"].items()
+            if name not in _PROOF
+        ]
+        yield f"{entry['number']:>5} {entry['time']} {entry['event']:<10} {' '.join(words)}\n"
+
+
+def as_json(entries: Entries) -> Iterator[str]:
+    return (json.dumps(entry) + "\n" for entry in entries)
+
+
+def as_csv(entries: Entries) -> Iterator[str]:
+    yield _csv_line(COLUMNS)
+    for entry in entries:
+        flat = {**entry, "detail": json.dumps(entry["detail"])}
+        yield _csv_line(str(flat[column]) for column in COLUMNS)
+
+
+def _csv_line(cells: Iterable[str]) -> str:
+    """A name may begin with + or -, which a spreadsheet would run as a formula."""
+    line = io.StringIO()
+    csv.writer(line).writerow("'" * cell.startswith(tuple("=+-@\t\r")) + cell for cell in cells)
+    return line.getvalue()
+
+
+FORMATS: dict[str, Callable[[Entries], Iterator[str]]] = {
+    "text": as_text,
+    "csv": as_csv,
+    "json": as_json,
+}

@@ -1,0 +1,150 @@
+"""What the service does for a device: the handshake, the grant and the receipt."""
+
+import io
+import os
+from collections.abc import Iterator, Mapping
+from hashlib import sha256
+from typing import BinaryIO, NamedTuple
+
+from rushmore import signature
+from rushmore.content.file import PREAMBLE_SIZE
+from rushmore.content.grant import GRANT_SIZE
+from rushmore.content.header import HEADER_SIZE
+from rushmore.errors import RushmoreError
+from rushmore.service import audit, policy, wire
+from rushmore.service.database import Database
+from rushmore.service.errors import Refused
+from rushmore.service.folder import ServiceFolder
+from rushmore.service.handshakes import Handshakes, Pending
+from rushmore.service.items import MakeItem, Request, prefix_of
+from rushmore.service.noise import Responder
+from rushmore.service.store import Store
+
+_CHUNK = 1 << 20
+
+
+class Delivery(NamedTuple):
+    size: int
+    chunks: Iterator[bytes]
+
+
+class Link:
+    def __init__(
+        self,
+        folder: ServiceFolder,
+        database: Database,
+        store: Store,
+        makers: Mapping[str, MakeItem],
+    ) -> None:
+        self.certificate = folder.certificate()
+        self._secret = folder.link_key()
+        self._deployment = folder.deployment
+        self._database = database
+        self._store = store
+        self._makers = makers
+        self._handshakes = Handshakes()
+
+    def hello(self, message: bytes) -> bytes:
+        _expect_size(message, wire.HELLO_SIZE, "a hello")
+        noise = Responder(self._secret)
+        item, challenge = noise.answer(message)
+        pending = Pending(noise, wire.unpack_item_id(item))
+        self._handshakes.add(challenge[: wire.KEY_SIZE], pending)
+        return challenge
+
+    def grant(self, message: bytes) -> Delivery:
+        _expect_size(message, wire.KEY_SIZE + wire.EVIDENCE_SIZE, "a request for a grant")
+        noise, item = self._handshakes.take(message[: wire.KEY_SIZE])
+        key, payload = noise.read_evidence(message[wire.KEY_SIZE :])
+        claims = wire.Claims.unpack(payload)
+        # A stranger's refusal is not logged, or anyone could fill the disk.
+        with self._database.transaction() as db:
+            device = policy.device_name(db, key)
+        try:
+            return self._release(noise, key, claims, item)
+        except Refused as refusal:
+            with self._database.transaction() as db:
+                who = {"device": device, "app": claims.app or "", "item": item}
+                audit.record(db, "refused", **who, cause=str(refusal))
+            raise
+
+    def _release(self, noise: Responder, key: bytes, claims: wire.Claims, item: str) -> Delivery:
+        prefix = prefix_of(item, self._makers)
+        with self._database.transaction() as db:
+            device, app, ttl = policy.decide(db, self._deployment, key, claims, item, prefix)
+        request = Request(device, app, claims.version, claims.measurement, item, noise.hash, ttl)
+        file: BinaryIO
+        if prefix:
+            made = self._makers[prefix](self._database, request)
+            file, content_key = io.BytesIO(made.file), made.key
+        else:
+            file, content_key = self._store.open(item)
+        try:
+            header = file.read(HEADER_SIZE)
+            digest = sha256(header).digest()
+            self._record(request, digest, claims.receipt_key)
+        except BaseException:
+            file.close()
+            raise
+        grant = noise.seal_grant(wire.pack_terms(digest, content_key, ttl * 1000))
+        size = len(grant) + file.seek(0, os.SEEK_END)
+        return Delivery(size, _chunks(grant + header + bytes(GRANT_SIZE), file))
+
+    def _record(self, request: Request, digest: bytes, receipt_key: bytes) -> None:
+        """On disk before the key leaves."""
+        who = {"device": request.device, "app": request.app, "item": request.item}
+        with self._database.transaction() as db:
+            db.execute(
+                "INSERT INTO releases VALUES (?, ?, ?, ?, ?, ?, 0)",
+                (request.grant, *who.values(), digest, receipt_key),
+            )
+            audit.record(
+                db,
+                "released",
+                **who,
+                grant=request.grant.hex(),
+                content=digest.hex(),
+                version=request.version,
+                measurement=request.measurement.hex(),
+                ttl=request.ttl,
+            )
+
+    def receipt(self, signed: bytes) -> bool:
+        """False if this grant's receipt was logged before."""
+        receipt = wire.Receipt.unpack(signed)
+        with self._database.transaction() as db:
+            row = db.execute("SELECT * FROM releases WHERE id = ?", (receipt.grant,)).fetchone()
+            if not row or not signature.is_valid(signed, row["receipt_key"]):
+                raise Refused("the receipt is not signed by a device that got this grant")
+            if (receipt.content, receipt.app) != (row["content"], row["app"]) or not receipt.frames:
+                raise Refused("the receipt is not for what this grant released")
+            if row["receipted"]:
+                return False
+            db.execute("UPDATE releases SET receipted = 1 WHERE id = ?", (receipt.grant,))
+            audit.record(
+                db,
+                "shown",
+                device=row["device"],
+                app=row["app"],
+                item=row["item"],
+                grant=receipt.grant.hex(),
+                frames=receipt.frames,
+                pixels=receipt.pixels,
+                age_ms=receipt.age_ms,
+                receipt=signed.hex(),
+                receipt_key=row["receipt_key"].hex(),
+            )
+        return True
+
+
+def _expect_size(message: bytes, size: int, what: str) -> None:
+    if len(message) != size:
+        raise RushmoreError(f"{what} is {size} bytes, not {len(message)}")
+
+
+def _chunks(head: bytes, file: BinaryIO) -> Iterator[bytes]:
+    with file:
+        file.seek(PREAMBLE_SIZE)
+        yield head + file.read(_CHUNK)
+        while chunk := file.read(_CHUNK):
+            yield chunk

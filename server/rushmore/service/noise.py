@@ -1,0 +1,130 @@
+"""Noise_XK_25519_ChaChaPoly_SHA256 (revision 34) on libsodium, with one transport message.
+
+An object serves one handshake, its methods run once each and in order, and after one has raised
+it must be dropped.
+"""
+
+import hmac
+import os
+from hashlib import sha256
+
+from nacl import bindings as sodium
+from nacl.exceptions import CryptoError
+
+from rushmore.errors import RushmoreError
+from rushmore.service.wire import KEY_SIZE, PROLOGUE, TAG_SIZE
+
+PROTOCOL = b"Noise_XK_25519_ChaChaPoly_SHA256"
+
+
+def public_key(secret: bytes) -> bytes:
+    return sodium.crypto_scalarmult_base(secret)
+
+
+class _Party:
+    def __init__(self, secret: bytes, service_key: bytes) -> None:
+        self.hash = self._chain = PROTOCOL
+        self._key, self._count = b"", 0
+        self._secret = secret
+        self._ephemeral = os.urandom(KEY_SIZE)
+        self._mix_hash(PROLOGUE)
+        self._mix_hash(service_key)
+
+    def _mix_hash(self, data: bytes) -> bytes:
+        self.hash = sha256(self.hash + data).digest()
+        return data
+
+    def _mix_key(self, material: bytes) -> None:
+        secret = hmac.digest(self._chain, material, "sha256")
+        self._chain = hmac.digest(secret, b"\1", "sha256")
+        self._key, self._count = hmac.digest(secret, self._chain + b"\2", "sha256"), 0
+
+    def _agree(self, secret: bytes, peer: bytes) -> None:
+        if len(peer) != KEY_SIZE:
+            raise RushmoreError("the handshake's message is cut short")
+        try:
+            self._mix_key(sodium.crypto_scalarmult(secret, peer))
+        except CryptoError:
+            raise RushmoreError("a key in the handshake is a low-order point") from None
+
+    def _split(self) -> None:
+        """The second key, for what the service sends, is MixKey() of nothing."""
+        self._mix_key(b"")
+
+    def _nonce(self) -> bytes:
+        self._count += 1
+        return bytes(4) + (self._count - 1).to_bytes(8, "little")
+
+    def _encrypt(self, plain: bytes, associated: bytes) -> bytes:
+        return sodium.crypto_aead_chacha20poly1305_ietf_encrypt(
+            plain, associated, self._nonce(), self._key
+        )
+
+    def _decrypt(self, sealed: bytes, associated: bytes) -> bytes:
+        if len(sealed) < TAG_SIZE:
+            raise RushmoreError("the handshake's message is cut short")
+        try:
+            return sodium.crypto_aead_chacha20poly1305_ietf_decrypt(
+                sealed, associated, self._nonce(), self._key
+            )
+        except CryptoError:
+            raise RushmoreError("the message was changed, or is for another handshake") from None
+
+    def _encrypt_and_hash(self, plain: bytes) -> bytes:
+        return self._mix_hash(self._encrypt(plain, self.hash))
+
+    def _decrypt_and_hash(self, sealed: bytes) -> bytes:
+        plain = self._decrypt(sealed, self.hash)
+        self._mix_hash(sealed)
+        return plain
+
+
+class Responder(_Party):
+    def __init__(self, secret: bytes) -> None:
+        super().__init__(secret, public_key(secret))
+
+    def answer(self, hello: bytes) -> tuple[bytes, bytes]:
+        """Returns the hello's payload, and the challenge."""
+        theirs = self._mix_hash(hello[:KEY_SIZE])
+        self._agree(self._secret, theirs)
+        payload = self._decrypt_and_hash(hello[KEY_SIZE:])
+        ours = self._mix_hash(public_key(self._ephemeral))
+        self._agree(self._ephemeral, theirs)
+        return payload, ours + self._encrypt_and_hash(b"")
+
+    def read_evidence(self, evidence: bytes) -> tuple[bytes, bytes]:
+        """Returns the device's key, whose secret it has now proved that it has, and the payload."""
+        device = self._decrypt_and_hash(evidence[: KEY_SIZE + TAG_SIZE])
+        self._agree(self._ephemeral, device)
+        payload = self._decrypt_and_hash(evidence[KEY_SIZE + TAG_SIZE :])
+        self._split()
+        return device, payload
+
+    def seal_grant(self, terms: bytes) -> bytes:
+        return self._encrypt(terms, b"")
+
+
+class Initiator(_Party):
+    """The secure world's side, for a simulated device."""
+
+    def __init__(self, secret: bytes, service_key: bytes) -> None:
+        super().__init__(secret, service_key)
+        self._service_key = service_key
+
+    def hello(self, payload: bytes) -> bytes:
+        ours = self._mix_hash(public_key(self._ephemeral))
+        self._agree(self._ephemeral, self._service_key)
+        return ours + self._encrypt_and_hash(payload)
+
+    def evidence(self, challenge: bytes, device_key: bytes, payload: bytes) -> bytes:
+        theirs = self._mix_hash(challenge[:KEY_SIZE])
+        self._agree(self._ephemeral, theirs)
+        self._decrypt_and_hash(challenge[KEY_SIZE:])
+        message = self._encrypt_and_hash(device_key)
+        self._agree(self._secret, theirs)
+        message += self._encrypt_and_hash(payload)
+        self._split()
+        return message
+
+    def open_grant(self, grant: bytes) -> bytes:
+        return self._decrypt(grant, b"")

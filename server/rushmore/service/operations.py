@@ -1,0 +1,143 @@
+"""The administrator's commands, each from a JSON object to a JSON object."""
+
+from collections.abc import Collection
+from http import HTTPStatus
+from typing import Any, TypeVar
+
+from rushmore import certificates, keyfile, revocations
+from rushmore.deployment import Deployment
+from rushmore.errors import RushmoreError
+from rushmore.names import check_device_name, pack_app_name
+from rushmore.service import audit, wire
+from rushmore.service.database import Database
+from rushmore.service.errors import Refused
+from rushmore.service.items import Operation, prefix_of
+
+AUDIT_PAGE = 1000
+
+Json = dict[str, Any]
+_Value = TypeVar("_Value", str, int, bool)
+
+
+class Operations:
+    def __init__(self, deployment: Deployment, prefixes: Collection[str]) -> None:
+        self._deployment = deployment
+        self._prefixes = prefixes
+
+    def table(self) -> dict[str, Operation]:
+        return {
+            "enrol": self._enrol,
+            "grant": self._grant,
+            "withdraw": _withdraw,
+            "revoke-device": _revoke_device,
+            "revocations": self._revocations,
+            "audit": _audit,
+        }
+
+    def _enrol(self, database: Database, fields: Json) -> Json:
+        pem = _field(fields, "certificate", str).encode(errors="replace")
+        name, key, _ = certificates.check(self._deployment, pem)
+        with database.transaction() as db:
+            old = db.execute("SELECT certificate FROM devices WHERE name = ?", (name,)).fetchone()
+            if not old or old["certificate"] != pem:
+                db.execute("REPLACE INTO devices VALUES (?, ?, ?)", (name, key, pem))
+                audit.record(db, "enrolled", device=name, key=key.hex())
+        return {"device": name}
+
+    def _grant(self, database: Database, fields: Json) -> Json:
+        item, app, device = _permission(fields)
+        ttl = _field(fields, "ttl", int)
+        if not 1 <= ttl <= wire.MAX_TTL:
+            raise RushmoreError(f"a grant lasts from 1 to {wire.MAX_TTL:,} seconds, not {ttl:,}")
+        build = _key(fields, "measurement") if fields.get("measurement") is not None else None
+        with database.transaction() as db:
+            published = db.execute("SELECT 1 FROM items WHERE id = ?", (item,)).fetchone()
+            if not published and not prefix_of(item, self._prefixes):
+                raise Refused(
+                    f"no item is published as {item}; use `rushmore publish`", HTTPStatus.NOT_FOUND
+                )
+            row = db.execute("SELECT key FROM devices WHERE name = ?", (device,)).fetchone()
+            if not row:
+                raise Refused(f"no device is enrolled as {device}", HTTPStatus.NOT_FOUND)
+            if db.execute("SELECT 1 FROM revoked_devices WHERE key = ?", (row["key"],)).fetchone():
+                raise Refused(
+                    f"{device} is revoked; first run `rushmore revoke --device {device} --undo`",
+                    HTTPStatus.CONFLICT,
+                )
+            db.execute(
+                "REPLACE INTO permissions VALUES (?, ?, ?, ?, ?)", (item, app, device, ttl, build)
+            )
+            pinned = build.hex() if build else "any"
+            audit.record(
+                db, "granted", device=device, app=app, item=item, ttl=ttl, measurement=pinned
+            )
+        return {}
+
+    def _revocations(self, database: Database, fields: Json) -> Json:
+        try:
+            signed = bytes.fromhex(_field(fields, "list", str))
+        except ValueError:
+            raise RushmoreError("the field `list` must be in hex") from None
+        old, new = revocations.adopt(self._deployment, signed)
+        app = _field(fields, "app", str) if "app" in fields else ""
+        with database.transaction() as db:
+            for name in sorted(old.rules.keys() | new.rules.keys() | {app} - {""}):
+                if name == app or old.rules.get(name) != new.rules.get(name):
+                    rule = new.rules.get(name)
+                    event = "revoked" if rule else "reinstated"
+                    audit.record(db, event, app=name, rule=str(rule or "none"), serial=new.serial)
+        return {"serial": new.serial}
+
+
+def _withdraw(database: Database, fields: Json) -> Json:
+    item, app, device = _permission(fields)
+    with database.transaction() as db:
+        if not db.execute(
+            "DELETE FROM permissions WHERE item = ? AND app = ? AND device = ?", (item, app, device)
+        ).rowcount:
+            raise Refused(f"{item} is not granted to {app} on {device}", HTTPStatus.NOT_FOUND)
+        audit.record(db, "withdrawn", device=device, app=app, item=item)
+    return {}
+
+
+def _revoke_device(database: Database, fields: Json) -> Json:
+    device, key = check_device_name(_field(fields, "device", str)), _key(fields, "key")
+    revoked = _field(fields, "revoked", bool)
+    with database.transaction() as db:
+        # The service may still know the name by a key that the deployment has since replaced.
+        known = db.execute("SELECT key FROM devices WHERE name = ?", (device,))
+        keys = [(each,) for each in {key, *(row["key"] for row in known)}]
+        if revoked:
+            db.executemany("REPLACE INTO revoked_devices VALUES (?)", keys)
+        elif not db.executemany("DELETE FROM revoked_devices WHERE key = ?", keys).rowcount:
+            raise Refused(f"{device} is not revoked", HTTPStatus.NOT_FOUND)
+        audit.record(db, "revoked" if revoked else "reinstated", device=device, key=key.hex())
+    return {}
+
+
+def _audit(database: Database, fields: Json) -> Json:
+    after = _field(fields, "after", int)
+    if not 0 <= after < 1 << 63:
+        raise RushmoreError("the field `after` must be an entry's number, or 0")
+    with database.transaction() as db:
+        return {"entries": audit.read(db, after, AUDIT_PAGE)}
+
+
+def _permission(fields: Json) -> tuple[str, str, str]:
+    item, app, device = (_field(fields, name, str) for name in ("item", "app", "device"))
+    pack_app_name(app)
+    return wire.check_item_id(item), app, check_device_name(device)
+
+
+def _field(fields: Json, name: str, kind: type[_Value]) -> _Value:
+    value = fields.get(name)
+    if not isinstance(value, kind) or isinstance(value, bool) != (kind is bool):
+        raise RushmoreError(f"the field `{name}` is missing, or is not of type {kind.__name__}")
+    return value
+
+
+def _key(fields: Json, name: str) -> bytes:
+    key = keyfile.parse_key(_field(fields, name, str))
+    if key is None:
+        raise RushmoreError(f"the {name} must be 64 hex digits")
+    return key

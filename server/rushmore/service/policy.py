@@ -1,0 +1,69 @@
+"""Decides whether an app on a device may have an item."""
+
+import sqlite3
+from typing import NamedTuple
+
+from rushmore import certificates, revocations
+from rushmore.deployment import Deployment
+from rushmore.errors import RushmoreError
+from rushmore.service.errors import Refused
+from rushmore.service.wire import Claims
+
+
+class Permission(NamedTuple):
+    device: str
+    app: str
+    ttl: int
+
+
+def device_name(db: sqlite3.Connection, key: bytes) -> str:
+    row = db.execute("SELECT name FROM devices WHERE key = ? ORDER BY name", (key,)).fetchone()
+    if not row:
+        raise Refused("this device is not enrolled; use `rushmore enrol` and `rushmore grant`")
+    return str(row["name"])
+
+
+def decide(
+    db: sqlite3.Connection,
+    deployment: Deployment,
+    key: bytes,
+    claims: Claims,
+    item: str,
+    prefix: str | None,
+) -> Permission:
+    """`prefix` is the dynamic item's, if it is one. A permission for the whole id comes first."""
+    if db.execute("SELECT 1 FROM revoked_devices WHERE key = ?", (key,)).fetchone():
+        raise Refused("this device has been revoked")
+    app = _sound_app(deployment, claims)
+    row = db.execute(
+        "SELECT * FROM permissions JOIN devices ON device = name"
+        " WHERE key = ? AND app = ? AND item IN (?, ?) ORDER BY length(item) DESC, name",
+        (key, app, item, prefix),
+    ).fetchone()
+    if not row:
+        raise Refused(f"{item} is not granted to {app} on this device; use `rushmore grant`")
+    if row["measurement"] not in (None, claims.measurement):
+        raise Refused(f"{item} is granted to another build of {app}")
+    _check_certificate(deployment, row["certificate"], key, claims)
+    return Permission(row["name"], app, row["ttl"])
+
+
+def _sound_app(deployment: Deployment, claims: Claims) -> str:
+    if claims.app is None:
+        raise Refused("the app is not attested: this device runs the unauthenticated firmware")
+    try:
+        rule = revocations.current(deployment).rules.get(claims.app)
+    except RushmoreError:
+        raise Refused("the service's revocation list is damaged, so it grants nothing") from None
+    if rule and rule.refuses(claims.version):
+        raise Refused(f"for {claims.app}, {rule}")
+    return claims.app
+
+
+def _check_certificate(deployment: Deployment, pem: bytes, key: bytes, claims: Claims) -> None:
+    try:
+        device = certificates.check(deployment, pem)
+    except RushmoreError:
+        raise Refused("this device's certificate does not check out; enrol it again") from None
+    if device.key != key or device.receipt_key not in (None, claims.receipt_key):
+        raise Refused("this device's keys are not those in its certificate")

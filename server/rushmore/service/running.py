@@ -1,0 +1,77 @@
+"""A service on a free loopback port, for tests and demos.
+
+with running(scratch_copy(Deployment("out/deployment"), tmp_path)) as service:
+    service.command("publish", "scan.nii", "--id", "scan")
+    service.admin.grant("scan", "rushmore-show", "emulated", 60)
+    board.start(f"rushmore-show --from {service.board_url} scan")
+"""
+
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from rushmore.deployment import Deployment
+from rushmore.errors import RushmoreError
+from rushmore.service.admin import RemoteAdmin
+
+_HOST_FROM_BOARD = "10.0.2.2"
+_STOP_SECONDS = 20
+
+
+@dataclass(frozen=True)
+class Running:
+    deployment: Deployment
+    process: "subprocess.Popen[str]"
+    url: str
+    admin: RemoteAdmin
+
+    @property
+    def board_url(self) -> str:
+        return self.url.replace("127.0.0.1", _HOST_FROM_BOARD)
+
+    def command(self, *arguments: object) -> str:
+        """Runs `rushmore ARGUMENTS --url URL`, and returns what it printed."""
+        command = _rushmore(self.deployment, *arguments, "--url", self.url)
+        done = subprocess.run(command, capture_output=True, text=True)
+        if done.returncode:
+            raise RushmoreError(done.stderr.strip())
+        return done.stdout
+
+
+def scratch_copy(deployment: Deployment, folder: Path) -> Deployment:
+    """The same signer and devices, with no service data and no revocations."""
+    copy = Deployment(folder)
+    copy.devices_path.mkdir(parents=True, exist_ok=True)
+    for path in (deployment.secret_path, deployment.public_path):
+        shutil.copy(path, copy.folder)
+    for path in deployment.devices_path.glob("*.pub"):
+        shutil.copy(path, copy.devices_path)
+    return copy
+
+
+@contextmanager
+def running(deployment: Deployment, port: int = 0) -> Iterator[Running]:
+    command = _rushmore(deployment, "serve", "--port", port)
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            assert process.stdout
+            url = process.stdout.readline().strip().removeprefix("Listening on ")
+            if not url:
+                raise RushmoreError("the service did not start; it has printed why")
+            yield Running(deployment, process, url, RemoteAdmin(deployment, url))
+        finally:
+            process.terminate()
+            try:
+                process.wait(_STOP_SECONDS)
+            except subprocess.TimeoutExpired:
+                process.kill()
+
+
+def _rushmore(deployment: Deployment, *arguments: object) -> list[str]:
+    return [sys.executable, "-P", "-m", "rushmore", "-d", str(deployment.folder)] + [
+        str(argument) for argument in arguments
+    ]

@@ -1,0 +1,114 @@
+"""A device in Python, for tests and load. It claims whatever it is told to, as no real one does.
+
+    device = SimulatedDevice.enrolled(deployment, "ward-3")
+    fetched = device.fetch(url, "scan")
+
+Its steps are separate too, so that a test can change or repeat any message.
+"""
+
+import os
+import urllib.error
+import urllib.request
+from dataclasses import dataclass, field
+from hashlib import sha256
+
+from nacl.signing import SigningKey
+
+from rushmore import certificates
+from rushmore.content.file import PREAMBLE_SIZE
+from rushmore.content.header import HEADER_SIZE, Header
+from rushmore.content.stripes import FrameCipher
+from rushmore.deployment import Deployment
+from rushmore.errors import RushmoreError
+from rushmore.names import DEFAULT_APP
+from rushmore.service import noise, wire
+from rushmore.service.errors import Refused
+
+_TIMEOUT_SECONDS = 120
+_DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+
+def send(url: str, path: str, body: bytes | None = None) -> bytes:
+    """A POST, or with no body a GET. A refusal raises Refused."""
+    request = urllib.request.Request(url + path, body, {"Content-Type": "application/octet-stream"})
+    try:
+        with _DIRECT.open(request, timeout=_TIMEOUT_SECONDS) as reply:
+            return bytes(reply.read())
+    except urllib.error.HTTPError as error:
+        with error:
+            raise Refused(error.read().decode(errors="replace"), error.code) from None
+
+
+@dataclass(frozen=True)
+class Fetched:
+    grant: bytes  # its id
+    key: bytes = field(repr=False)
+    lifetime_ms: int
+    file: bytes = field(repr=False)
+
+    @property
+    def header(self) -> Header:
+        return Header.unpack(self.file[:HEADER_SIZE])
+
+    def plain(self, frame: int = 0) -> bytes:
+        size = self.header.sealed_frame_size
+        start = PREAMBLE_SIZE + frame * size
+        return FrameCipher(self.header, self.key).open(frame, self.file[start : start + size])
+
+
+@dataclass
+class SimulatedDevice:
+    deployment_key: bytes
+    app: str | None = DEFAULT_APP  # None is the unauthenticated firmware
+    version: int = 1
+    measurement: bytes = bytes(32)
+    secret: bytes = field(default_factory=lambda: os.urandom(wire.KEY_SIZE), repr=False)
+    receipt_key: SigningKey = field(default_factory=SigningKey.generate, repr=False)
+    claimed_key: bytes | None = None  # sent in place of its own
+
+    @classmethod
+    def enrolled(
+        cls, deployment: Deployment, name: str, app: str = DEFAULT_APP
+    ) -> "SimulatedDevice":
+        device = cls(deployment.public_key(), app)
+        deployment.enrol(name, device.key)
+        certificates.certify(deployment, name, bytes(device.receipt_key.verify_key))
+        return device
+
+    @property
+    def key(self) -> bytes:
+        return noise.public_key(self.secret)
+
+    def hello(self, certificate: bytes, item: str) -> tuple[noise.Initiator, bytes]:
+        link = noise.Initiator(self.secret, wire.certified_key(certificate, self.deployment_key))
+        return link, link.hello(wire.pack_item_id(item))
+
+    def evidence(self, link: noise.Initiator, challenge: bytes) -> bytes:
+        """The whole body for /v1/grant."""
+        receipt_key = bytes(self.receipt_key.verify_key)
+        claims = wire.Claims(self.app, self.measurement, receipt_key, self.version)
+        evidence = link.evidence(challenge, self.claimed_key or self.key, claims.pack())
+        return challenge[: wire.KEY_SIZE] + evidence
+
+    def accept(self, link: noise.Initiator, answer: bytes) -> Fetched:
+        digest, key, lifetime_ms = wire.unpack_terms(link.open_grant(answer[: wire.GRANT_SIZE]))
+        file = answer[wire.GRANT_SIZE :]
+        if sha256(file[:HEADER_SIZE]).digest() != digest:
+            raise RushmoreError("the grant is for other content")
+        return Fetched(link.hash, key, lifetime_ms, file)
+
+    def attest(self, url: str, item: str) -> tuple[noise.Initiator, bytes]:
+        """All that comes before /v1/grant, and the body for that."""
+        link, hello = self.hello(send(url, "/v1/certificate"), item)
+        return link, self.evidence(link, send(url, "/v1/hello", hello))
+
+    def fetch(self, url: str, item: str) -> Fetched:
+        link, evidence = self.attest(url, item)
+        return self.accept(link, send(url, "/v1/grant", evidence))
+
+    def receipt(self, fetched: Fetched, frames: int = 1) -> bytes:
+        """The body for /v1/receipt."""
+        header = fetched.header
+        counts = (frames, header.width * header.height, 0)
+        receipt = wire.Receipt(fetched.grant, header.digest, self.app or "", *counts)
+        return receipt.sign(self.receipt_key)

@@ -1,0 +1,107 @@
+"""Published items: a sealed file each, whose key stays wrapped for the store's key.
+
+A file is on disk before its row is, and the row before the upload is acknowledged. So a kill can
+leave only a file that no row names, and sweep() removes those.
+"""
+
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from http import HTTPStatus
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from rushmore import files, signature
+from rushmore.content import grant
+from rushmore.content.file import PREAMBLE_SIZE, SealedFile
+from rushmore.content.header import HEADER_SIZE, Header
+from rushmore.content.stripes import FrameCipher
+from rushmore.errors import RushmoreError, about
+from rushmore.service import audit, noise
+from rushmore.service.database import Database
+from rushmore.service.errors import Refused
+from rushmore.service.folder import ServiceFolder
+
+
+class Store:
+    def __init__(self, folder: ServiceFolder, database: Database) -> None:
+        self._path = folder.items_path
+        self._key = folder.store_key()
+        self._signer = folder.deployment.public_key()
+        self._database = database
+
+    @contextmanager
+    def receiving(self) -> Iterator[BinaryIO]:
+        """A new file, which is lost unless the block gives it to keep()."""
+        try:
+            with self._locked(fcntl.LOCK_SH):
+                path = self._path / f"{os.urandom(16).hex()}.rsm"
+                with path.open("x+b") as file:
+                    yield file
+        finally:
+            self.sweep()
+
+    def keep(self, item: str, file: BinaryIO) -> dict[str, Any]:
+        """Checks every tag, then publishes the file in place of any of that id."""
+        path = Path(file.name)
+        files.sync(file)
+        with about(f"the file for {item}"):
+            header = self._check(path, file)
+        files.sync_folder(self._path)
+        summary: dict[str, Any] = {"content": header.digest.hex(), "bytes": path.stat().st_size}
+        with self._database.transaction() as db:
+            db.execute("REPLACE INTO items VALUES (?, ?)", (item, path.name))
+            audit.record(db, "published", item=item, **summary)
+        return summary
+
+    def open(self, item: str) -> tuple[BinaryIO, bytes]:
+        """The sealed file, at its start, and its content key."""
+        # Inside the transaction, so that no sweep comes between the row and its file.
+        with self._database.transaction() as db:
+            row = db.execute("SELECT file FROM items WHERE id = ?", (item,)).fetchone()
+            if not row:
+                raise Refused(f"no item is published as {item}", HTTPStatus.NOT_FOUND)
+            file = (self._path / row["file"]).open("rb")
+        try:
+            issued = os.pread(file.fileno(), grant.GRANT_SIZE, HEADER_SIZE)
+            return file, grant.unwrap(issued, self._key)
+        except BaseException:
+            file.close()
+            raise
+
+    def sweep(self) -> None:
+        """Does nothing while any process has an upload under way: the last to end sweeps."""
+        with suppress(BlockingIOError), self._locked(fcntl.LOCK_EX | fcntl.LOCK_NB):
+            with self._database.transaction() as db:
+                kept = {row["file"] for row in db.execute("SELECT file FROM items")}
+            for path in self._path.glob("*.rsm"):
+                if path.name not in kept:
+                    path.unlink()
+
+    def _check(self, path: Path, file: BinaryIO) -> Header:
+        sealed = SealedFile(path)
+        header, issued = sealed.header, sealed.issued_grant
+        if issued is None or grant.Grant.unpack(issued).device != noise.public_key(self._key):
+            raise RushmoreError(
+                "is not sealed for this service, which so cannot read its key; publish the"
+                " original, or seal that with --for-service"
+            )
+        if not signature.is_valid(issued, self._signer):
+            raise RushmoreError("has a grant that this deployment did not sign")
+        if grant.Grant.unpack(issued).content != header.digest:
+            raise RushmoreError("has a grant for other content; seal it again")
+        cipher = FrameCipher(header, grant.unwrap(issued, self._key))
+        file.seek(PREAMBLE_SIZE)
+        for number in range(header.frame_count):
+            cipher.open(number, file.read(header.sealed_frame_size))
+        return header
+
+    @contextmanager
+    def _locked(self, how: int) -> Iterator[None]:
+        descriptor = os.open(self._path, os.O_RDONLY)
+        try:
+            fcntl.flock(descriptor, how)
+            yield
+        finally:
+            os.close(descriptor)

@@ -1,0 +1,139 @@
+"""The service without HTTP: its limits, its extensions, and what an earlier release left."""
+
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from rushmore import certificates
+from rushmore.content.header import Cipher, Format, Header
+from rushmore.deployment import Deployment
+from rushmore.errors import RushmoreError
+from rushmore.service import handshakes, items, wire
+from rushmore.service.core import Service
+from rushmore.service.errors import Refused
+from rushmore.service.folder import ServiceFolder
+from rushmore.service.simulated import Fetched, SimulatedDevice
+
+SAMPLES = Path(__file__).parent / "samples/service-1"
+
+
+def attest(service: Service, device: SimulatedDevice, item: str):
+    link, hello = device.hello(service.link.certificate, item)
+    return link, device.evidence(link, service.link.hello(hello))
+
+
+def fetch(service: Service, device: SimulatedDevice, item: str) -> Fetched:
+    link, evidence = attest(service, device, item)
+    size, chunks = service.link.grant(evidence)
+    answer = b"".join(chunks)
+    assert len(answer) == size
+    return device.accept(link, answer)
+
+
+def echo(_, request: items.Request) -> items.Sealed:
+    if request.item == "echo/busy":
+        raise Refused("not now")
+    text = f"{request.device} {request.app} {request.item} {request.grant.hex()}".encode()
+    return items.seal(Header(Cipher.CHACHA20_POLY1305, Format.DATA, len(text), 1), [text])
+
+
+@pytest.fixture
+def service(rushmore):
+    extension = items.Extension("echo", items={"echo/": echo})
+    with closing(Service(rushmore.deployment, [extension])) as made:
+        yield made
+
+
+@pytest.fixture
+def device(rushmore, service):
+    made = SimulatedDevice.enrolled(rushmore.deployment, "ward", "viewer")
+    pem = certificates.certify(rushmore.deployment, "ward")
+    service.call("enrol", {"certificate": pem.decode()})
+    return made
+
+
+def grant(service: Service, item: str, ttl: int = 60) -> None:
+    service.call("grant", {"item": item, "app": "viewer", "device": "ward", "ttl": ttl})
+
+
+def test_a_dynamic_item_is_made_after_the_check_and_for_each_request(service, device):
+    grant(service, "echo/ada", 5)
+    with pytest.raises(Refused, match="not granted"):
+        fetch(service, device, "echo/bob")
+    grant(service, "echo/", 9)
+    first, again, other = (fetch(service, device, f"echo/{n}") for n in ("ada", "ada", "bob"))
+    assert first.plain() == f"ward viewer echo/ada {first.grant.hex()}".encode()
+    assert first.key != again.key
+    assert (first.lifetime_ms, other.lifetime_ms) == (5000, 9000)
+    with pytest.raises(Refused, match="not now"):
+        fetch(service, device, "echo/busy")
+    assert service.call("audit", {"after": 0})["entries"][-1]["detail"] == {"cause": "not now"}
+    with pytest.raises(RushmoreError, match="makes the items"):
+        service.check_publishable("echo/ada")
+
+
+def test_waiting_handshakes_are_few_and_brief(service, device, monkeypatch):
+    grant(service, "echo/")
+    monkeypatch.setattr(handshakes, "MAX_PENDING", 2)
+    dropped, kept, late = (attest(service, device, "echo/a")[1] for _ in range(3))
+    with pytest.raises(Refused, match="unknown"):
+        service.link.grant(dropped)
+    assert service.link.grant(kept).size
+    later = handshakes.time.monotonic() + handshakes.LIFETIME_SECONDS
+    monkeypatch.setattr("time.monotonic", lambda: later)
+    with pytest.raises(Refused, match="too old"):
+        service.link.grant(late)
+
+
+def test_it_fails_closed_when_its_files_change(rushmore, service, device):
+    grant(service, "echo/")
+    deployment = rushmore.deployment
+    deployment.revocations_path.write_bytes(b"RMPL")
+    with pytest.raises(Refused, match="list is damaged"):
+        fetch(service, device, "echo/a")
+    deployment.revocations_path.unlink()
+    deployment.authority_path.unlink()
+    deployment.authority_key_path.unlink()
+    certificates.make_authority(deployment)
+    with pytest.raises(Refused, match="certificate"):
+        fetch(service, device, "echo/a")
+
+
+@pytest.mark.parametrize(
+    "operation", ["enrol", "grant", "withdraw", "revoke-device", "revocations", "audit", "other"]
+)
+@pytest.mark.parametrize("value", [None, True, -1, 1 << 70, 0.5, "\ud800", "zz", [], {}])
+def test_any_field_may_be_wrong(service, operation, value):
+    names = ["certificate", "item", "app", "device", "ttl", "key", "revoked", "list", "after"]
+    with pytest.raises(RushmoreError):
+        service.call(operation, dict.fromkeys(names, value))
+
+
+def test_what_version_1_wrote_still_opens(rushmore):
+    """The samples are never regenerated: a new format gets a folder of its own."""
+    sample = {
+        name: bytes.fromhex(text)
+        for name, text in json.loads((SAMPLES / "messages.json").read_text()).items()
+    }
+    assert wire.certified_key(sample["certificate"], sample["signer"]) == sample["service_key"]
+
+    folder = ServiceFolder(rushmore.deployment).prepare()
+    with closing(sqlite3.connect(folder.database_path)) as db:
+        db.executescript((SAMPLES / "database.sql").read_text())
+        [(pem,)] = db.execute("SELECT certificate FROM devices")
+    old = Deployment("old")
+    old.folder.mkdir()
+    old.authority_path.write_bytes(sample["authority"])
+    assert certificates.check(old, pem).name == "ward-3"
+
+    with closing(Service(rushmore.deployment)) as service:
+        assert service.link.receipt(sample["receipt"])
+        service.call("withdraw", {"item": "scan", "app": "fmri", "device": "ward-3"})
+        log = service.call("audit", {"after": 0})["entries"]
+    assert [entry["event"] for entry in log] == [
+        *("published", "enrolled", "granted", "released", "shown", "withdrawn")
+    ]
+    assert (log[4]["app"], log[4]["detail"]["frames"]) == ("fmri", 12)

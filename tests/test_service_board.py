@@ -1,0 +1,156 @@
+"""The content service and the booted board, over the emulated Ethernet."""
+
+import signal
+import time
+from collections.abc import Callable
+
+import numpy as np
+import pytest
+from elftools.elf.elffile import ELFFile
+from gate_debugger import MODE_MASK, USER_MODE, Debugger
+from gate_harness import CONTRACT
+
+from rushmore import api, signature
+from rushmore.apps import manifest
+from rushmore.content.opened import OpenedFile
+from rushmore.service.folder import ServiceFolder
+from rushmore.service.running import running, scratch_copy
+from rushmore_board import paths, viewer
+
+SCAN, OTHER = np.random.default_rng(1).integers(0, 256, (2, 120, 160, 3), np.uint8)
+CHECK = paths.GUEST / "fetch-check"
+LR = 14
+
+
+@pytest.fixture(scope="module")
+def service(board, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("service")
+    deployment = scratch_copy(api.Deployment(board.build.deployment.folder), folder / "deployment")
+    with running(deployment) as started:
+        identity = board.run("rushmore-device identity --full", check=True).stdout
+        (folder / "board.txt").write_bytes(identity)
+        started.command("enrol", folder / "board.txt")
+        api.seal_array(SCAN, folder / "scan.rsm", ServiceFolder(deployment).recipient())
+        started.admin.publish("scan", folder / "scan.rsm")
+        yield started
+
+
+def until(condition: Callable[[], object], seconds: float = 120) -> None:
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+
+
+def shows(board, picture: np.ndarray, x: int) -> bool:
+    return bool((np.asarray(board.screenshot())[:120, x : x + 160] == picture).all())
+
+
+def is_lit(board) -> bool:
+    return viewer.led_is_lit(board.emulator.qmp)
+
+
+def test_an_item_is_shown_and_its_receipt_logged(board, service):
+    refused = board.run(f"rushmore-show --from {service.board_url} scan")
+    assert refused.status == 1 and "not granted to rushmore-show" in refused.output
+
+    service.admin.grant("scan", "rushmore-show", "board", 600)
+    with board.start(f"exec rushmore-show --from {service.board_url} scan --at 0,0") as job:
+        job.wait_for("shown")
+        assert shows(board, SCAN, 0) and is_lit(board)
+        folder = ServiceFolder(service.deployment)
+        [item] = folder.items_path.iterdir()
+        key = OpenedFile.as_device(item, folder.store_key(), None).key
+        sealed = item.read_bytes()[400:464]
+        found = board.search_ram(key, SCAN[60].tobytes()[:64], sealed)
+        assert list(found) == [sealed]
+    until(lambda: not is_lit(board))
+
+    *_, released, shown = service.admin.audit()
+    _, signed = manifest.detach((paths.GUEST / "rushmore-show").read_bytes())
+    assert released["detail"]["measurement"] == signature.digest(signed).hex()
+    assert (shown["event"], shown["device"], shown["app"]) == ("shown", "board", "rushmore-show")
+    assert (shown["detail"]["frames"], shown["detail"]["pixels"]) == (1, 160 * 120)
+
+
+def test_the_picture_goes_on_time_though_nobody_calls(board, service, tmp_path):
+    recipient = api.recipient(service.deployment)
+    api.seal_array(OTHER, tmp_path / "other.rsm", recipient)
+    board.put(tmp_path / "other.rsm")
+    with board.start("exec rushmore-show other.rsm --at 400,0") as other:
+        other.wait_for("shown")
+        with showing_for_a_while(board, service) as job:
+            board.run("date -s 2001-01-01", check=True)
+            until(lambda: not is_lit(board))
+            until(lambda: not shows(board, SCAN, 0))
+            assert not shows(board, OTHER, 400)
+
+            job.signal(signal.SIGCONT)
+            assert job.wait().check().text == "shown\nexpired\n"
+            until(lambda: shows(board, OTHER, 400))
+            assert is_lit(board) and not shows(board, SCAN, 0)
+
+
+def showing_for_a_while(board, service):
+    """A stopped viewer, under as short a grant as this machine can fetch in."""
+    for ttl in (6, 20, 80):
+        service.admin.grant("scan", "rushmore-show", "board", ttl)
+        job = board.start(f"exec rushmore-show --from {service.board_url} scan --at 0,0")
+        until(lambda job=job: job.output)
+        board.run(f"kill -STOP {job.pid}")
+        if shows(board, SCAN, 0):
+            return job
+        job.kill()
+    raise AssertionError(job.output)
+
+
+def test_the_secure_timer_keeps_time_and_linux_cannot_stop_it(board, service):
+    before = board.denials()
+    board.run("devmem 0x00a00208 32 0")
+    assert (board.denials() - before)["scu-cpu-writes"] == 1
+
+    service.admin.grant("scan", "fetch-check", "board", 600)
+    board.put(CHECK)
+    lines = board.run(f"./fetch-check rate {service.board_url} scan", check=True).text
+    (before_1, left_1, after_1), (before_2, left_2, after_2) = np.loadtxt(lines.splitlines())
+    assert left_1 < 600
+    assert before_2 - after_1 - 0.01 <= left_1 - left_2 <= after_2 - before_1 + 0.01
+
+
+def addresses(path, name: str) -> range:
+    with path.open("rb") as file:
+        [symbol] = ELFFile(file).get_section_by_name(".symtab").get_symbol_by_name(name)
+        return range(symbol["st_value"], symbol["st_value"] + symbol["st_size"])
+
+
+@pytest.mark.long
+def test_the_timers_interrupt_is_harmless_inside_the_gate(boot, service):
+    board = boot(cores=1, gdb=0, put=[CHECK])
+    fiq = addresses(board.build.firmware / "tee.elf", "sm_fiq_entry").start
+    body = addresses(CHECK, "rushmore_gate")[CONTRACT["GATE_BODY"] + 4 :]
+    service.admin.grant("scan", "fetch-check", "board", 8)
+    with board.start(f"exec ./fetch-check gate {service.board_url} scan") as job:
+        for _ in range(30):
+            debugger = Debugger(board.gdb_port)
+            registers = debugger.run_to(fiq)
+            [(spsr,)] = debugger.read_named("spsr_mon")
+            rounds = job.text.count("E_EXPIRED")
+            debugger.close()
+            until(lambda rounds=rounds: job.text.count("E_EXPIRED") > rounds or job.stderr)
+            assert not job.stderr
+            if spsr & MODE_MASK == USER_MODE and registers.r[LR] - 4 in body:
+                return
+    raise AssertionError("no interrupt came inside the gate")
+
+
+@pytest.mark.long
+def test_a_series_of_100_mb_streams(board, service, tmp_path):
+    frames = [np.full((500, 1000), number * 600, np.uint16) for number in range(100)]
+    api.seal_array(frames, tmp_path / "big.rsm", ServiceFolder(service.deployment).recipient())
+    service.admin.publish("series", tmp_path / "big.rsm")
+    service.admin.grant("series", "rushmore-show", "board", 3600)
+    began = time.monotonic()
+    with board.start(f"exec rushmore-show --from {service.board_url} series --frame 99") as job:
+        job.wait_for("shown", 1200)
+        print(f"100 MB took {time.monotonic() - began:.0f} s")
+        assert board.screenshot().getpixel((640, 400)) == (round(99 * 600 / 257),) * 3

@@ -24,5 +24,6 @@ arm_ss.add(when: 'CONFIG_SABRELITE', if_true: files(
   'scu-access.c',
   'src-reset.c',
   'tzc380.c',
+  'usdhc-control.c',
   'vdoa.c',
 ))

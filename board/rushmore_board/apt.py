@@ -31,8 +31,10 @@ def download(uri: str, sha256: str, destination: Path) -> None:
     output_of(*helper, uri, destination, f"SHA256:{sha256}")
 
 
-def current(package: str, suite: str, *, source: bool) -> tuple[str, str]:
-    """The address and checksum that the suite's signed index gives for a package today."""
+def current(package: str, suite: str, *, like: str) -> tuple[str, str]:
+    """The address and checksum that the suite's signed index gives today for such a file."""
+    source = not like.endswith(".deb")
+    ending = r"\.debian\.tar\.\w+$" if ".debian.tar." in like else r"(\.orig\.tar\.\w+|\.deb)$"
     with tempfile.TemporaryDirectory() as scratch:
         private = Path(scratch)
         apt = _private_apt(private, "deb-src" if source else "deb", suite)
@@ -40,7 +42,7 @@ def current(package: str, suite: str, *, source: bool) -> tuple[str, str]:
         verb = ["source", "--only-source"] if source else ["download"]
         listing = output_of(*apt, *verb, "--print-uris", package, cwd=private).decode()
     for line in URI_LINE.finditer(listing):
-        if re.search(r"(\.orig\.tar\.\w+|\.deb)$", line["uri"]):
+        if re.search(ending, line["uri"]):
             return unquote(line["uri"]), line["sha256"]
     raise BuildError(f"{suite} has no file for {package}")
 

@@ -20,6 +20,8 @@ class Source:
     series: str
     path: str
     sha256: str
+    package: str = ""
+    """Debian's name for it, where that is not `name`."""
 
     @property
     def file_name(self) -> str:
@@ -34,7 +36,7 @@ def locked(name: str) -> Source:
 
 
 def fetch(name: str) -> Path:
-    """The package's file: an armhf .deb, or the upstream tarball of a source package."""
+    """The package's file: an armhf .deb, or a tarball of a source package."""
     source = locked(name)
     folder = paths.cache() / "downloads" / f"{name}-{source.sha256[:12]}"
     if not folder.exists():
@@ -100,9 +102,10 @@ def _from_source_mirror(source: Source, folder: Path) -> None:
 
 
 def _current_version(source: Source, folder: Path) -> None:
-    uri, sha256 = apt.current(source.name, source.suite, source=not source.path.endswith(".deb"))
+    package = source.package or source.name
+    uri, sha256 = apt.current(package, source.suite, like=source.file_name)
     file_name = uri.rpartition("/")[2]
-    if not file_name.startswith(f"{source.name}_{source.series}"):
+    if not file_name.startswith(f"{package}_{source.series}"):
         raise BuildError(f"{source.suite} now has {file_name}, outside the series {source.series}")
     apt.download(uri, sha256, folder / file_name)
     say(f"warning: {source.file_name} is gone; using {file_name}, which is untested")

@@ -14,7 +14,7 @@ from . import files
 from .errors import BuildError
 from .files import Snapshot
 
-PATCHED_PATH = re.compile(rb"^(?:--- a|\+\+\+ b)/(\S+)", re.MULTILINE)
+PATCHED_PATH = re.compile(rb"^(?:---|\+\+\+) [^/\s]+/(\S+)", re.MULTILINE)
 
 
 class Tree:

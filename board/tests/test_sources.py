@@ -24,6 +24,7 @@ class Archive:
         index = (
             f"Package: widget\nBinary: widget\nVersion: {version}-1\nDirectory: {POOL}\n"
             f"Checksums-Sha256:\n{listed} widget_{version}-1.dsc\n{listed} {name}\n"
+            f"{listed} widget_{version}-1.debian.tar.xz\n"
         ).encode()
         suite = self.folder / "dists/stable"
         (suite / "main/source").mkdir(parents=True)
@@ -75,6 +76,14 @@ def test_a_newer_version_of_the_series_is_taken_with_a_warning(archive, trusted,
     archive.publish("1.1", b"newer")
     assert sources.fetch("widget").read_bytes() == b"newer"
     assert "warning: widget_1.0.orig.tar.gz is gone" in capsys.readouterr().err
+
+
+def test_debians_patches_move_on_as_patches(archive, trusted):
+    archive.publish("1.1", b"newer")
+    (archive.folder / POOL / "widget_1.1-1.debian.tar.xz").write_bytes(b"newer")
+    locked = sources.LOCK_FILE.read_text().replace(".orig.tar.gz", "-1.debian.tar.xz")
+    sources.LOCK_FILE.write_text(locked.replace("[widget]", '[patches]\npackage = "widget"'))
+    assert sources.fetch("patches").name == "widget_1.1-1.debian.tar.xz"
 
 
 def test_another_series_is_refused(archive, trusted):

@@ -7,6 +7,9 @@ PREFIX := /usr/local
 IMAGE :=
 ONLY :=
 PUT :=
+CARD :=
+START :=
+DATA :=
 
 option = --$1='$(subst ','\'',$(value $2))'
 TASK := board/python -m rushmore_board.tasks
@@ -17,6 +20,7 @@ define HELP
 make                        Install what is missing, and build the board, the SDK and out/bin/rushmore
 make demo [IMAGE=file]      Show a sealed image; write out/demo/panel.png and out/demo/linux.png
 make run [PUT=files]        A root console, and the live panel in a browser
+make image [START=script]   Write a signed SD card in out/image; see docs/deploying.md
 make test [ONLY=part]       Run the tests
 make test-long [ONLY=part]  Run the slow ones
 make attacks [ONLY=name]    Run the attack suite
@@ -31,13 +35,16 @@ DEPLOYMENT=dir picks the key that the board trusts.
 endef
 
 .NOTPARALLEL:
-.PHONY: build demo run test test-long attacks bench lint format install clean help
+.PHONY: build demo image run test test-long attacks bench lint format install clean help
 
 build lint format clean:
 	@$(TASK) $@ $(BUILD)
 
 demo:
-	@$(TASK) $@ $(BUILD) $(call option,image,IMAGE)
+	@$(TASK) $@ $(BUILD) $(call option,image,IMAGE) $(call option,card,CARD)
+
+image:
+	@$(TASK) $@ $(BUILD) $(call option,start,START) $(call option,put,PUT) $(call option,data,DATA)
 
 run:
 	@$(TASK) $@ $(BUILD) $(call option,put,PUT)

@@ -15,6 +15,8 @@ AR := arm-linux-gnueabihf-ar
 INCLUDES := $(addprefix -I,$(wildcard */include) board/hal/include $(OPENSSL))
 CFLAGS := -O2 -g -Wall -Wextra -Werror -mcpu=cortex-a9 -mfpu=neon -Wa,--noexecstack \
 	$(INCLUDES)
+# The same program, wherever the checkout is.
+ANYWHERE := "-fdebug-prefix-map=$$PWD=."
 
 OBJECTS := out/objects
 UNSIGNED := out/guest/unsigned
@@ -47,7 +49,7 @@ endif
 
 $(OBJECTS)/$1/%.o: % $(OBJECTS)/$1/settings
 	@mkdir -p $$(@D)
-	$$(CC) $$(CFLAGS) $$($1.cflags) -MMD -MP -MT $$@ -MF $$(@:.o=.d) -c $$< -o $$@.new
+	$$(CC) $$(CFLAGS) $$(ANYWHERE) $$($1.cflags) -MMD -MP -MT $$@ -MF $$(@:.o=.d) -c $$< -o $$@.new
 	@mv $$@.new $$@
 
 -include $(patsubst %.o,%.d,$(call objects,$1))

@@ -1,22 +1,24 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Looks after the device itself: its identity, and the revocation list. */
-#include <channel/policy.h>
 #include <err.h>
 #include <rushmore.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "channel.h"
+#include "revocations.h"
 
 #define KEY_SIZE 32
 
 static const char usage[] =
 	"usage: rushmore-device identity [--full]\n"
 	"       rushmore-device update FILE\n"
+	"       rushmore-device restore\n"
 	"\n"
 	"identity  prints the device's public key, for `rushmore enrol`; --full\n"
 	"          adds the key that signs its receipts, for its certificate\n"
-	"update    puts a list from `rushmore revoke` in force until reset\n";
+	"update    puts a list from `rushmore revoke` in force, and stores it\n"
+	"restore   puts the stored list in force, as init does at each boot\n";
 
 static void invoke(enum rm_pta_command command, void *data, size_t size)
 {
@@ -25,8 +27,6 @@ static void invoke(enum rm_pta_command command, void *data, size_t size)
 
 	if (!status)
 		status = rm_channel_invoke(channel, command, data, &size);
-	if (status == RUSHMORE_E_NOT_ATTESTED)
-		errx(1, "the unauthenticated firmware has no revocation list");
 	if (status)
 		errx(1, "%s: %s", rushmore_status_name(status),
 		     rushmore_strerror(status));
@@ -52,25 +52,6 @@ static void identity(bool full)
 		print_key("# receipt-key ", keys[1]);
 }
 
-static void update(const char *path)
-{
-	/* One byte more, so that a list that is too long is refused whole. */
-	static uint8_t list[RM_POLICY_SIZE(RM_POLICY_MAX_RULES) + 1];
-	FILE *file = fopen(path, "rb");
-	size_t size;
-
-	if (!file)
-		err(1, "%s", path);
-	size = fread(list, 1, sizeof(list), file);
-	if (ferror(file))
-		err(1, "%s", path);
-	if (!size)
-		errx(1, "%s is empty", path);
-	fclose(file);
-	invoke(RM_PTA_SET_POLICY, list, size);
-	puts("updated");
-}
-
 int main(int argc, char **argv)
 {
 	if (argc == 2 && !strcmp(argv[1], "identity")) {
@@ -79,7 +60,9 @@ int main(int argc, char **argv)
 		   !strcmp(argv[2], "--full")) {
 		identity(true);
 	} else if (argc == 3 && !strcmp(argv[1], "update")) {
-		update(argv[2]);
+		revocations_update(argv[2]);
+	} else if (argc == 2 && !strcmp(argv[1], "restore")) {
+		revocations_restore();
 	} else if (argc == 2 && !strcmp(argv[1], "--help")) {
 		fputs(usage, stdout);
 	} else {

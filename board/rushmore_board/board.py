@@ -14,7 +14,7 @@ from typing import Any, Self
 
 from PIL import Image
 
-from . import link, machine, ram_dump, transfer
+from . import fit, link, machine, ram_dump, transfer
 from .build import Build
 from .emulator import Emulator
 from .errors import BoardError, BoardTimeoutError
@@ -30,19 +30,24 @@ class Board:
 
     first_job: Job
     """The job of Options.command, if there was one."""
+    console: Job
+    """For an image: Linux's console, as a job that never ends."""
 
-    def __init__(self, build: Build, options: Options) -> None:
-        self.build = build
+    def __init__(self, build: Build | None, options: Options) -> None:
+        """There is no build if, and only if, there is an Options.image."""
+        self._build = build
         self.options = options
+        self.has_agent = not (options.image and fit.is_release(Path(options.image)))
+        self.console = Job(0, "the console")
         self._ready = False
         self._decoder = link.Decoder()
         self._numbers = itertools.count(machine.FIRST_JOB + 1)
         self._jobs: dict[int, Job] = {}
-        if options.command is not None:
+        if options.command is not None and build:
             self.first_job = self._jobs[machine.FIRST_JOB] = Job(machine.FIRST_JOB, options.command)
         self.emulator = Emulator(build, options, self._receive)
         self.pointer = Pointer(self.emulator.qmp, self.run)
-        for job in self._jobs.values():
+        for job in (self.console, *self._jobs.values()):
             job.emulator = self.emulator
 
     def __enter__(self) -> Self:
@@ -62,6 +67,12 @@ class Board:
                 Path(self.options.secure_log).write_text(self.secure_log())
 
     @property
+    def build(self) -> Build:
+        if not self._build:
+            raise BoardError("this board booted an image, not a build")
+        return self._build
+
+    @property
     def alive(self) -> bool:
         return self.emulator.failure is None
 
@@ -69,7 +80,15 @@ class Board:
     def gdb_port(self) -> int | None:
         return self.emulator.gdb_port
 
+    def require_agent(self) -> None:
+        if not self.has_agent:
+            raise BoardError(
+                "a release takes no commands, files or touches from the runner;"
+                " give `make image` a START script, and watch for its output with --until"
+            )
+
     def wait_until_up(self) -> None:
+        self.require_agent()
         self.emulator.wait(lambda: self._ready, self.options.boot_timeout, "the board to boot")
 
     def start(self, command: str) -> Job:
@@ -167,7 +186,13 @@ class Board:
     def secure_log(self) -> str:
         return self.emulator.log("secure")
 
-    def _receive(self, data: bytes) -> None:
+    def _receive(self, port: str, data: bytes) -> None:
+        if port == "agent":
+            self._receive_from_agent(data)
+        elif port == "console" and self.options.image:
+            self.console.receive(link.Type.STDOUT, data.replace(b"\r", b""))
+
+    def _receive_from_agent(self, data: bytes) -> None:
         for kind, number, payload in self._decoder.feed(data):
             if kind == link.Type.READY:
                 self._ready = True

@@ -31,6 +31,11 @@ PARTS = ("emulator", "kernel", "device_tree", "firmware", "busybox")
 
 def build(variant: Variant, deployment: Deployment) -> Build:
     """The quick parts come first, so that a slip in one of them is reported at once."""
+    if variant.release and deployment.is_default:
+        raise BuildError(
+            "a release needs your own keys, not the demo's; make them with `make` and"
+            " `out/bin/rushmore -d DIR init`, and then name them with DEPLOYMENT=DIR"
+        )
     build_programs(deployment)
     done = Build(
         variant,
@@ -55,7 +60,7 @@ def build_programs(deployment: Deployment) -> None:
         deployment.prepare()
         guest.build(deployment)
         sdk.write()
-        _build_boot_loader()
+        files.write_if_changed(BOOT_LOADER, assemble("board/boot/boot.S"))
 
 
 def last_build(variant: Variant, deployment: Deployment) -> Build:
@@ -65,15 +70,16 @@ def last_build(variant: Variant, deployment: Deployment) -> Build:
     return Build(variant, deployment, **parts)
 
 
-def _build_boot_loader() -> None:
+def assemble(source: str) -> bytes:
+    """A stand-in from board/boot, for on-chip RAM."""
     with tempfile.TemporaryDirectory() as scratch:
         elf, raw = Path(scratch) / "boot.elf", Path(scratch) / "boot.bin"
         output_of(
             *(f"{paths.CROSS_COMPILE}gcc", "-nostdlib", "-static", "-Wl,--build-id=none"),
             f"-Wl,-Ttext={memory_map.BOOT_LOADER:#x}",
             f"-DDEVICE_TREE_ADDRESS={memory_map.DEVICE_TREE:#x}",
-            *("-Iboard/hal/include", "board/boot/boot.S", "-o", elf),
+            *("-Iboard/hal/include", source, "-o", elf),
             cwd=paths.ROOT,
         )
         output_of(f"{paths.CROSS_COMPILE}objcopy", "-Obinary", elf, raw)
-        files.write_if_changed(BOOT_LOADER, raw.read_bytes())
+        return raw.read_bytes()

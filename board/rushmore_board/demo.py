@@ -48,7 +48,13 @@ def run(options: Options, image: Path | None) -> int:
     done = launch.prepare(options.variant, options.deployment)
     files.remove(FOLDER)
     put = _make_files(done, image or Path(str(resources.files("pydicom") / SCAN)))
-    with Board(done, dataclasses.replace(options, put=put)) as board:
+    with launch.power_on(dataclasses.replace(options, put=put)) as board:
+        launch.start_up(board)
+        if options.image:
+            board.console.wait_for("rushmore: boot verified")
+            _tell(
+                "Verified", "U-Boot checked OP-TEE, the kernel, the device tree and the initramfs"
+            )
         desktop = board.start("rushmore-desktop").wait_for("drawn")
         # It stands still, so that the two pictures are of one moment.
         desktop.signal(signal.SIGSTOP)

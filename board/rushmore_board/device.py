@@ -4,11 +4,10 @@ import os
 import secrets
 from pathlib import Path
 
-from . import files, paths
+from . import card, files, paths
 from .errors import BoardError
 
 SECRET_BYTES = 32
-SD_CARD_BYTES = 256 << 20
 
 
 def secret(state: Path | None) -> Path:
@@ -25,9 +24,19 @@ def secret(state: Path | None) -> Path:
 
 
 def sd_card(folder: Path) -> Path:
-    """A sparse image, blank on first use."""
+    """A sparse image, blank on first use but for the label of its store."""
     path = folder / "sd.img"
+    folder.mkdir(parents=True, exist_ok=True)
     if not path.exists() or path.stat().st_size == 0:
         path.touch(0o600)
-        os.truncate(path, SD_CARD_BYTES)
+        os.truncate(path, card.SIZE)
+        card.add_store(path)
+    return path
+
+
+def flashed_card(folder: Path, image: Path) -> Path:
+    """A second card, so that booting an image never overwrites the first."""
+    path = folder / "image.img"
+    folder.mkdir(parents=True, exist_ok=True)
+    card.flash(image, path)
     return path

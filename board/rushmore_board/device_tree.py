@@ -26,6 +26,9 @@ class DeviceTree:
     def set_signer(self, key: bytes) -> None:
         self._put("/secure-chosen", "rushmore,signer", "bx", *(f"{byte:x}" for byte in key))
 
+    def set_revocations(self, signed: bytes) -> None:
+        self._put("/secure-chosen", "rushmore,revocations", "bx", *(f"{b:x}" for b in signed))
+
     def name_secure_console(self) -> None:
         """OP-TEE switches its console off if /secure-chosen names none."""
         self._put("/secure-chosen", "stdout-path", "s", SECURE_CONSOLE_ALIAS)

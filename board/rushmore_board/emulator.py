@@ -19,8 +19,11 @@ from .wiring import Wiring
 # In the order of the board's UARTs.
 PORTS = ("secure", "console", "agent")
 PANICS = {
-    "secure": (re.compile(rb"E/TC:.* Panic"), "the secure world panicked"),
-    "console": (re.compile(rb"Kernel panic - not syncing"), "the kernel panicked"),
+    "secure": {"the secure world panicked": re.compile(rb"E/TC:.* Panic")},
+    "console": {
+        "the kernel panicked": re.compile(rb"Kernel panic - not syncing"),
+        "U-Boot refused the image": re.compile(rb"rushmore: boot refused: .*\n"),
+    },
 }
 SHUT_DOWN = "the board shut down"
 LONGEST_PANIC_LINE = 200
@@ -32,12 +35,14 @@ LOG_LINES_SHOWN = 40
 class Emulator:
     """A thread reads each port. `changed` guards the state, and is notified when it changes."""
 
-    def __init__(self, build: Build, options: Options, on_agent: Callable[[bytes], None]) -> None:
+    def __init__(
+        self, build: Build | None, options: Options, on_data: Callable[[str, bytes], None]
+    ) -> None:
         self.changed = Condition()
         self.logs = {"secure": bytearray(), "console": bytearray()}
         self.failure: str | None = None
         self.gdb_port: int | None = None
-        self._on_agent = on_agent
+        self._on_data = on_data
         self._sending = Lock()
         with ExitStack() as cleanup:
             self._output = cleanup.enter_context(tempfile.TemporaryFile())
@@ -111,9 +116,8 @@ class Emulator:
         try:
             while data := self._ports[port].from_board.read(1 << 16):
                 with self.changed:
-                    if port == "agent":
-                        self._on_agent(data)
-                    else:
+                    self._on_data(port, data)
+                    if port in self.logs:
                         self._append(port, data)
                     self.changed.notify_all()
                 # The UART sends byte by byte. A pause lets them gather.
@@ -124,9 +128,9 @@ class Emulator:
     def _append(self, port: str, data: bytes) -> None:
         log = self.logs[port]
         log += data
-        pattern, failure = PANICS[port]
-        if pattern.search(log[-len(data) - LONGEST_PANIC_LINE :]):
-            self._fail(failure)
+        for failure, pattern in PANICS[port].items():
+            if pattern.search(log[-len(data) - LONGEST_PANIC_LINE :]):
+                self._fail(failure)
 
     def _fail(self, failure: str) -> None:
         with self.changed:

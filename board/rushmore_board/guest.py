@@ -26,8 +26,12 @@ def build(deployment: Deployment) -> None:
 def installed(deployment: Deployment, *, release: bool) -> list[Path]:
     """The programs that belong on the board's PATH."""
     wanted = {"always"} if release else {"always", "dev"}
-    listing = (deployment.records / "programs.txt").read_text().splitlines()
-    return [deployment.programs / name for name, when in map(str.split, listing) if when in wanted]
+    return [deployment.programs / n for n, when in programs(deployment).items() if when in wanted]
+
+
+def programs(deployment: Deployment) -> dict[str, str]:
+    """The `.install` setting of each program."""
+    return dict(map(str.split, (deployment.records / "programs.txt").read_text().splitlines()))
 
 
 def compile_commands() -> dict[str, list[str]]:

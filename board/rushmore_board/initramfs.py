@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from . import paths
+from . import card, paths
 from .errors import BoardError
 
 FOLDERS = [
@@ -14,6 +14,7 @@ FOLDERS = [
     "data",
     "dev",
     "etc",
+    "etc/init.d",
     "mnt",
     "proc",
     "root",
@@ -61,7 +62,7 @@ class Archive:
         self._file.write(bytes(-len(data) % 4))
 
 
-def add_system(archive: Archive, busybox: Path, agent: Path, programs: Iterable[Path]) -> None:
+def add_system(archive: Archive, busybox: Path, programs: Iterable[Path]) -> None:
     for folder in FOLDERS:
         archive.add(folder, stat.S_IFDIR | 0o755)
     archive.add("dev/console", stat.S_IFCHR | 0o600, device=CONSOLE_DEVICE)
@@ -69,9 +70,25 @@ def add_system(archive: Archive, busybox: Path, agent: Path, programs: Iterable[
     archive.add("etc/group", stat.S_IFREG | 0o644, b"root:x:0:\n")
     archive.add_program("init", paths.ROOT / "board/rootfs/init")
     archive.add_program("bin/busybox", busybox)
-    archive.add_program("sbin/board-agent", agent)
     for program in programs:
         archive.add_program(f"usr/bin/{program.name}", program)
+
+
+def add_boot_step(archive: Archive, name: str) -> None:
+    script = (paths.ROOT / "board/rootfs/init.d" / name).read_bytes()
+    archive.add(f"etc/init.d/{name}", stat.S_IFREG | 0o644, script)
+
+
+def add_card(archive: Archive) -> None:
+    """Has the board keep revocation lists on its card."""
+    archive.add("etc/card", stat.S_IFLNK | 0o777, card.DEVICE.encode())
+    add_boot_step(archive, "10-revocations.sh")
+
+
+def add_agent(archive: Archive, agent: Path, first_requests: bytes) -> None:
+    archive.add_program("sbin/board-agent", agent)
+    archive.add("etc/first-requests", stat.S_IFREG | 0o600, first_requests)
+    add_boot_step(archive, "40-agent.sh")
 
 
 def entries(sources: Iterable[Path]) -> list[tuple[str, Path, int]]:

@@ -4,7 +4,7 @@ import functools
 from pathlib import Path
 from typing import Any
 
-from . import build, device, files, initramfs
+from . import build, card, device, files, initramfs
 from .board import Board
 from .build import Build
 from .deployment import PUBLIC_KEY, Deployment
@@ -20,7 +20,9 @@ def boot(**options: Any) -> Board:
     """Builds what is needed, and boots. The keywords are the fields of Options."""
     board = power_on(Options(**options))
     try:
-        board.wait_until_up()
+        start_up(board)
+        if board.has_agent:
+            board.wait_until_up()
     except BaseException:
         board.close()
         raise
@@ -29,9 +31,21 @@ def boot(**options: Any) -> Board:
 
 def power_on(options: Options, *, rebuild: bool = True) -> Board:
     initramfs.entries(map(Path, options.put))
+    if options.image:
+        card.check(Path(options.image))
+        return Board(None, options)
     if rebuild:
         return Board(prepare(options.variant, options.deployment), options)
     return Board(build.last_build(options.variant, Deployment(options.deployment)), options)
+
+
+def start_up(board: Board) -> None:
+    """A build boots with its files and its command. An image gets them once it is up."""
+    options = board.options
+    if options.image and options.put:
+        board.put(*options.put)
+    if options.image and options.command is not None:
+        board.first_job = board.start(options.command)
 
 
 def prepare(variant: Variant, deployment: Path | None = None) -> Build:

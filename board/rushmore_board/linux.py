@@ -54,7 +54,7 @@ class Kernel(LinuxComponent):
 
     def __init__(self, variant: Variant) -> None:
         flavour = "guarded" if variant.guarded else "stock"
-        self.fragments = ["common", flavour] + ([] if variant.release else ["dev"])
+        self.fragments = ["common", flavour, "release" if variant.release else "dev"]
         self.name = f"linux-{flavour}-{'release' if variant.release else 'dev'}"
         self._objects_name = self.name
 
@@ -151,4 +151,4 @@ def check_options(requested: dict[str, str], config: str) -> None:
     ]
     if lost:
         advice = "Check their spelling, what they depend on and what selects them."
-        raise BuildError("\n".join(["kernel options did not stick:", *lost, advice]))
+        raise BuildError("\n".join(["options did not stick:", *lost, advice]))

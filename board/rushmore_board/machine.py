@@ -1,27 +1,26 @@
 """The emulator's command line, and the images that it loads."""
 
-import stat
 from pathlib import Path
 
-from . import device, guest, initramfs, link, memory_map
-from .build import BOOT_LOADER, Build
+from . import card, device, guest, initramfs, link, memory_map, qemu
+from .boot_rom import Loader
+from .build import BOOT_LOADER, Build, assemble
 from .device_tree import DeviceTree
 from .options import MAX_CORES, Options
 
 FIRST_JOB = 1
 
 
-def arguments(build: Build, options: Options, scratch: Path) -> list[str]:
-    """All but the connections to the host. The images are written to `scratch`."""
-    initrd = _write_initrd(build, options, scratch / "initrd")
-    images = {
-        memory_map.BOOT_LOADER: BOOT_LOADER,
-        memory_map.KERNEL: build.kernel / "Image",
-        memory_map.DEVICE_TREE: _write_device_tree(build, options, initrd, scratch / "board.dtb"),
-        memory_map.INITRD: initrd,
-        memory_map.constant("RM_OPTEE_RAM_BASE"): build.firmware / "tee-raw.bin",
-    }
-    words = [str(build.emulator), "-L", str(build.emulator.parent), "-nodefaults", "-no-reboot"]
+def arguments(build: Build | None, options: Options, scratch: Path) -> list[str]:
+    """All but the connections to the host. With no build, it boots Options.image."""
+    if build:
+        emulator, images = build.emulator, _from_build(build, options, scratch)
+        sd_card = device.sd_card(Path(options.state or scratch))
+    else:
+        assert options.image
+        sd_card = device.flashed_card(Path(options.state or scratch), Path(options.image))
+        emulator, images = qemu.binary(), _from_card(sd_card, scratch)
+    words = [str(emulator), "-L", str(emulator.parent), "-nodefaults", "-no-reboot"]
     words += ["-M", f"sabrelite,device-secret={escaped(device.secret(options.state))}"]
     words += ["-smp", str(options.core_count), "-display", "none"]
     for address, image in images.items():
@@ -31,7 +30,7 @@ def arguments(build: Build, options: Options, scratch: Path) -> list[str]:
     words += ["-global", f"cortex-a9-arm-cpu.reset-cbar={memory_map.SCU:#x}"]
     if options.icount:
         words += ["-icount", "shift=0,sleep=off"]
-    return words + _peripherals(options, scratch)
+    return words + _peripherals(sd_card)
 
 
 def escaped(path: Path) -> str:
@@ -39,10 +38,29 @@ def escaped(path: Path) -> str:
     return str(path.absolute()).replace(",", ",,")
 
 
-def _peripherals(options: Options, scratch: Path) -> list[str]:
-    card = device.sd_card(Path(options.state or scratch))
+def _from_build(build: Build, options: Options, scratch: Path) -> dict[int, Path]:
+    """What to load, by address: all that a boot loader would, with nothing verified."""
+    initrd = _write_initrd(build, options, scratch / "initrd")
+    return {
+        memory_map.BOOT_LOADER: BOOT_LOADER,
+        memory_map.KERNEL: build.kernel / "Image",
+        memory_map.DEVICE_TREE: _write_device_tree(build, options, initrd, scratch / "board.dtb"),
+        memory_map.INITRD: initrd,
+        memory_map.constant("RM_OPTEE_RAM_BASE"): build.firmware / "tee-raw.bin",
+    }
+
+
+def _from_card(sd_card: Path, scratch: Path) -> dict[int, Path]:
+    """Only what the boot ROM would load. U-Boot reads the rest itself."""
+    loader = Loader.parse(card.read(sd_card, card.LOADER))
+    (scratch / "rom").write_bytes(assemble("board/boot/rom.S") + loader.table())
+    (scratch / "u-boot").write_bytes(loader.content)
+    return {memory_map.BOOT_LOADER: scratch / "rom", loader.address: scratch / "u-boot"}
+
+
+def _peripherals(sd_card: Path) -> list[str]:
     return [
-        *("-drive", f"if=none,id=card,format=raw,file={escaped(card)}"),
+        *("-drive", f"if=none,id=card,format=raw,file={escaped(sd_card)}"),
         *("-device", "sd-card,drive=card"),
         *("-device", "usb-tablet,bus=usb-bus.1"),
         *("-nic", "user,ipv6=off"),
@@ -56,9 +74,10 @@ def _write_initrd(build: Build, options: Options, path: Path) -> Path:
         requests = link.start(FIRST_JOB, options.command)
     with path.open("wb") as file:
         archive = initramfs.Archive(file)
-        agent = build.deployment.programs / "board-agent"
-        initramfs.add_system(archive, build.busybox, agent, programs)
-        archive.add("etc/first-requests", stat.S_IFREG | 0o600, requests)
+        initramfs.add_system(archive, build.busybox, programs)
+        if options.state:
+            initramfs.add_card(archive)
+        initramfs.add_agent(archive, build.deployment.programs / "board-agent", requests)
         archive.add_paths("data", map(Path, options.put))
         archive.finish()
     return path

@@ -24,6 +24,8 @@ MIRRORED = [
     "crypto-reg-only",
 ]
 PRODUCTS = ["tee-raw.bin", "tee.elf"]
+# OP-TEE would record the date, and the commit of whatever repository lies above the cache.
+REPRODUCIBLE = ["SOURCE_DATE_EPOCH=0", "GIT_DIR=/dev/null"]
 SERVICES = f"{OURS}/rushmore-core/services"
 SERVICES_VARIABLE = "RUSHMORE_SERVICES"
 
@@ -45,9 +47,10 @@ def extra_services(ours: Snapshot) -> Snapshot:
 
 
 class Firmware(Component):
-    """Makes tee-raw.bin and tee.elf."""
+    """Makes tee-raw.bin, tee.elf, and conf.mk, which lists every option."""
 
     package = "optee-os"
+    revision = 2
 
     def __init__(self, variant: Variant) -> None:
         self.variant = variant
@@ -60,8 +63,12 @@ class Firmware(Component):
     def compile(self, step: Step, tree: Tree, inputs: Inputs) -> Path:
         tree.overlay(inputs.patches, inputs.ours)
         objects = tree.folder / f"optee-{self.variant.name}"
+        settings = ["conf.mk", "release.mk"] if self.variant.release else ["conf.mk"]
+        (objects / "core/.buildcount").unlink(missing_ok=True)
         step.run(
-            *("make", JOBS, "-f", f"{OURS}/board/optee/conf.mk", "-f", "Makefile"),
+            *("env", *REPRODUCIBLE, "make", JOBS),
+            *(f"--file={OURS}/board/optee/{name}" for name in settings),
+            "--file=Makefile",
             f"RM_MODE={self.variant.mode}",
             f"RM_PROFILE={self.variant.profile}",
             f"O={objects}",
@@ -75,3 +82,4 @@ class Firmware(Component):
         objects = self.compile(step, tree, inputs)
         for name in PRODUCTS:
             shutil.copy(objects / "core" / name, product)
+        shutil.copy(objects / "conf.mk", product)

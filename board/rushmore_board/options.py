@@ -16,6 +16,8 @@ class Options:
     mode: str = MODES[0]
     profile: str = PROFILES[0]
     deployment: Path | None = None
+    image: Path | None = None
+    """A card from `make image`, to boot in place of the build that those three pick."""
     cores: int | None = None
     """By default four, or one when counting instructions."""
     icount: bool = False
@@ -38,6 +40,11 @@ class Options:
             object.__setattr__(self, "defence_off", self.defence_off.split(","))
         if self.defence_off and self.profile != "mutant":
             raise BoardError("only the mutant profile can turn a defence off; add --profile mutant")
+        if self.image and (self.append or self.defence_off or self.core_count != MAX_CORES):
+            raise BoardError(
+                "an image's command line and device tree are signed;"
+                " leave out --append, --defence-off, --cores and --icount"
+            )
         if self.cores is not None and not 1 <= self.cores <= MAX_CORES:
             raise BoardError(f"the board has 1 to {MAX_CORES} cores, not {self.cores}")
         if self.gdb is not None and not 0 <= self.gdb <= 0xFFFF:

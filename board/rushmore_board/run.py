@@ -1,6 +1,7 @@
 """Boots the emulated board, runs a command as root in /data, and prints only its output.
 
 A COMMAND of one word is a line for the shell; several words are a program and its arguments.
+With --image the COMMAND may be left out, to print the console instead.
 The exit status is the command's; 124 after a timeout; 125 if the build or the board fails.
 """
 
@@ -32,8 +33,12 @@ def main() -> int:
     with launch.power_on(_options(arguments), rebuild=not arguments.no_build) as board:
         if arguments.gdb == 0 or arguments.gdb_wait:
             say(f"In gdb-multiarch: target remote 127.0.0.1:{board.gdb_port}")
-        threading.Thread(target=_play, args=(actions, board), daemon=True).start()
-        status = _follow(board.first_job, arguments.until, _timeout(arguments))
+        if actions or arguments.get:
+            board.require_agent()
+        launch.start_up(board)
+        job = board.first_job if arguments.command else board.console
+        threading.Thread(target=_play, args=(actions, board, job), daemon=True).start()
+        status = _follow(job, arguments.until, _timeout(arguments))
         _collect(board, arguments)
     return status
 
@@ -46,11 +51,14 @@ def parse(words: list[str]) -> argparse.Namespace:
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
-    parser.add_argument("command", nargs="+", metavar="COMMAND", help=argparse.SUPPRESS)
+    parser.add_argument("command", nargs="*", metavar="COMMAND", help=argparse.SUPPRESS)
     _add_file_options(parser)
     _add_build_options(parser)
     _add_run_options(parser)
-    return parser.parse_args(words)
+    arguments = parser.parse_args(words)
+    if not arguments.command and not arguments.image:
+        parser.error("the following arguments are required: COMMAND")
+    return arguments
 
 
 def _add_file_options(parser: argparse.ArgumentParser) -> None:
@@ -70,6 +78,7 @@ def _add_build_options(parser: argparse.ArgumentParser) -> None:
     deployment = os.environ.get("RUSHMORE_DEPLOYMENT") or None
     add("--deployment", type=Path, default=deployment, metavar="DIR", help="whose key to trust")
     add("--defence-off", default=(), metavar="NAME[,NAME]", help="for --profile mutant")
+    add("--image", type=Path, metavar="FILE", help="boot a card from `make image` instead")
     add("--no-build", action="store_true", help="boot what was built last")
 
 
@@ -110,16 +119,16 @@ def _options(arguments: argparse.Namespace) -> Options:
     words = arguments.command
     shared = Options.__dataclass_fields__.keys() & vars(arguments).keys() - {"command"}
     return Options(
-        command=words[0] if len(words) == 1 else shlex.join(words),
-        boot_timeout=None,
+        command=words[0] if len(words) == 1 else shlex.join(words) or None,
+        boot_timeout=_timeout(arguments),
         **{name: getattr(arguments, name) for name in shared},
     )
 
 
-def _play(actions: list[touch.Action], board: Board) -> None:
+def _play(actions: list[touch.Action], board: Board, job: Job) -> None:
     # Whatever stops the script also stops the command, and _follow() reports it.
     with contextlib.suppress(BoardError):
-        touch.play(actions, board.pointer, board.first_job)
+        touch.play(actions, board.pointer, job)
 
 
 def _follow(job: Job, until: str | None, timeout: float | None) -> int:

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from . import build, cli, console, demo, files, launch, lint, paths, sdk, testing
+from . import build, cli, console, demo, files, image, launch, lint, paths, sdk, testing
 from .deployment import Deployment
 from .options import Options
 from .steps import say
@@ -20,16 +20,20 @@ KEPT_BY_CLEAN = {"deployment", "device"}
 
 def build_all(arguments: argparse.Namespace) -> int:
     done = build.build(Variant(arguments.mode, arguments.profile), Deployment(arguments.deployment))
-    launch.enrol(done)
+    if not done.variant.release:
+        launch.enrol(done)
     say(f"Built {done.variant.name}. Try `make demo`, or `make help`.\n{sdk.usage()}")
     return 0
 
 
 def run(arguments: argparse.Namespace) -> int:
-    whole = Path(arguments.put).expanduser()
-    names = [whole] if arguments.put and whole.exists() else shlex.split(arguments.put)
-    put = [path for name in names for path in _expand(name)]
-    return console.run(_options(arguments, put=put))
+    return console.run(_options(arguments, put=_put(arguments)))
+
+
+def make_image(arguments: argparse.Namespace) -> int:
+    contents = image.Contents(start=arguments.start, put=_put(arguments), data=arguments.data)
+    variant = Variant(arguments.mode, arguments.profile)
+    return image.run(variant, Deployment(arguments.deployment), contents)
 
 
 def attacks(arguments: argparse.Namespace) -> int:
@@ -64,6 +68,7 @@ TASKS: dict[str, Callable[[argparse.Namespace], int]] = {
     "build": build_all,
     "demo": lambda arguments: demo.run(_options(arguments, put=[]), arguments.image),
     "run": run,
+    "image": make_image,
     "test": lambda arguments: testing.run(arguments.only, long=False),
     "test-long": lambda arguments: testing.run(arguments.only, long=True),
     "attacks": attacks,
@@ -77,8 +82,18 @@ TASKS: dict[str, Callable[[argparse.Namespace], int]] = {
 
 def _options(arguments: argparse.Namespace, put: list[Path]) -> Options:
     return Options(
-        mode=arguments.mode, profile=arguments.profile, deployment=arguments.deployment, put=put
+        mode=arguments.mode,
+        profile=arguments.profile,
+        deployment=arguments.deployment,
+        image=arguments.card,
+        put=put,
     )
+
+
+def _put(arguments: argparse.Namespace) -> list[Path]:
+    whole = Path(arguments.put).expanduser()
+    names = [whole] if arguments.put and whole.exists() else shlex.split(arguments.put)
+    return [path for name in names for path in _expand(name)]
 
 
 def _expand(name: str | Path) -> list[Path]:
@@ -97,7 +112,7 @@ def main() -> int:
     parser.add_argument("task", choices=TASKS)
     for name in ("mode", "profile", "only", "put", "prefix"):
         parser.add_argument(f"--{name}", default="")
-    for name in ("deployment", "image"):
+    for name in ("deployment", "image", "card", "start", "data"):
         parser.add_argument(f"--{name}", type=_optional_path)
     arguments = parser.parse_args()
     return TASKS[arguments.task](arguments)

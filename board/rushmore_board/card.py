@@ -1,0 +1,95 @@
+"""The SD card, as board/boot/card.h lays it out."""
+
+import ast
+import os
+import re
+import struct
+from pathlib import Path
+
+from . import paths
+from .errors import BoardError
+from .steps import output_of
+
+_DEFINED = {
+    name: ast.literal_eval(value)
+    for name, value in re.findall(
+        r"^#define RM_CARD_(\w+) (.+)$", (paths.ROOT / "board/boot/card.h").read_text(), re.M
+    )
+}
+SECTOR: int = _DEFINED["SECTOR"]
+SIZE: int = _DEFINED["SIZE"]
+STORE: int = _DEFINED["STORE"]
+SLOT_SIZE: int = _DEFINED["SLOT_SIZE"]
+SIGNATURE_SIZE: int = _DEFINED["SIGNATURE_SIZE"]
+LABEL: bytes = _DEFINED["STORE_LABEL"].encode()
+LOADER = range(_DEFINED["LOADER"], STORE)
+FIT = range(_DEFINED["FIT"], _DEFINED["FIT"] + _DEFINED["FIT_SIZE"])
+DATA = range(_DEFINED["DATA"], SIZE)
+
+DEVICE = "/dev/mmcblk1"
+PARTITIONS_ARGUMENT = f"blkdevparts={Path(DEVICE).name}:{len(FIT)}@{FIT.start},-@{DATA.start}"
+"""The partition table, for a kernel's command line."""
+
+CHUNK = 1 << 20
+TYPE_NO_FILESYSTEM = 0xDA
+TYPE_LINUX = 0x83
+DATA_UUID = "6d1c0a52-7b0e-4c0b-9a44-727573686d72"
+
+
+def write(path: Path, loader: bytes, signed_fit: bytes, data: Path | None) -> None:
+    """A new card, in a sparse file. The data partition gets the contents of `data`."""
+    path.write_bytes(_partition_table())
+    os.truncate(path, SIZE)
+    _write_at(path, LOADER, loader)
+    _write_at(path, FIT, signed_fit)
+    add_store(path)
+    extended = f"offset={DATA.start},hash_seed={DATA_UUID},root_owner=0:0,nodiscard"
+    output_of(
+        *("env", "E2FSPROGS_FAKE_TIME=1", "/sbin/mke2fs", "-qF", "-t", "ext2", "-b", "4096"),
+        *("-L", "data", "-U", DATA_UUID, "-m", "0", "-E", extended),
+        *(("-d", data.absolute()) if data else ()),
+        *(path.absolute(), f"{len(DATA) >> 10}k"),
+    )
+
+
+def add_store(path: Path) -> None:
+    _write_at(path, range(STORE, STORE + SECTOR), LABEL)
+
+
+def read(path: Path, area: range) -> bytes:
+    with path.open("rb") as file:
+        file.seek(area.start)
+        return file.read(len(area))
+
+
+def check(image: Path) -> None:
+    if not image.is_file() or image.stat().st_size != SIZE:
+        raise BoardError(f"{image} is not a card of {SIZE >> 20} MiB; make one with `make image`")
+
+
+def flash(image: Path, path: Path) -> None:
+    """Writes a new card whole. One that has been used keeps its store and its data."""
+    if path.exists():
+        for area in (LOADER, *(FIT[n : n + CHUNK] for n in range(0, len(FIT), CHUNK))):
+            if (wanted := read(image, area)) != read(path, area):
+                _write_at(path, area, wanted)
+    else:
+        new = path.with_name(f".new-{path.name}")
+        output_of("cp", "--sparse=always", "--no-preserve=mode", "--", image, new)
+        new.rename(path)
+
+
+def _partition_table() -> bytes:
+    entries = b"".join(
+        struct.pack("<4xB3xII", kind, area.start // SECTOR, len(area) // SECTOR)
+        for kind, area in ((TYPE_NO_FILESYSTEM, FIT), (TYPE_LINUX, DATA))
+    )
+    return struct.pack("446x64s2s", entries, b"\x55\xaa")
+
+
+def _write_at(path: Path, area: range, content: bytes) -> None:
+    if len(content) > len(area):
+        raise BoardError(f"{len(content)} bytes do not fit the {len(area)} at {area.start:#x}")
+    with path.open("r+b") as file:
+        file.seek(area.start)
+        file.write(content)

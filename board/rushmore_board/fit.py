@@ -1,0 +1,110 @@
+"""Signs the FIT, and builds the key that checks it into U-Boot."""
+
+import shutil
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import boot_key, card, memory_map
+from .boot_key import BootKey
+from .build import Build
+from .errors import BuildError
+from .steps import output_of
+from .variant import Variant
+
+
+@dataclass(frozen=True)
+class Parts:
+    """All that goes into an image."""
+
+    build: Build
+    u_boot: Path
+    device_tree: Path
+    initramfs: Path
+
+
+@dataclass(frozen=True)
+class Signed:
+    loader: bytes
+    """u-boot.imx"""
+    fit: bytes
+    """With its signature after it."""
+
+
+def contents(parts: Parts) -> dict[str, tuple[str, Path, int]]:
+    """The FIT's type, the file and the address of each part, by its role."""
+    optee = memory_map.constant("RM_OPTEE_RAM_BASE")
+    return {
+        "firmware": ("tee", parts.build.firmware / "tee-raw.bin", optee),
+        "kernel": ("kernel", parts.build.kernel / "Image", memory_map.KERNEL),
+        "fdt": ("flat_dt", parts.device_tree, memory_map.DEVICE_TREE),
+        "ramdisk": ("ramdisk", parts.initramfs, memory_map.INITRD),
+    }
+
+
+def sign(parts: Parts, key: BootKey) -> Signed:
+    mkimage: list[str | Path] = ["env", "SOURCE_DATE_EPOCH=0", parts.u_boot / "mkimage"]
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        for role, (_, path, _) in contents(parts).items():
+            (scratch / role).symlink_to(path.absolute())
+        (scratch / "source").write_text(_source(parts))
+        key.offer_to_mkimage(scratch)
+        shutil.copyfile(parts.u_boot / "u-boot.dtb", scratch / "keyed.dtb")
+        output_of(*mkimage, "-f", "source", "-k", ".", "-K", "keyed.dtb", "-r", "fit", cwd=scratch)
+        fit = (scratch / "fit").read_bytes()
+
+        code = (parts.u_boot / "u-boot-nodtb.bin").read_bytes()
+        tree = output_of("dtc", "-q", "-Idtb", "-Odtb", scratch / "keyed.dtb")
+        (scratch / "keyed.bin").write_bytes(code + tree)
+        header: list[str | Path] = ["-T", "imximage", "-n", parts.u_boot / "u-boot-dtb.cfgout"]
+        header += ["-e", f"{_entry(parts.u_boot / 'u-boot'):#x}"]
+        output_of(*mkimage, *header, "-d", "keyed.bin", "loader", cwd=scratch)
+        loader = (scratch / "loader").read_bytes()
+
+    fit = fit[: int.from_bytes(fit[4:8])]
+    if (excess := len(fit) + card.SIGNATURE_SIZE - len(card.FIT)) > 0:
+        raise BuildError(f"the FIT is {excess} bytes over its {len(card.FIT) >> 20} MiB; PUT less")
+    return Signed(loader, fit + key.sign(fit))
+
+
+def is_release(image: Path) -> bool:
+    """Only a hint, from the description: nothing has verified it."""
+    return _description(Variant(profile="release")).encode() in card.read(image, card.FIT[:512])
+
+
+def _description(variant: Variant) -> str:
+    return f"Rushmore {variant.name}"
+
+
+def _entry(elf: Path) -> int:
+    return int.from_bytes(elf.read_bytes()[24:28], "little")
+
+
+def _source(parts: Parts) -> str:
+    roles = contents(parts)
+    images = "".join(
+        f"""{role} {{
+            description = "{role}"; data = /incbin/("{role}"); type = "{kind}"; arch = "arm";
+            os = "{"tee" if kind == "tee" else "linux"}"; compression = "none";
+            load = <{address:#x}>; entry = <{address:#x}>;
+            hash {{ algo = "sha256"; }};
+        }};"""
+        for role, (kind, _, address) in roles.items()
+    )
+    return f"""/dts-v1/;
+    / {{
+        description = "{_description(parts.build.variant)}";
+        #address-cells = <1>;
+        images {{ {images} }};
+        configurations {{
+            default = "rushmore";
+            rushmore {{
+                {" ".join(f'{role} = "{role}";' for role in roles)}
+                signature {{
+                    algo = "{boot_key.ALGORITHM}"; key-name-hint = "{boot_key.NAME}";
+                    sign-images = {", ".join(f'"{role}"' for role in roles)};
+                }};
+            }};
+        }};
+    }};"""

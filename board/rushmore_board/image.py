@@ -1,0 +1,157 @@
+"""`make image`: an SD card that boots only what the deployment signed."""
+
+import codecs
+import mmap
+import os
+import stat
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import rushmore.deployment
+import rushmore.errors
+import rushmore.revocations
+
+from . import build, card, files, fit, guest, initramfs, launch, memory_map, paths, release, sbom
+from .boot_key import BootKey
+from .boot_rom import Loader
+from .build import Build
+from .deployment import Deployment
+from .device_tree import DeviceTree
+from .errors import BuildError
+from .fit import Parts
+from .steps import say
+from .u_boot import UBoot
+from .variant import Variant
+
+VARIANTS = (Variant(), Variant(profile="release"))
+DEFAULT_START = paths.ROOT / "board/rootfs/default-start.sh"
+MAX_START_BYTES = 1 << 20
+
+
+@dataclass(frozen=True, kw_only=True)
+class Contents:
+    """What the deployer adds."""
+
+    start: Path | None = None
+    """A shell script, signed, that runs at each boot."""
+    put: Sequence[Path] = ()
+    """Files and folders, signed, for /data."""
+    data: Path | None = None
+    """A folder, not signed, for the data partition."""
+
+
+def run(variant: Variant, deployment: Deployment, contents: Contents) -> int:
+    folder = paths.OUT / "image" / variant.profile
+    make(variant, deployment, contents, folder)
+    shown = os.path.relpath(folder / "sd.img")
+    hint = "--until TEXT" if variant.release else "-- COMMAND"
+    say(f"Wrote {shown} and its SBOM. Boot it with `board/run --image {shown} {hint}`.")
+    if not variant.release:
+        say("It holds the attack driver and a root agent. PROFILE=release makes one to ship.")
+    return 0
+
+
+def make(variant: Variant, deployment: Deployment, contents: Contents, folder: Path) -> None:
+    """Replaces the folder, but only with a whole image that has passed its checks."""
+    _check_request(variant, contents)
+    # The emulated device's secret is only a file, so a release's deployment does not enrol it.
+    if variant.release:
+        done = build.build(variant, deployment)
+    else:
+        done = launch.prepare(variant, deployment.folder)
+    key = BootKey(deployment)
+    with tempfile.TemporaryDirectory() as scratch:
+        parts = gather(done, contents, Path(scratch))
+        if variant.release:
+            release.check(parts, key)
+        signed = fit.sign(parts, key)
+        with files.locked(folder.with_name(".lock")), files.staged(folder) as staging:
+            card.write(staging / "sd.img", signed.loader, signed.fit, contents.data)
+            _refuse_secrets(staging / "sd.img", deployment)
+            (staging / "u-boot.imx").write_bytes(signed.loader)
+            (staging / "boot.fit").write_bytes(signed.fit)
+            (staging / "hab-blocks.txt").write_text(_hab_blocks(signed.loader))
+            (staging / "sbom.cdx.json").write_text(sbom.describe(parts, staging))
+            files.remove(folder)
+
+
+def gather(done: Build, contents: Contents, scratch: Path) -> Parts:
+    archive = _write_initramfs(done, contents, scratch / "initramfs.cpio")
+    tree = _write_device_tree(done, archive, scratch / "board.dtb")
+    return Parts(done, UBoot().product(), tree, archive)
+
+
+def _check_request(variant: Variant, contents: Contents) -> None:
+    if variant not in VARIANTS:
+        raise BuildError("an image is of MODE=authenticated, and of PROFILE=dev or release")
+    if contents.start:
+        _read_script(contents.start)
+    if contents.data and not contents.data.is_dir():
+        raise BuildError(f"{contents.data} is not a folder; DATA names one to copy to the card")
+    initramfs.entries(contents.put)
+
+
+def _read_script(path: Path) -> bytes:
+    if not path.is_file():
+        raise BuildError(f"there is no file {path}; START names a shell script")
+    if path.stat().st_size > MAX_START_BYTES or b"\0" in (script := path.read_bytes()):
+        raise BuildError(f"{path} is not a shell script; PUT it, and run it from one")
+    return script.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
+
+
+def _write_initramfs(done: Build, contents: Contents, path: Path) -> Path:
+    is_release = done.variant.release
+    with path.open("wb") as file:
+        archive = initramfs.Archive(file)
+        programs = guest.installed(done.deployment, release=is_release)
+        initramfs.add_system(archive, done.busybox, programs)
+        initramfs.add_card(archive)
+        initramfs.add_boot_step(archive, "20-data.sh")
+        if start := contents.start or (DEFAULT_START if is_release else None):
+            archive.add("etc/start", stat.S_IFREG | 0o644, _read_script(start))
+            initramfs.add_boot_step(archive, "30-start.sh")
+        if not is_release:
+            initramfs.add_agent(archive, done.deployment.programs / "board-agent", b"")
+        archive.add_paths("data", contents.put)
+        archive.finish()
+    return path
+
+
+def _write_device_tree(done: Build, archive: Path, path: Path) -> Path:
+    tree = DeviceTree(done.device_tree, path)
+    tree.set_initrd(memory_map.INITRD, archive.stat().st_size)
+    tree.set_signer(done.deployment.signer())
+    if revocations := _revocations(done.deployment):
+        tree.set_revocations(revocations)
+    if done.variant.release:
+        tree.append_arguments(f"quiet {card.PARTITIONS_ARGUMENT}")
+    else:
+        tree.name_secure_console()
+        tree.enable_agent_port()
+    tree.finish()
+    return path
+
+
+def _revocations(deployment: Deployment) -> bytes:
+    """Checked here, since the firmware would not boot with a bad list."""
+    keys = rushmore.deployment.Deployment(deployment.folder)
+    try:
+        serial = rushmore.revocations.current(keys).serial
+    except rushmore.errors.RushmoreError as error:
+        raise BuildError(str(error)) from None
+    return keys.revocations_path.read_bytes() if serial else b""
+
+
+def _refuse_secrets(image: Path, deployment: Deployment) -> None:
+    with image.open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as content:
+        for key in deployment.folder.glob("*.key"):
+            if (secret := key.read_bytes().strip()) and content.find(secret) >= 0:
+                raise BuildError(f"the image would hold {key}; keep it out of PUT and DATA")
+
+
+def _hab_blocks(loader: bytes) -> str:
+    """The line that tells NXP's signing tool what to sign."""
+    parsed = Loader.parse(loader)
+    return f'Blocks = {parsed.address:#010x} 0x00000000 {parsed.signed_size:#010x} "u-boot.imx"\n'

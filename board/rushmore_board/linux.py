@@ -90,8 +90,12 @@ class Kernel(LinuxComponent):
         objects = tree.folder / self._objects_name
         if not objects.exists():
             with files.staged(objects) as staging:
-                if sibling := next(tree.folder.glob("linux-*/vmlinux"), None):
-                    step.run("cp", "-aT", sibling.parent, staging)
+                # The other flavour's objects would all be compiled again.
+                flavour = self._objects_name.rpartition("-")[0]
+                for pattern in (f"{flavour}-*/vmlinux", "linux-*/vmlinux"):
+                    if sibling := next(tree.folder.glob(pattern), None):
+                        step.run("cp", "-aT", sibling.parent, staging)
+                        break
         return objects
 
 

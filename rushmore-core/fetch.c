@@ -16,8 +16,8 @@ enum step {
 };
 
 struct handshake {
-	enum step step;
 	uint64_t began;
+	enum step step;
 	struct rm_noise noise;
 };
 
@@ -121,6 +121,7 @@ static enum rushmore_status read_grant(const struct handshake *handshake,
 				       struct rm_content *content)
 {
 	const struct rm_terms *terms = &grant->terms;
+	uint32_t lifetime_ms;
 
 	if (!rm_noise_open_grant(&handshake->noise, grant))
 		return RUSHMORE_E_BAD_HANDSHAKE;
@@ -131,10 +132,9 @@ static enum rushmore_status read_grant(const struct handshake *handshake,
 		return RUSHMORE_E_WRONG_CONTENT;
 	memcpy(content->digest, terms->content, sizeof(content->digest));
 	memcpy(content->key, terms->key, sizeof(content->key));
-	content->ends =
-		handshake->began + terms->lifetime_ms * HAL_TICKS_PER_MS;
-	if (!RM_DEFENDS(grant_expiry))
-		content->ends = HAL_NEVER - 1;
+	lifetime_ms =
+		RM_DEFENDS(grant_expiry) ? terms->lifetime_ms : UINT32_MAX;
+	content->ends = handshake->began + lifetime_ms * HAL_TICKS_PER_MS;
 	if (rm_has_ended(content->ends))
 		return RUSHMORE_E_EXPIRED;
 	return rm_check_header(&content->header);

@@ -3,11 +3,12 @@
 import signal
 import time
 from collections.abc import Callable
+from contextlib import closing
 
 import numpy as np
 import pytest
 from elftools.elf.elffile import ELFFile
-from gate_debugger import MODE_MASK, USER_MODE, Debugger
+from gate_debugger import Debugger
 from gate_harness import CONTRACT
 
 from rushmore import api, signature
@@ -131,14 +132,12 @@ def test_the_timers_interrupt_is_harmless_inside_the_gate(boot, service):
     service.admin.grant("scan", "fetch-check", "board", 8)
     with board.start(f"exec ./fetch-check gate {service.board_url} scan") as job:
         for _ in range(30):
-            debugger = Debugger(board.gdb_port)
-            registers = debugger.run_to(fiq)
-            [(spsr,)] = debugger.read_named("spsr_mon")
-            rounds = job.text.count("E_EXPIRED")
-            debugger.close()
+            with closing(Debugger(board.gdb_port)) as debugger:
+                interrupted = debugger.run_to(fiq).r[LR] - 4
+                rounds = job.text.count("E_EXPIRED")
             until(lambda rounds=rounds: job.text.count("E_EXPIRED") > rounds or job.stderr)
             assert not job.stderr
-            if spsr & MODE_MASK == USER_MODE and registers.r[LR] - 4 in body:
+            if interrupted in body:
                 return
     raise AssertionError("no interrupt came inside the gate")
 

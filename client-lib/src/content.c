@@ -145,6 +145,9 @@ enum rushmore_status rm_adopt(struct rushmore_content *source,
 		return status;
 	}
 	rm_enter(rm);
+	/* A new grant takes the place of any that they had. */
+	for (struct rushmore_content *c = rm->contents; c; c = c->next)
+		c->check_ns = 0;
 	source->references = 1;
 	source->next = rm->contents;
 	**content = *source;

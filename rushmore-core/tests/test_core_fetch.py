@@ -6,12 +6,25 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from core_driver import DEVICE_SECRET, FLIP, FLIP_LATER, SIGNER, VIEWER, App
+from core_driver import (
+    DEFAULT_SERVICE,
+    DEVICE_SECRET,
+    FLIP,
+    FLIP_LATER,
+    LABEL_SERVICE,
+    SIGNER,
+    VIEWER,
+    App,
+    Sealed,
+    pack_view,
+)
 from Crypto.Signature import eddsa
 from display_model import View
 from nacl.bindings import crypto_scalarmult_base
 from nacl.signing import SigningKey
 from noise.connection import Keypair, NoiseConnection
+
+from rushmore import api
 
 HELLO, ATTEST, ACCEPT, TIME_LEFT, RECEIPT = range(10, 15)
 SERVICE_SECRET = b"s" * 32
@@ -228,6 +241,19 @@ def test_a_picture_that_is_gone_hides_nothing_later(core, app, scan, seal):
     app.put(seal(picture(9)), LEFT)
     core.advance(1000)
     assert (shown_at(core, LEFT) == picture(9)).all()
+
+
+def test_text_from_fetched_data_ends_with_it(core, tmp_path):
+    app = App(core, services=(DEFAULT_SERVICE, LABEL_SERVICE))
+    key = api.seal_data(b"Ada King", tmp_path / "name.rsm", None)
+    name = Sealed((tmp_path / "name.rsm").read_bytes(), key)
+    fetch(app, name)
+    args = name.id() + struct.pack("<II", 0, 8) + pack_view(LEFT)
+    assert app.call(1, args, name.frame(), LABEL_SERVICE) == "OK"
+    assert core.overlay().any() and core.holds(b"Ada King")
+    core.advance(1000)
+    assert app.call(FLIP) == "OK"
+    assert not core.overlay().any() and not core.holds(b"Ada King")
 
 
 def test_a_new_grant_takes_over_the_surfaces(core, app, scan):

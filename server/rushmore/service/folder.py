@@ -27,10 +27,10 @@ class ServiceFolder:
     def prepare(self) -> "ServiceFolder":
         """Makes whatever is missing. Only a new certificate needs the deployment's signing key."""
         signer = None if self.certificate_path.exists() else self.deployment.signer()
-        certificates.make_authority(self.deployment)
         self.path.mkdir(0o700, exist_ok=True)
         self.items_path.mkdir(0o700, exist_ok=True)
         if signer is not None:
+            certificates.make_authority(self.deployment)
             _make_secret(self.link_key_path)
             key = noise.public_key(self.link_key())
             files.create(self.certificate_path, wire.issue_certificate(key, signer))

@@ -128,7 +128,7 @@ def addresses(path, name: str) -> range:
 def test_the_timers_interrupt_is_harmless_inside_the_gate(boot, service):
     board = boot(cores=1, gdb=0, put=[CHECK])
     fiq = addresses(board.build.firmware / "tee.elf", "sm_fiq_entry").start
-    body = addresses(CHECK, "rushmore_gate")[CONTRACT["GATE_BODY"] + 4 :]
+    body = addresses(CHECK, "rushmore_gate")[CONTRACT["GATE_BODY"] :]
     service.admin.grant("scan", "fetch-check", "board", 8)
     with board.start(f"exec ./fetch-check gate {service.board_url} scan") as job:
         for _ in range(30):
@@ -137,6 +137,7 @@ def test_the_timers_interrupt_is_harmless_inside_the_gate(boot, service):
                 rounds = job.text.count("E_EXPIRED")
             until(lambda rounds=rounds: job.text.count("E_EXPIRED") > rounds or job.stderr)
             assert not job.stderr
+            print(f"{interrupted:#x}; the gate is {body.start:#x} to {body.stop:#x}")
             if interrupted in body:
                 return
     raise AssertionError("no interrupt came inside the gate")

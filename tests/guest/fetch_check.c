@@ -54,7 +54,8 @@ static void stay_in_gate(double seconds)
 	double end = now() + seconds;
 
 	mac(first);
-	while (now() < end) {
+	/* Reading the clock is a system call, so that is rare. */
+	for (unsigned int turn = 0; turn % 64 || now() < end; turn++) {
 		mac(again);
 		if (memcmp(first, again, sizeof(first)) != 0)
 			errx(1, "the gate's answer changed");

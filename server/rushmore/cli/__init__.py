@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from rushmore.cli import apps, faces, inspect, keys, revoke, seal, service
+from rushmore.cli import apps, faces, inspect, keys, revoke, seal, service, users
 from rushmore.errors import RushmoreError
 
 
@@ -19,7 +19,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     _add_deployment(parser, Path(os.environ.get("RUSHMORE_DEPLOYMENT") or "deployment"))
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (keys, apps, seal, faces, inspect, revoke, service):
+    for module in (keys, apps, seal, faces, inspect, revoke, service, users):
         module.register(commands)
     for command in commands.choices.values():
         _add_deployment(command, argparse.SUPPRESS)

@@ -1,5 +1,6 @@
 """The extensions that `rushmore serve` runs."""
 
+from rushmore.service.challenges.extension import CHALLENGES
 from rushmore.service.items import Extension
 
-EXTENSIONS: list[Extension] = []
+EXTENSIONS: list[Extension] = [CHALLENGES]

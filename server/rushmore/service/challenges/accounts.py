@@ -1,0 +1,138 @@
+"""Users' secrets, their open challenges, and their wrong answers."""
+
+import re
+import sqlite3
+import time
+from dataclasses import dataclass
+from http import HTTPStatus
+
+from rushmore.content.header import Cipher, Format, Header
+from rushmore.errors import RushmoreError
+from rushmore.service import audit, items
+from rushmore.service.challenges.grid import Grid
+from rushmore.service.challenges.keypad import Keypad
+from rushmore.service.challenges.kind import Kind
+from rushmore.service.challenges.vault import Vault
+from rushmore.service.database import Database, Schema
+from rushmore.service.errors import Refused
+
+TRIES = 3
+ANSWER_SECONDS = 120
+KINDS: dict[str, Kind] = {kind.name: kind for kind in (Keypad(), Grid())}
+
+# An account is named by its item, such as keypad/ada.
+SCHEMA: Schema = [
+    [
+        "CREATE TABLE accounts (item TEXT PRIMARY KEY, wrong INTEGER NOT NULL,"
+        " secret BLOB NOT NULL)",
+        "CREATE TABLE challenges (id TEXT PRIMARY KEY, item TEXT NOT NULL, device TEXT NOT NULL,"
+        " app TEXT NOT NULL, grant_id TEXT NOT NULL, expires REAL NOT NULL, layout BLOB NOT NULL,"
+        " UNIQUE (item, device))",
+    ]
+]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    verdict: str  # accepted, wrong, locked or expired
+    tries_left: int | None = None
+
+
+def item_of(kind: str, user: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9_][A-Za-z0-9._+-]{0,47}", user):
+        raise RushmoreError(
+            f"{user[:60]!r} cannot name a user; use 1 to 48 of A-Z a-z 0-9 . _ + -,"
+            " and do not begin with . + or -"
+        )
+    return f"{kind}/{user}"
+
+
+def enrol(database: Database, item: str, secret: bytes) -> None:
+    """Replaces any earlier secret, and unlocks."""
+    sealed = Vault(database).seal(secret, "secret", item)
+    with database.transaction() as db:
+        db.execute("REPLACE INTO accounts VALUES (?, 0, ?)", (item, sealed))
+        db.execute("DELETE FROM challenges WHERE item = ?", (item,))
+        audit.record(db, "user-enrolled", item=item)
+
+
+def unlock(database: Database, user: str) -> list[str]:
+    return _change(database, user, "UPDATE accounts SET wrong = 0 WHERE item = ?", "user-unlocked")
+
+
+def forget(database: Database, user: str) -> list[str]:
+    return _change(database, user, "DELETE FROM accounts WHERE item = ?", "user-forgotten")
+
+
+def _change(database: Database, user: str, statement: str, event: str) -> list[str]:
+    """Returns the user's items."""
+    with database.transaction() as db:
+        named = [item_of(kind, user) for kind in KINDS]
+        if not (changed := [item for item in named if db.execute(statement, (item,)).rowcount]):
+            raise Refused(f"{user} has no PIN and no pictures", HTTPStatus.NOT_FOUND)
+        for item in changed:
+            db.execute("DELETE FROM challenges WHERE item = ?", (item,))
+            audit.record(db, event, item=item)
+    return changed
+
+
+def issue(database: Database, request: items.Request) -> items.Sealed:
+    """Its id is its digest. It replaces the user's last challenge on that device."""
+    vault, kind = Vault(database), _kind(request.item)
+    layout = kind.shuffle()
+    with database.transaction() as db:
+        secret = vault.open(_usable_account(db, request.item)["secret"], "secret", request.item)
+        frames = kind.render(secret, layout)
+        height, width, _ = frames[0].shape
+        header = Header(Cipher.CHACHA20_POLY1305, Format.RGB888, width, height, len(frames))
+        id_, now = header.digest.hex(), time.time()
+        asker = (request.item, request.device, request.app, request.grant.hex())
+        terms = (now + min(request.ttl, ANSWER_SECONDS), vault.seal(layout, "layout", id_))
+        db.execute("DELETE FROM challenges WHERE expires < ?", (now,))
+        db.execute("REPLACE INTO challenges VALUES (?, ?, ?, ?, ?, ?, ?)", (id_, *asker, *terms))
+    return items.seal(header, [frame.tobytes() for frame in frames])
+
+
+def answer(database: Database, id_: str, positions: list[int]) -> Verdict:
+    """One transaction spends the challenge and counts the try, so answers cannot race."""
+    vault = Vault(database)
+    with database.transaction() as db:
+        challenge = db.execute("SELECT * FROM challenges WHERE id = ?", (id_,)).fetchone()
+        if not challenge or challenge["expires"] < time.time():
+            return Verdict("expired")
+        item, layout = challenge["item"], vault.open(challenge["layout"], "layout", id_)
+        if not all(0 <= position < len(layout) for position in positions):
+            raise RushmoreError(f"a position is from 0 to {len(layout) - 1}")
+        account = _usable_account(db, item)
+        touched = bytes(layout[position] for position in positions)
+        right = _kind(item).is_right(vault.open(account["secret"], "secret", item), touched)
+        return _settle(db, challenge, 0 if right else account["wrong"] + 1)
+
+
+def _settle(db: sqlite3.Connection, challenge: sqlite3.Row, wrong: int) -> Verdict:
+    item = challenge["item"]
+    verdict = "locked" if wrong == TRIES else "wrong" if wrong else "accepted"
+    db.execute("UPDATE accounts SET wrong = ? WHERE item = ?", (wrong, item))
+    db.execute("DELETE FROM challenges WHERE id = ?", (challenge["id"],))
+    if verdict == "locked":
+        db.execute("DELETE FROM challenges WHERE item = ?", (item,))
+    asker = {"device": challenge["device"], "app": challenge["app"], "item": item}
+    audit.record(db, "answer", **asker, verdict=verdict, grant=challenge["grant_id"])
+    return Verdict(verdict, TRIES - wrong)
+
+
+def _kind(item: str) -> Kind:
+    return KINDS[item.partition("/")[0]]
+
+
+def _usable_account(db: sqlite3.Connection, item: str) -> sqlite3.Row:
+    found = db.execute("SELECT * FROM accounts WHERE item = ?", (item,))
+    account: sqlite3.Row | None = found.fetchone()
+    if not account:
+        raise Refused(f"{item} is not enrolled; ask your administrator", HTTPStatus.NOT_FOUND)
+    if account["wrong"] >= TRIES:
+        raise Refused(
+            f"{item} is locked after {TRIES} wrong answers; ask your administrator to unlock it",
+            HTTPStatus.LOCKED,
+        )
+    return account

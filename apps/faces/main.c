@@ -157,6 +157,13 @@ static void draw(void)
 	check(rushmore_sync(app.window.rm), "no flip");
 }
 
+static void report(void)
+{
+	printf("%s: %zu in view, %d labelled\n",
+	       is_playing() ? "playing" : "paused", app.crowd.count,
+	       __builtin_popcount(app.labels.shown));
+}
+
 static void step(void)
 {
 	bool live = !app.feed.recorded && !app.feed.ended;
@@ -171,6 +178,8 @@ static void step(void)
 		handle_touch();
 	if (catch_up() || touched || app.feed.ended != was_ended)
 		draw();
+	if (touched && !app.window.held)
+		report();
 	if (!app.feed.ended || was_ended)
 		return;
 	if (app.options.loop && app.feed.recorded && app.feed.time > 0)

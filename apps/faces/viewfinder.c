@@ -96,9 +96,9 @@ static void draw_figure(struct canvas *canvas, struct box face, uint32_t coat)
 	fill_rounded(canvas, part_of(face, -4, 59, 18, 3), round, 0x50000000);
 	fill_rounded(canvas, part_of(face, -1, 30, 5, 31), round / 3, trousers);
 	fill_rounded(canvas, part_of(face, 6, 30, 5, 31), round / 3, trousers);
-	fill_rounded(canvas, part_of(face, -5, 12, 5, 22), round, sleeve);
-	fill_rounded(canvas, part_of(face, 10, 12, 5, 22), round, sleeve);
-	fill_rounded(canvas, part_of(face, -4, 11, 18, 8), round, sleeve);
+	fill_rounded(canvas, part_of(face, -5, 14, 5, 20), round, sleeve);
+	fill_rounded(canvas, part_of(face, 10, 14, 5, 20), round, sleeve);
+	fill_rounded(canvas, part_of(face, -5, 11, 20, 10), round, sleeve);
 	fill(canvas, part_of(face, 3, 7, 4, 5), BLACK | mix(coat, skin, 150));
 	fill_rounded(canvas, part_of(face, -2, 11, 14, 26), round / 2, coat);
 	fill_rounded(canvas, part_of(face, 1, 1, 8, 8), round, skin);

@@ -13,6 +13,12 @@ int clamp(int value, int least, int most)
 	return value < least ? least : value > most ? most : value;
 }
 
+void draw_card(struct window *window, struct box box, uint32_t colour)
+{
+	fill(&window->draft, box, NIGHT);
+	fill_rounded(&window->draft, box, CARD_RADIUS, colour);
+}
+
 /* Returns the colour for what goes on it. */
 static uint32_t draw_face(struct window *window, struct box box,
 			  enum emphasis emphasis)

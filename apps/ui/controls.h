@@ -18,6 +18,9 @@ struct slider {
 	int least, most;
 };
 
+/* On the window's background. */
+void draw_card(struct window *window, struct box box, uint32_t colour);
+
 void draw_button(struct window *window, struct box box, enum emphasis emphasis,
 		 const char *label);
 void draw_icon_button(struct window *window, struct box box,

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <math.h>
 #include <poll.h>
+#include <rushmore/service.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -125,8 +126,13 @@ double seconds_now(void)
 
 const char *explain(enum rushmore_status status)
 {
-	return status == RUSHMORE_E_FILE ? strerror(errno) :
-					   rushmore_strerror(status);
+	bool has_cause =
+		status == RUSHMORE_E_BAD_URL || status == RUSHMORE_E_NETWORK ||
+		status == RUSHMORE_E_REFUSED || status == RUSHMORE_E_TOO_LARGE;
+
+	if (status == RUSHMORE_E_FILE)
+		return strerror(errno);
+	return has_cause ? rushmore_service_error() : rushmore_strerror(status);
 }
 
 void check(enum rushmore_status status, const char *what)

@@ -1,0 +1,8 @@
+PROGRAMS += keypad
+keypad.sources = apps/keypad/*.c apps/challenge/*.c $(UI)
+keypad.cflags = $(JSON_CFLAGS)
+keypad.ldflags = $(JSON_LDFLAGS) $(UI_LDFLAGS)
+keypad.library := yes
+keypad.signed := yes
+keypad.sign-flags := --area 660,168,432,528 --surfaces 1
+keypad.install := always

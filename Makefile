@@ -4,6 +4,7 @@ MODE := authenticated
 PROFILE := dev
 DEPLOYMENT := $(RUSHMORE_DEPLOYMENT)
 PREFIX := /usr/local
+APP :=
 IMAGE :=
 ONLY :=
 PUT :=
@@ -19,7 +20,9 @@ BUILD := $(call option,mode,MODE) $(call option,profile,PROFILE) \
 define HELP
 make                        Install what is missing, and build the board, the SDK and out/bin/rushmore
 make demo [IMAGE=file]      Show a sealed image; write out/demo/panel.png and out/demo/linux.png
+make demo-NAME              Script an app (fmri, keypad, twofactor, faces); write out/demo/NAME/
 make run [PUT=files]        A root console, and the live panel in a browser
+make run APP=NAME           The same, with that app running and a service for it
 make image [START=script]   Write a signed SD card in out/image; see docs/deploying.md
 make test [ONLY=part]       Run the tests
 make test-long [ONLY=part]  Run the slow ones
@@ -46,8 +49,11 @@ demo:
 image:
 	@$(TASK) $@ $(BUILD) $(call option,start,START) $(call option,put,PUT) $(call option,data,DATA)
 
+demo-%:
+	@$(TASK) demo-app $(BUILD) $(call option,app,*)
+
 run:
-	@$(TASK) $@ $(BUILD) $(call option,put,PUT)
+	@$(TASK) $@ $(BUILD) $(call option,put,PUT) $(call option,app,APP)
 
 test test-long attacks bench:
 	@$(TASK) $@ $(BUILD) $(call option,only,ONLY)

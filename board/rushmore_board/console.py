@@ -12,23 +12,29 @@ from collections.abc import Iterator
 from . import launch, viewer
 from .board import Board
 from .emulator import SHUT_DOWN
-from .job import Job
+from .job import DEFAULT_TIMEOUT, Job
 from .options import Options
 from .steps import say
 
 QUIT_KEY = b"\x1d"
+PROMPT = b"/data # "
 POLL_SECONDS = 0.02
 
 # The job leads a session, so the port that it opens becomes its controlling terminal.
 SHELL = "exec <>/dev/ttymxc1; stty rows {0.lines} cols {0.columns}; echo open; exec sh -i >&0 2>&0"
 
 
-def run(options: Options) -> int:
+def run(options: Options, typed: str | None = None) -> int:
+    """`typed` is a first command, which the user can then interrupt and recall."""
     with launch.power_on(options) as board, viewer.serve(board.emulator.qmp) as address:
         board.wait_until_up()
         say(f"The panel is at {address}\nType `exit` or Ctrl-] to stop the board.")
         shown = len(board.emulator.logs["console"])
         shell = board.start(SHELL.format(shutil.get_terminal_size())).wait_for("open")
+        if typed:
+            console = board.emulator.logs["console"]
+            board.emulator.wait(lambda: PROMPT in console[shown:], DEFAULT_TIMEOUT, "the prompt")
+            board.emulator.send("console", f"{typed}\n".encode())
         with _raw_terminal():
             _relay(board, shell, shown)
     return 0

@@ -52,9 +52,7 @@ def run(options: Options, image: Path | None) -> int:
         launch.start_up(board)
         if options.image:
             board.console.wait_for("rushmore: boot verified")
-            _tell(
-                "Verified", "U-Boot checked OP-TEE, the kernel, the device tree and the initramfs"
-            )
+            tell("Verified", "U-Boot checked OP-TEE, the kernel, the device tree and the initramfs")
         desktop = board.start("rushmore-desktop").wait_for("drawn")
         # It stands still, so that the two pictures are of one moment.
         desktop.signal(signal.SIGSTOP)
@@ -80,7 +78,7 @@ def _make_files(done: Build, image: Path) -> list[Path]:
     command: list[str | Path] = [paths.RUSHMORE, "-d", done.deployment.folder, *seal]
     if subprocess.call(command, stdout=subprocess.DEVNULL) != 0:
         raise ToolError(f"cannot seal {image}")
-    _tell("Sealed", f"{image.name}, for one app on one device")
+    tell("Sealed", f"{image.name}, for one app on one device")
 
     app = (done.deployment.programs / "rushmore-show").read_bytes()
     sealed = (FOLDER / SEALED).read_bytes()
@@ -103,7 +101,7 @@ def _show(board: Board) -> Image.Image:
     with board.start(f"rushmore-show {SEALED}") as viewer:
         viewer.wait_for("shown")
         board.run(f"rushmore-status {viewer.pid}", check=True)
-        _tell("Attested", "rushmore-show runs exactly the code that was signed")
+        tell("Attested", "rushmore-show runs exactly the code that was signed")
         panel = board.screenshot()
         panel.save(FOLDER / "panel.png")
         linux = Image.frombytes("RGB", PANEL, board.read_file("/dev/fb0"), "raw", "BGRX")
@@ -111,9 +109,9 @@ def _show(board: Board) -> Image.Image:
     if not (box := ImageChops.difference(panel, linux).getbbox()):
         raise BoardError("the panel shows nothing but Linux's framebuffer")
     size = f"{box[2] - box[0]}x{box[3] - box[1]}"
-    _tell("Shown", f"{size} pixels that are on the panel but not in Linux's framebuffer")
+    tell("Shown", f"{size} pixels that are on the panel but not in Linux's framebuffer")
     _await_panel(board, linux, "the picture outlived its app")
-    _tell("Wiped", "the picture went when its app was killed")
+    tell("Wiped", "the picture went when its app was killed")
     return linux
 
 
@@ -122,7 +120,7 @@ def _refuse(board: Board, attempt: str, command: str, error: str, background: Im
     if error not in job.output:
         raise BoardError(f"{attempt} was not refused with {error}: {job}")
     _await_panel(board, background, f"{attempt} changed the panel")
-    _tell("Refused", f"{attempt} ({error})")
+    tell("Refused", f"{attempt} ({error})")
 
 
 def _await_panel(board: Board, expected: Image.Image, complaint: str) -> None:
@@ -132,5 +130,5 @@ def _await_panel(board: Board, expected: Image.Image, complaint: str) -> None:
             raise BoardError(complaint)
 
 
-def _tell(outcome: str, detail: str) -> None:
+def tell(outcome: str, detail: str) -> None:
     print(f"{outcome:<9} {detail}", flush=True)

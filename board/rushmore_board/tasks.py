@@ -27,7 +27,18 @@ def build_all(arguments: argparse.Namespace) -> int:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    return console.run(_options(arguments, put=_put(arguments)))
+    options = _options(arguments, put=_put(arguments))
+    if not arguments.app:
+        return console.run(options)
+    from .showcase import live
+
+    return live.run(options, arguments.app)
+
+
+def demo_app(arguments: argparse.Namespace) -> int:
+    from .showcase import demos
+
+    return demos.run(_options(arguments, put=[]), arguments.app)
 
 
 def make_image(arguments: argparse.Namespace) -> int:
@@ -67,6 +78,7 @@ def clean(_: argparse.Namespace) -> int:
 TASKS: dict[str, Callable[[argparse.Namespace], int]] = {
     "build": build_all,
     "demo": lambda arguments: demo.run(_options(arguments, put=[]), arguments.image),
+    "demo-app": demo_app,
     "run": run,
     "image": make_image,
     "test": lambda arguments: testing.run(arguments.only, long=False),
@@ -110,7 +122,7 @@ def _optional_path(text: str) -> Path | None:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="make")
     parser.add_argument("task", choices=TASKS)
-    for name in ("mode", "profile", "only", "put", "prefix"):
+    for name in ("mode", "profile", "only", "put", "prefix", "app"):
         parser.add_argument(f"--{name}", default="")
     for name in ("deployment", "image", "card", "start", "data"):
         parser.add_argument(f"--{name}", type=_optional_path)

@@ -1,0 +1,22 @@
+"""`make run APP=NAME`: the console, with all four apps ready and one of them running."""
+
+import dataclasses
+import os
+import shlex
+
+from .. import console, launch, paths
+from ..options import Options
+from ..steps import say
+from .stage import APPS, OWN_PICTURES, PIN, USER, stage
+
+
+def run(options: Options, app: str) -> int:
+    with stage(launch.prepare(options.variant, options.deployment)) as scene:
+        commands = {name: scene.prepare(name) for name in dict.fromkeys([app, *APPS])}
+        admin = [os.path.relpath(paths.RUSHMORE), "-d", str(scene.service.deployment.folder)]
+        say(f"{USER}'s PIN is {PIN}, and her pictures are: {', '.join(OWN_PICTURES)}.")
+        say("Ctrl-C ends an app, and each of these starts one:")
+        say("\n".join(f"  {commands[name]}" for name in APPS))
+        say(f"On this machine, for the service's log: {shlex.join(admin)} audit")
+        put = [*options.put, *scene.put]
+        return console.run(dataclasses.replace(options, put=put), typed=commands[app])

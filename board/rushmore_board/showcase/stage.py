@@ -1,0 +1,91 @@
+"""Sample content for each app, in a service and a deployment that last as long as the stage."""
+
+import functools
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from importlib import resources
+from pathlib import Path
+
+from rushmore.deployment import Deployment
+from rushmore.errors import RushmoreError
+from rushmore.service.running import Running, running, scratch_copy
+
+from .. import paths
+from ..build import Build
+from ..errors import ToolError
+from ..steps import output_of
+from . import pictures, track
+
+APPS = ("fmri", "keypad", "twofactor", "faces")
+DEVICE = "emulated"
+USER = "ada"
+PIN = "2719"
+OWN_PICTURES = ("boat", "moon", "cat")
+PEOPLE = Path(__file__).with_name("people.csv")
+
+# Two of the functional scans among nibabel's test data.
+SCANS = {
+    item: Path(str(resources.files("nibabel") / "tests/data" / name))
+    for item, name in (("brain", "example4d.nii.gz"), ("time-series", "functional.nii"))
+}
+
+
+class Stage:
+    """Each app's method prepares its content, and returns the command that runs it."""
+
+    def __init__(self, done: Build, folder: Path, cleanup: ExitStack) -> None:
+        self.folder = folder
+        self.put: list[Path] = []
+        self._deployment = Deployment(done.deployment.folder)
+        self._cleanup = cleanup
+
+    @functools.cached_property
+    def service(self) -> Running:
+        copy = scratch_copy(self._deployment, self.folder / "deployment")
+        return self._cleanup.enter_context(running(copy))
+
+    def prepare(self, app: str) -> str:
+        if app not in APPS:
+            raise ToolError(f"there is no app {app!r}; use one of {', '.join(APPS)}")
+        command: str = getattr(self, app)()
+        return command
+
+    def fmri(self) -> str:
+        for item, scan in SCANS.items():
+            self.service.command("publish", scan, "--id", item, "--format", "grey16")
+            self.service.admin.grant(item, "fmri", DEVICE, 600)
+        return f"fmri --from {self.service.board_url} {' '.join(SCANS)}"
+
+    def keypad(self) -> str:
+        self.service.admin.call("enrol-pin", {"user": USER, "pin": PIN})
+        return self._allow("keypad")
+
+    def twofactor(self) -> str:
+        files = {name: self.folder / f"{name}.png" for name in pictures.NAMES}
+        for name, path in files.items():
+            pictures.draw(name).save(path)
+        own = [files.pop(name) for name in OWN_PICTURES]
+        self.service.command("enrol-pictures", USER, "--own", *own, "--decoys", *files.values())
+        return self._allow("twofactor")
+
+    def faces(self) -> str:
+        table, recording = self.folder / "people.rsm", self.folder / "track.jsonl"
+        output_of(paths.RUSHMORE, "-d", self._deployment.folder, "seal-faces", PEOPLE, "-o", table)
+        recording.write_text("".join(track.lines()))
+        self.put += [table, recording]
+        return f"faces --loop {table.name} {recording.name}"
+
+    def _allow(self, app: str) -> str:
+        self.service.admin.grant(f"{app}/{USER}", app, DEVICE, 120)
+        return f"{app} --from {self.service.board_url} {USER}"
+
+
+@contextmanager
+def stage(done: Build) -> Iterator[Stage]:
+    with ExitStack() as cleanup:
+        folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="rushmore-apps-"))
+        try:
+            yield Stage(done, Path(folder), cleanup)
+        except RushmoreError as error:
+            raise ToolError(str(error)) from None

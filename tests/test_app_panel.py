@@ -152,7 +152,7 @@ def test_keypad_gives_the_service_the_pin_and_linux_only_positions(rig):
         first, under_first = reading.digits(rig.board.screenshot()), rig.linux(PAD)
         assert sorted(first) == list("0123456789")
         assert not reading.digits(person.linux_screen(rig.board))
-        rows = [row for y in (66, 198, 330) for row in as_stored(rig.panel(PAD)[y, 50:100])]
+        rows = [row for y in (66, 198, 330) for row in as_stored(rig.panel(PAD)[y, 50:380])]
         order = "".join(first)[:9]
         rig.assert_linux_lacks([*rows, order.encode(), bytes(map(int, order))])
         rig.answer(app, [first[digit] for digit in PIN[::-1]], reading.ENTER_KEY, "wrong")
@@ -246,7 +246,10 @@ def test_faces_labels_follow_a_live_detector_and_linux_has_no_name(rig):
         zoe, lukasz = label_at(before, 194, 164), label_at(before, 594, 364)
         assert zoe != lukasz
         linux = person.linux_screen(rig.board)
-        assert len({label_at(linux, *at) for at in ((194, 164), (594, 364), (194, 564))}) == 1
+        assert not reading.labels(linux)
+        places = ((194, 164), (594, 364), (194, 564))
+        under = {linux.crop((x + 16, y + 8, x + 232, y + 56)).tobytes() for x, y in places}
+        assert len(under) == 1
         names = [line.split(b",")[1] for line in PEOPLE.read_bytes().splitlines()[1:]]
         rig.assert_linux_lacks(names)
 
@@ -264,8 +267,15 @@ def test_faces_labels_follow_a_live_detector_and_linux_has_no_name(rig):
         crowd = [(n, 50 * n, 20 * n) for n in range(20, 0, -1) if n != 17]
         send(report((17, 0, 0), *crowd), [(94, 64)])
         assert app.text.endswith("20 in view, 15 labelled\n")
+        send(report((42, 0, 0), (42, 0, 200), (42, 0, 400)), [(94, 64), (94, 264), (94, 464)])
         send(report(), [])
         assert np.array_equal(rig.panel(), rig.linux())
+
+        # A face with a line to itself goes when no more come.
+        rig.board.run(f"echo '{report((42, 0, 0))}' >detector", check=True)
+        person.watch(rig.board, reading.labels, "a label")
+        rig.board.run("""echo '{"id": 17, "box": [0, 200, 80, 100]}' >detector""", check=True)
+        person.watch(rig.board, lambda panel: not reading.labels(panel), "an empty view")
 
 
 def test_faces_plays_a_recording_and_refuses_what_is_not_its_table(rig):

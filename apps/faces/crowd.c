@@ -6,6 +6,7 @@
 
 /* Far enough off the panel to be unseen, and near enough not to overflow. */
 #define FARTHEST 4096
+#define GONE (-INFINITY)
 
 static int to_panel(double length, double scale)
 {
@@ -24,44 +25,51 @@ static struct box place(const struct crowd *crowd, const struct detection *face)
 			     to_panel(face->height, down) };
 }
 
-static struct face *find(struct crowd *crowd, const char *id)
+/* A frame may give several faces one id, such as -1, so each is taken once. */
+static struct face *find(struct crowd *crowd, const char *id, bool whole)
 {
-	for (size_t i = 0; id[0] && i < crowd->count; i++)
-		if (!strcmp(crowd->faces[i].id, id))
-			return &crowd->faces[i];
+	for (size_t i = 0; id[0] && i < crowd->count; i++) {
+		struct face *face = &crowd->faces[i];
+
+		if (!strcmp(face->id, id) && (!whole || face->seen == GONE))
+			return face;
+	}
 	return NULL;
 }
 
-static bool lists(const struct report *report, const char *id)
+static void add(struct crowd *crowd, const struct detection *seen,
+		double seconds)
 {
-	for (size_t i = 0; id[0] && i < report->count; i++)
-		if (!strcmp(report->faces[i].id, id))
-			return true;
-	return false;
+	struct face face = { .box = place(crowd, seen),
+			     .seen = seconds,
+			     .label = NO_LABEL };
+
+	memcpy(face.id, seen->id, FACES_ID_SIZE);
+	if (crowd->count < MAX_FACES)
+		crowd->faces[crowd->count++] = face;
 }
 
 void crowd_update(struct crowd *crowd, const struct report *report,
 		  double seconds)
 {
+	bool found[MAX_FACES] = { false };
+
 	for (size_t i = 0; report->whole && i < crowd->count; i++)
-		if (!lists(report, crowd->faces[i].id))
-			crowd->faces[i].seen = -INFINITY;
-	crowd_forget(crowd, 0);
-
+		crowd->faces[i].seen = GONE;
 	for (size_t i = 0; i < report->count; i++) {
-		const struct detection *seen = &report->faces[i];
-		struct face *face = find(crowd, seen->id);
+		struct face *face =
+			find(crowd, report->faces[i].id, report->whole);
 
-		if (!face && crowd->count < MAX_FACES) {
-			face = &crowd->faces[crowd->count++];
-			*face = (struct face){ .label = NO_LABEL };
-			memcpy(face->id, seen->id, FACES_ID_SIZE);
-		}
 		if (face) {
-			face->box = place(crowd, seen);
+			face->box = place(crowd, &report->faces[i]);
 			face->seen = seconds;
+			found[i] = true;
 		}
 	}
+	crowd_forget(crowd, 0);
+	for (size_t i = 0; i < report->count; i++)
+		if (!found[i])
+			add(crowd, &report->faces[i], seconds);
 }
 
 bool crowd_forget(struct crowd *crowd, double before)

@@ -7,6 +7,8 @@
 #define PANES 8
 #define ID_HEIGHT 24
 #define MARGIN 4
+/* A label moves before what is under it, which must not show meanwhile. */
+#define SLACK 8
 
 static void draw_gradient(struct canvas *canvas, struct box box, uint32_t top,
 			  uint32_t bottom)
@@ -133,7 +135,8 @@ static void draw_marks(struct canvas *canvas, const struct face *face)
 			  (struct type){ &font_small, INK, LEFT }, "ID %s",
 			  face->id);
 	if (face->label != NO_LABEL) {
-		fill(canvas, face->label_box, NIGHT);
+		fill_rounded(canvas, inset(face->label_box, SLACK), SLACK,
+			     NIGHT);
 		draw_icon(canvas, ICON_LOCK, centre_of(face->label_box), 18,
 			  DIM_INK);
 	}

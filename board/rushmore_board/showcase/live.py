@@ -17,6 +17,11 @@ def run(options: Options, app: str) -> int:
         say(f"{USER}'s PIN is {PIN}, and her pictures are: {', '.join(OWN_PICTURES)}.")
         say("Ctrl-C ends an app, and each of these starts one:")
         say("\n".join(f"  {commands[name]}" for name in APPS))
-        say(f"On this machine, for the service's log: {shlex.join(admin)} audit")
+        say("On this machine, these read the service's log and undo a lockout:")
+        say(
+            "\n".join(
+                f"  {shlex.join(admin)} {words}" for words in ("audit", f"unlock-user {USER}")
+            )
+        )
         put = [*options.put, *scene.put]
         return console.run(dataclasses.replace(options, put=put), typed=commands[app])

@@ -11,6 +11,11 @@ PUT :=
 CARD :=
 START :=
 DATA :=
+INPUT :=
+COMMAND :=
+WORLD := both
+# Exporting it would have make expand what is meant for the board's shell.
+unexport COMMAND
 
 option = --$1='$(subst ','\'',$(value $2))'
 TASK := board/python -m rushmore_board.tasks
@@ -27,7 +32,8 @@ make image [START=script]   Write a signed SD card in out/image; see docs/deploy
 make test [ONLY=part]       Run the tests
 make test-long [ONLY=part]  Run the slow ones
 make attacks [ONLY=name]    Run the attack suite
-make bench [ONLY=part]      Measure speed and cost, in guest instructions
+make bench [ONLY=key]       Measure speed and cost; INPUT=file uses your own picture
+make profile COMMAND=line   Count its instructions by function; takes PUT= and WORLD=secure|normal
 make lint                   Check style, types and C; `make format` repairs the style
 make install [PREFIX=dir]   Install the SDK and the rushmore command
 make clean                  Remove what was built under out/, but not the keys
@@ -38,7 +44,7 @@ DEPLOYMENT=dir picks the key that the board trusts.
 endef
 
 .NOTPARALLEL:
-.PHONY: build demo image run test test-long attacks bench lint format install clean help
+.PHONY: build demo image run test test-long attacks bench profile lint format install clean help
 
 build lint format clean:
 	@$(TASK) $@ $(BUILD)
@@ -55,8 +61,15 @@ demo-%:
 run:
 	@$(TASK) $@ $(BUILD) $(call option,put,PUT) $(call option,app,APP)
 
-test test-long attacks bench:
+test test-long attacks:
 	@$(TASK) $@ $(BUILD) $(call option,only,ONLY)
+
+bench:
+	@$(TASK) $@ $(BUILD) $(call option,only,ONLY) $(call option,input,INPUT)
+
+profile:
+	@$(TASK) $@ $(BUILD) $(call option,command,COMMAND) $(call option,put,PUT) \
+		$(call option,world,WORLD)
 
 install:
 	@$(TASK) $@ $(BUILD) $(call option,prefix,PREFIX)

@@ -53,8 +53,16 @@ def attacks(arguments: argparse.Namespace) -> int:
 
 
 def bench(arguments: argparse.Namespace) -> int:
-    words = ["--mode", arguments.mode, *arguments.only.replace(",", " ").split()]
+    words = [f"--input={arguments.input}"] if arguments.input else []
+    words += arguments.only.replace(",", " ").split()
     return subprocess.call([sys.executable, "-P", "-m", "rushmore_bench", *words])
+
+
+def profile(arguments: argparse.Namespace) -> int:
+    given = [name for name in ("mode", "profile", "deployment", "world") if vars(arguments)[name]]
+    words = [f"--{name}={vars(arguments)[name]}" for name in given]
+    words += [*(f"--put={path}" for path in _put(arguments)), "--", arguments.command]
+    return subprocess.call([sys.executable, "-P", "-m", "rushmore_bench.profile", *words])
 
 
 def install(arguments: argparse.Namespace) -> int:
@@ -85,6 +93,7 @@ TASKS: dict[str, Callable[[argparse.Namespace], int]] = {
     "test-long": lambda arguments: testing.run(arguments.only, long=True),
     "attacks": attacks,
     "bench": bench,
+    "profile": profile,
     "lint": lambda _: lint.check(),
     "format": lambda _: lint.repair(),
     "install": install,
@@ -122,9 +131,9 @@ def _optional_path(text: str) -> Path | None:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="make")
     parser.add_argument("task", choices=TASKS)
-    for name in ("mode", "profile", "only", "put", "prefix", "app"):
+    for name in ("mode", "profile", "only", "put", "prefix", "app", "command", "world"):
         parser.add_argument(f"--{name}", default="")
-    for name in ("deployment", "image", "card", "start", "data"):
+    for name in ("deployment", "image", "card", "start", "data", "input"):
         parser.add_argument(f"--{name}", type=_optional_path)
     arguments = parser.parse_args()
     return TASKS[arguments.task](arguments)

@@ -14,7 +14,10 @@
 #include "channel.h"
 
 #define RM_MAX_CORES 4
+/* The benchmark tries other sizes. */
+#ifndef RM_RING_SLOTS
 #define RM_RING_SLOTS 2
+#endif
 
 struct rushmore {
 	struct rm_channel *channel;

@@ -1,13 +1,24 @@
-PROGRAMS += bench-display
+# The variants of these that need more, such as libcrypto, are in rushmore_bench/programs.py.
+
+PROGRAMS += bench-channel bench-client bench-display bench-mark bench-plain bench-system
+
+bench-channel.sources := eval/bench/guest/channel.c eval/bench/guest/measure.c \
+	crypto-reg-only/tests/plain_tea.c
+bench-channel.library := yes
+bench-channel.signed := yes
+
+bench-client.sources := eval/bench/guest/client.c crypto-reg-only/tests/plain_tea.c
+bench-client.library := yes
+
 bench-display.sources := eval/bench/guest/display.c eval/bench/guest/measure.c
 bench-display.library := yes
 bench-display.signed := yes
 
-PROGRAMS += bench-plain
+bench-mark.sources := eval/bench/guest/mark.c eval/bench/guest/measure.c
+
 bench-plain.sources := eval/bench/guest/plain.c eval/bench/guest/measure.c \
 	$(OPENSSL)/chacha-armv4.S $(OPENSSL)/poly1305-armv4.S
 
-PROGRAMS += bench-system
 bench-system.sources := eval/bench/guest/system.c eval/bench/guest/measure.c
 bench-system.library := yes
 bench-system.signed := yes

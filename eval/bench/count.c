@@ -1,8 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * A QEMU plugin. For each window between the guest's marks it appends a line to
- * the file `out`: the longest run of instructions with IRQs masked, and then
- * each core's instructions, the marking core's first.
+ * A QEMU plugin. For each window between the guest's marks it appends a line of
+ * JSON to the file `out`:
+ *
+ *	masked	the longest run of instructions with IRQs masked
+ *	cores	each core's instructions, the marking core's first
+ *	blocks	[address, first bytes, instructions] of each block that ran
+ *
+ * A start mark discards an open window, so the innermost pair counts.
  *
  * It needs --icount, under which the cores take turns on one thread. QEMU then
  * names the core that translated a block, not the one that runs it, so this
@@ -17,6 +22,8 @@
 
 #define CORES 4
 #define CPSR_I 0x80
+/* Enough to tell which of several programs at one address a block is from. */
+#define BLOCK_BYTES 24
 
 struct core {
 	uint32_t id; /* 0 until it is seen */
@@ -25,15 +32,57 @@ struct core {
 	bool was_masked;
 };
 
+struct block {
+	uint32_t address, size;
+	uint8_t bytes[BLOCK_BYTES];
+	uint64_t count;
+};
+
 QEMU_PLUGIN_EXPORT int qemu_plugin_version = QEMU_PLUGIN_VERSION;
 
-static struct core cores[CORES];
-static struct core *running = cores;
 static struct qemu_plugin_register *cpsr, *core_id;
 static GByteArray *value;
 static FILE *out;
-static bool in_window;
-static uint64_t longest_masked;
+static GHashTable *blocks;
+/* Counted one by one, since an exception can cut a block short. */
+static qemu_plugin_u64 executed;
+
+static struct {
+	bool open;
+	struct core cores[CORES], *core;
+	struct block *block;
+	uint64_t charged, longest_masked;
+} window;
+
+static guint hash_block(gconstpointer block)
+{
+	return ((const struct block *)block)->address;
+}
+
+static gboolean is_same_block(gconstpointer a, gconstpointer b)
+{
+	return !memcmp(a, b, offsetof(struct block, count));
+}
+
+static struct block *find_block(struct qemu_plugin_tb *tb)
+{
+	struct block key = { .address = qemu_plugin_tb_vaddr(tb) };
+	size_t count = qemu_plugin_tb_n_insns(tb);
+	struct block *block;
+
+	for (size_t i = 0; i < count && key.size < BLOCK_BYTES; i++) {
+		struct qemu_plugin_insn *insn = qemu_plugin_tb_get_insn(tb, i);
+
+		key.size += qemu_plugin_insn_data(insn, key.bytes + key.size,
+						  BLOCK_BYTES - key.size);
+	}
+	block = g_hash_table_lookup(blocks, &key);
+	if (!block) {
+		block = g_memdup2(&key, sizeof(key));
+		g_hash_table_add(blocks, block);
+	}
+	return block;
+}
 
 static struct qemu_plugin_register *find_register(const char *name)
 {
@@ -58,69 +107,107 @@ static uint32_t read_register(struct qemu_plugin_register *reg)
 
 static struct core *find_core(uint32_t id)
 {
-	for (int i = 0; i < CORES; i++) {
-		if (!cores[i].id)
-			cores[i].id = id;
-		if (id && cores[i].id == id)
-			return &cores[i];
+	for (struct core *c = window.cores; c < window.cores + CORES; c++) {
+		if (!c->id)
+			c->id = id;
+		if (id && c->id == id)
+			return c;
 	}
 	g_error("TPIDRPRW does not tell the cores apart");
 }
 
-static void on_instruction(unsigned int index, void *unused)
+static void charge_last_block(void)
 {
-	running->count++;
+	uint64_t now = qemu_plugin_u64_sum(executed);
+
+	window.block->count += now - window.charged;
+	window.core->count += now - window.charged;
+	window.charged = now;
 }
 
 /* A change to the mask ends a block, so its start speaks for all of it. */
-static void on_block(unsigned int index, void *unused)
+static void on_block(unsigned int index, void *block)
 {
-	if (!in_window)
+	struct core *core;
+
+	if (!window.open)
 		return;
-	running = find_core(read_register(core_id));
-	if (!running->was_masked)
-		running->last_unmasked = running->count;
-	longest_masked =
-		MAX(longest_masked, running->count - running->last_unmasked);
-	running->was_masked = read_register(cpsr) & CPSR_I;
+	charge_last_block();
+	window.block = block;
+	window.core = core = find_core(read_register(core_id));
+	if (!core->was_masked)
+		core->last_unmasked = core->count;
+	window.longest_masked =
+		MAX(window.longest_masked, core->count - core->last_unmasked);
+	core->was_masked = read_register(cpsr) & CPSR_I;
 }
 
-static void on_start(unsigned int index, void *unused)
+static void clear_block(gpointer key, gpointer block, gpointer unused)
+{
+	((struct block *)block)->count = 0;
+}
+
+static void on_start(unsigned int index, void *block)
 {
 	cpsr = find_register("cpsr");
 	core_id = find_register("TPIDRPRW");
-	memset(cores, 0, sizeof(cores));
-	longest_masked = 0;
-	in_window = true;
+	g_hash_table_foreach(blocks, clear_block, NULL);
+	memset(&window, 0, sizeof(window));
+	window.open = true;
+	window.core = window.cores;
+	window.block = block;
+	window.charged = qemu_plugin_u64_sum(executed);
+}
+
+static void print_block(gpointer key, gpointer entry, gpointer printed)
+{
+	const struct block *block = entry;
+
+	if (!block->count)
+		return;
+	fprintf(out, "%s[%" PRIu32 ",\"", (*(int *)printed)++ ? "," : "",
+		block->address);
+	for (uint32_t i = 0; i < block->size; i++)
+		fprintf(out, "%02x", block->bytes[i]);
+	fprintf(out, "\",%" PRIu64 "]", block->count);
 }
 
 static void on_stop(unsigned int index, void *unused)
 {
-	fprintf(out, "%" PRIu64, longest_masked);
+	int printed = 0;
+
+	if (!window.open)
+		return;
+	charge_last_block();
+	window.open = false;
+
+	fprintf(out, "{\"masked\":%" PRIu64 ",\"cores\":[",
+		window.longest_masked);
 	for (int i = 0; i < CORES; i++)
-		fprintf(out, " %" PRIu64, cores[i].count);
-	fputc('\n', out);
+		fprintf(out, "%s%" PRIu64, i ? "," : "", window.cores[i].count);
+	fputs("],\"blocks\":[", out);
+	g_hash_table_foreach(blocks, print_block, &printed);
+	fputs("]}\n", out);
 	fflush(out);
-	in_window = false;
 }
 
-static void on_translation(qemu_plugin_id_t id, struct qemu_plugin_tb *block)
+static void on_translation(qemu_plugin_id_t id, struct qemu_plugin_tb *tb)
 {
-	qemu_plugin_register_vcpu_tb_exec_cb(block, on_block,
-					     QEMU_PLUGIN_CB_R_REGS, NULL);
-	for (size_t i = 0; i < qemu_plugin_tb_n_insns(block); i++) {
-		struct qemu_plugin_insn *insn =
-			qemu_plugin_tb_get_insn(block, i);
-		qemu_plugin_vcpu_udata_cb_t callback = on_instruction;
+	struct block *block = find_block(tb);
+
+	qemu_plugin_register_vcpu_tb_exec_cb(tb, on_block,
+					     QEMU_PLUGIN_CB_R_REGS, block);
+	for (size_t i = 0; i < qemu_plugin_tb_n_insns(tb); i++) {
+		struct qemu_plugin_insn *insn = qemu_plugin_tb_get_insn(tb, i);
 		uint32_t word = 0;
 
+		qemu_plugin_register_vcpu_insn_exec_inline_per_vcpu(
+			insn, QEMU_PLUGIN_INLINE_ADD_U64, executed, 1);
 		qemu_plugin_insn_data(insn, &word, sizeof(word));
-		if (word == MARK_START)
-			callback = on_start;
-		else if (word == MARK_STOP)
-			callback = on_stop;
-		qemu_plugin_register_vcpu_insn_exec_cb(
-			insn, callback, QEMU_PLUGIN_CB_NO_REGS, NULL);
+		if (word == MARK_START || word == MARK_STOP)
+			qemu_plugin_register_vcpu_insn_exec_cb(
+				insn, word == MARK_START ? on_start : on_stop,
+				QEMU_PLUGIN_CB_NO_REGS, block);
 	}
 }
 
@@ -130,10 +217,13 @@ QEMU_PLUGIN_EXPORT int qemu_plugin_install(qemu_plugin_id_t id,
 {
 	if (argc != 1 || !g_str_has_prefix(argv[0], "out="))
 		return -1;
-	out = fopen(argv[0] + strlen("out="), "w");
+	out = fopen(argv[0] + strlen("out="), "a");
 	if (!out)
 		return -1;
 	value = g_byte_array_new();
+	blocks = g_hash_table_new(hash_block, is_same_block);
+	executed = qemu_plugin_scoreboard_u64(
+		qemu_plugin_scoreboard_new(sizeof(uint64_t)));
 	qemu_plugin_register_vcpu_tb_trans_cb(id, on_translation);
 	return 0;
 }

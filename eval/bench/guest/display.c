@@ -3,14 +3,17 @@
 #include <err.h>
 #include <rushmore.h>
 #include <string.h>
+#include <sys/resource.h>
 
 #include "measure.h"
 
-#define MAX_ANIMATIONS 6
-#define FPS 30
+#define PERIOD (NS_PER_S / FPS)
+#define FASTEST_FPS 1000
 
 static struct rushmore *rm;
 static struct rushmore_content *content;
+static struct rushmore_surface *surfaces[MAX_ANIMATIONS];
+static int animations;
 
 static void check(enum rushmore_status status)
 {
@@ -18,26 +21,29 @@ static void check(enum rushmore_status status)
 		errx(1, "%s", rushmore_strerror(status));
 }
 
+static unsigned int nth_frame(unsigned int n)
+{
+	return n % rushmore_get_info(content)->frame_count;
+}
+
 static int64_t time_seek(struct rushmore_surface *surface, unsigned int sample,
 			 bool read_ahead)
 {
-	unsigned int frame = sample % rushmore_get_info(content)->frame_count;
 	int64_t start;
 
 	if (read_ahead)
-		check(rushmore_prefetch(surface, frame));
+		check(rushmore_prefetch(surface, nth_frame(sample)));
 	check(rushmore_sync(rm));
 	start = now_ns();
-	check(rushmore_seek(surface, frame));
+	check(rushmore_seek(surface, nth_frame(sample)));
 	return now_ns() - start;
 }
 
-static void measure_frames(unsigned int cores)
+static void measure_frames(void)
 {
 	struct rushmore_surface *surface;
 	int64_t samples[SAMPLES];
 
-	check(rushmore_set_cores(rm, cores));
 	check(rushmore_show(content, NULL, &surface));
 	for (unsigned int i = 0; i < SAMPLES; i++)
 		samples[i] = time_seek(surface, i, true);
@@ -45,13 +51,40 @@ static void measure_frames(unsigned int cores)
 	for (unsigned int i = 0; i < SAMPLES; i++)
 		samples[i] = time_seek(surface, i, false);
 	report("frame_with_read", least(samples));
+}
 
-	check(rushmore_prefetch(surface, 0));
+/* Two windows: reading a frame, and showing it. Both buffers are warm by then. */
+static void mark_stages(unsigned int cores)
+{
+	struct rushmore_surface *surface;
+
+	check(rushmore_set_cores(rm, cores));
+	check(rushmore_show(content, NULL, &surface));
+	time_seek(surface, 1, true);
 	check(rushmore_sync(rm));
+	mark_start();
+	check(rushmore_prefetch(surface, 0));
+	mark_stop();
 	mark_start();
 	check(rushmore_seek(surface, 0));
 	mark_stop();
-	check(rushmore_remove(surface));
+}
+
+/* Shows every frame once. */
+static void measure_sweep(void)
+{
+	unsigned int count = rushmore_get_info(content)->frame_count;
+	struct rushmore_surface *surface;
+	struct rusage usage;
+	int64_t total = 0;
+
+	check(rushmore_show(content, NULL, &surface));
+	time_seek(surface, 1, false);
+	for (unsigned int i = 0; i < count; i++)
+		total += time_seek(surface, i, false);
+	report("frame", total / count);
+	getrusage(RUSAGE_SELF, &usage);
+	report("resident_kib", usage.ru_maxrss);
 }
 
 /* Marks every kind of call, for the plugin to see how long each masks IRQs. */
@@ -72,12 +105,11 @@ static void run_every_call(const char *path)
 	mark_stop();
 }
 
-static struct rushmore_playback total(struct rushmore_surface **surfaces,
-				      int count)
+static struct rushmore_playback total(void)
 {
 	struct rushmore_playback sum = { 0 };
 
-	for (int i = 0; i < count; i++) {
+	for (int i = 0; i < animations; i++) {
 		struct rushmore_playback one =
 			rushmore_get_playback(surfaces[i]);
 
@@ -88,33 +120,85 @@ static struct rushmore_playback total(struct rushmore_surface **surfaces,
 	return sum;
 }
 
-/* The window starts and ends just before a frame is due, when all is quiet. */
-static void measure_play(int count, int seconds)
+static void show_all(int count)
 {
-	const int64_t period = NS_PER_S / FPS;
-	struct rushmore_surface *surfaces[MAX_ANIMATIONS];
-	struct rushmore_playback before, after;
-	int64_t start;
-
 	if (count > MAX_ANIMATIONS)
 		errx(2, "at most %d animations", MAX_ANIMATIONS);
+	animations = count;
 	for (int i = 0; i < count; i++) {
 		struct rushmore_view view = { .x = i % 3 * 400,
 					      .y = i / 3 * 400 };
 
 		check(rushmore_show(content, &view, &surfaces[i]));
 	}
-	for (int i = 0; i < count; i++)
-		check(rushmore_play(surfaces[i], FPS, true));
-	start = (now_ns() / period + 4) * period - period / 20;
-	sleep_until(start);
-	before = total(surfaces, count);
+}
+
+static void play_all(double fps)
+{
+	for (int i = 0; i < animations; i++)
+		check(rushmore_play(surfaces[i], fps, true));
+}
+
+static void mark_idling(int frames)
+{
+	int64_t end = now_ns() + frames * PERIOD;
+
 	mark_start();
-	sleep_until(start + seconds * NS_PER_S);
+	sleep_until(end);
 	mark_stop();
-	after = total(surfaces, count);
+}
+
+/* `meanwhile` starts and ends just before a frame is due, when all is quiet. */
+static void measure_play(void (*meanwhile)(int frames), int frames)
+{
+	struct rushmore_playback before, after;
+
+	play_all(FPS);
+	sleep_until((now_ns() / PERIOD + 4) * PERIOD - PERIOD / 10);
+	before = total();
+	meanwhile(frames);
+	after = total();
 	report("shown", (int64_t)(after.shown - before.shown));
 	report("dropped", (int64_t)(after.dropped - before.dropped));
+}
+
+/* The player lets another thread in only between two rounds of frames. */
+static uint64_t wait_for_round(uint64_t round)
+{
+	struct rushmore_playback last;
+
+	do {
+		sleep_until(now_ns() + NS_PER_S / FASTEST_FPS);
+		last = rushmore_get_playback(surfaces[animations - 1]);
+		check(last.error);
+	} while (last.shown < round);
+	return last.shown;
+}
+
+/* Asks for more frames than it can get, and times one of each animation. */
+static void measure_fastest(int rounds)
+{
+	uint64_t first, last;
+	int64_t start;
+
+	play_all(FASTEST_FPS);
+	first = wait_for_round(1);
+	start = now_ns();
+	last = wait_for_round(first + rounds);
+	report("round", (now_ns() - start) / (int64_t)(last - first));
+}
+
+static void measure_animations(const char *how, int count, int frames)
+{
+	show_all(count);
+	if (!strcmp(how, "play"))
+		measure_play(mark_idling, frames);
+	else if (!strcmp(how, "beside"))
+		measure_play(measure_other_work, frames);
+	else if (!strcmp(how, "fastest"))
+		measure_fastest(frames);
+	else
+		errx(2, "no such measurement: %s", how);
 }
 
 int main(int argc, char **argv)
@@ -122,19 +206,23 @@ int main(int argc, char **argv)
 	int64_t start;
 
 	if (argc < 3)
-		errx(2,
-		     "usage: FILE frame CORES | FILE calls | FILE play COUNT SECONDS");
+		errx(2, "usage: FILE frame|sweep|calls | FILE stages CORES | "
+			"FILE play|beside|fastest COUNT FRAMES");
 	check(rushmore_connect(&rm));
 	start = now_ns();
 	check(rushmore_open(rm, argv[1], &content));
 	report("open", now_ns() - start);
 
-	if (argc == 4 && !strcmp(argv[2], "frame"))
-		measure_frames((unsigned int)number(argv[3]));
+	if (argc == 3 && !strcmp(argv[2], "frame"))
+		measure_frames();
+	else if (argc == 3 && !strcmp(argv[2], "sweep"))
+		measure_sweep();
 	else if (argc == 3 && !strcmp(argv[2], "calls"))
 		run_every_call(argv[1]);
-	else if (argc == 5 && !strcmp(argv[2], "play"))
-		measure_play(number(argv[3]), number(argv[4]));
+	else if (argc == 4 && !strcmp(argv[2], "stages"))
+		mark_stages((unsigned int)number(argv[3]));
+	else if (argc == 5)
+		measure_animations(argv[2], number(argv[3]), number(argv[4]));
 	else
 		errx(2, "no such measurement: %s", argv[2]);
 	rushmore_disconnect(rm);

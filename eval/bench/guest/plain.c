@@ -5,15 +5,13 @@
 #include <err.h>
 #include <fcntl.h>
 #include <hal/memory_map.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "measure.h"
-
-#define FPS 30
-#define WORK_TURNS 300000000
 
 struct poly1305 {
 	uint64_t state[24];
@@ -27,6 +25,7 @@ void ChaCha20_ctr32(void *out, const void *in, size_t size,
 		    const uint32_t key[8], const uint32_t counter[4]);
 int poly1305_init(void *state, const void *key, void *routines);
 
+static int sealed_fd, animations;
 static uint32_t key[8];
 static struct {
 	uint8_t digest[RM_DIGEST_SIZE];
@@ -76,15 +75,6 @@ static void measure_openssl(size_t size)
 	free(bytes);
 }
 
-static void measure_work(void)
-{
-	int64_t start = now_ns();
-
-	for (unsigned int i = 0; i < WORK_TURNS; i++)
-		__asm__ volatile("");
-	report("work", now_ns() - start);
-}
-
 static void decrypt_frame(uint8_t *plain, const uint8_t *sealed, size_t size)
 {
 	for (size_t at = 0; at < size; at += RM_STRIPE_SIZE) {
@@ -120,8 +110,8 @@ static void read_exactly(int fd, void *out, size_t size, size_t offset)
 		errx(1, "a file is missing or short");
 }
 
-/* Plays RGB565 content, whose key it is simply given, on Linux's framebuffer. */
-static void play(int fd, int key_fd, int seconds)
+/* Plays RGB565 content on Linux's framebuffer, until the process ends. */
+static void *play(void *unused)
 {
 	uint32_t *screen =
 		mmap(NULL, RM_PANEL_WIDTH * RM_PANEL_HEIGHT * 4, PROT_WRITE,
@@ -134,34 +124,49 @@ static void play(int fd, int key_fd, int seconds)
 
 	if (screen == MAP_FAILED)
 		err(1, "/dev/fb0");
-	read_exactly(key_fd, key, sizeof(key), 0);
-	read_exactly(fd, &preamble, sizeof(preamble), 0);
+	read_exactly(sealed_fd, &preamble, sizeof(preamble), 0);
 	memcpy(aad.digest, preamble.grant.content, RM_DIGEST_SIZE);
-	for (int i = 0; i < seconds * FPS; i++) {
+	for (int i = 0;; i++) {
 		size_t size = rm_sealed_frame_size(header);
+		int frame = i / animations;
 
-		read_exactly(fd, sealed, size,
-			     sizeof(preamble) + i % header->frame_count * size);
+		sleep_until(start + frame * NS_PER_S / FPS);
+		read_exactly(sealed_fd, sealed, size,
+			     sizeof(preamble) +
+				     frame % header->frame_count * size);
 		decrypt_frame((uint8_t *)plain, sealed, rm_frame_size(header));
 		for (size_t y = 0; y < header->height; y++)
 			draw_row(screen + y * RM_PANEL_WIDTH,
 				 plain + y * header->width, header->width);
-		sleep_until(start + (i + 1) * NS_PER_S / FPS);
 	}
-	free(plain);
-	free(sealed);
+	return unused;
+}
+
+/* The player is simply given the content's key. */
+static void measure_beside(const char *path, const char *key_path, int frames)
+{
+	pthread_t player;
+
+	sealed_fd = open(path, O_RDONLY);
+	read_exactly(open(key_path, O_RDONLY), key, sizeof(key), 0);
+	if (pthread_create(&player, NULL, play, NULL))
+		errx(1, "cannot start the player");
+	sleep_until(now_ns() + 3 * NS_PER_S / FPS - NS_PER_S / FPS / 10);
+	measure_other_work(frames);
 }
 
 int main(int argc, char **argv)
 {
-	if (argc == 3 && !strcmp(argv[1], "openssl"))
+	if (argc == 3 && !strcmp(argv[1], "openssl")) {
 		measure_openssl((size_t)number(argv[2]));
-	else if (argc == 2 && !strcmp(argv[1], "work"))
-		measure_work();
-	else if (argc == 5 && !strcmp(argv[1], "play"))
-		play(open(argv[2], O_RDONLY), open(argv[3], O_RDONLY),
-		     number(argv[4]));
-	else
-		errx(2, "usage: openssl BYTES | work | play FILE KEY SECONDS");
+	} else if (argc == 3 && !strcmp(argv[1], "alone")) {
+		measure_other_work(number(argv[2]));
+	} else if (argc == 6 && !strcmp(argv[1], "beside")) {
+		animations = number(argv[4]);
+		measure_beside(argv[2], argv[3], number(argv[5]));
+	} else {
+		errx(2,
+		     "usage: openssl BYTES | alone FRAMES | beside FILE KEY COUNT FRAMES");
+	}
 	return 0;
 }

@@ -3,17 +3,18 @@
 #include <err.h>
 #include <fcntl.h>
 #include <gate/call.h>
-#include <sys/syscall.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "measure.h"
 
 static int zero, null;
+static char **command;
 
 static void null_call(void)
 {
-	syscall(SYS_getppid);
+	getppid();
 }
 
 static void read_byte(void)
@@ -62,32 +63,71 @@ static void fork_and_exec(void)
 	wait_for(child);
 }
 
-static void measure(const char *name, void (*work)(void), int repeats)
+static void launch(void)
 {
-	int64_t samples[SAMPLES];
+	pid_t child = fork();
 
-	for (int sample = 0; sample < SAMPLES; sample++) {
-		int64_t start = now_ns();
-
-		for (int i = 0; i < repeats; i++)
-			work();
-		samples[sample] = (now_ns() - start + repeats / 2) / repeats;
+	if (!child) {
+		dup2(null, STDOUT_FILENO);
+		_exit(execv(command[0], command));
 	}
-	report(name, least(samples));
+	wait_for(child);
 }
 
-int main(void)
+static void measure_launch(void)
+{
+	int64_t start = now_ns();
+
+	launch();
+	report("first", now_ns() - start);
+	report("later", cost_of(launch, 1));
+}
+
+static const struct work {
+	const char *name;
+	void (*run)(void);
+	int repeats;
+} works[] = {
+	{ "null", null_call, 3000 },
+	{ "read", read_byte, 1000 },
+	{ "write", write_byte, 1000 },
+	{ "open_close", open_and_close, 300 },
+	{ "fork_exit", fork_and_exit, 30 },
+	{ "fork_exec", fork_and_exec, 10 },
+	{ 0 },
+};
+
+static void mark_work(const char *name, int repeats)
+{
+	const struct work *work = works;
+
+	while (strcmp(work->name, name))
+		if (!(++work)->name)
+			errx(2, "no such work: %s", name);
+	cost_of(work->run, 1);
+	mark_start();
+	while (repeats--)
+		work->run();
+	mark_stop();
+}
+
+int main(int argc, char **argv)
 {
 	uint32_t session;
 
 	zero = open("/dev/zero", O_RDONLY);
 	null = open("/dev/null", O_WRONLY);
-	measure("null", null_call, 3000);
-	measure("read", read_byte, 1000);
-	measure("write", write_byte, 1000);
-	measure("open_close", open_and_close, 300);
-	measure("fork_exit", fork_and_exit, 30);
-	measure("fork_exec", fork_and_exec, 10);
+	if (argc == 1) {
+		for (const struct work *work = works; work->name; work++)
+			report(work->name, cost_of(work->run, work->repeats));
+	} else if (argc > 2 && !strcmp(argv[1], "launch")) {
+		command = argv + 2;
+		measure_launch();
+	} else if (argc == 3) {
+		mark_work(argv[1], number(argv[2]));
+	} else {
+		errx(2, "usage: [WORK REPEATS | launch PROGRAM [ARGUMENT]...]");
+	}
 	report("attested", rm_gate_session(&session) == RM_GATE_OK);
 	return 0;
 }

@@ -1,1 +1,1 @@
-"""`make bench`: the display's speed, in guest instructions. docs/display.md gives the method."""
+"""`make bench` and `make profile`. docs/performance.md gives the method."""

@@ -1,53 +1,84 @@
-"""Prints the table, writes it under out/bench/, and fails if a bound is missed."""
+"""Measures, writes the report under out/bench/, and fails if a bound is missed."""
 
 import argparse
-import sys
+import contextlib
+import os
+import tempfile
+import time
+from pathlib import Path
 
 from rushmore.errors import RushmoreError
-from rushmore_board import files, paths
+from rushmore_board import cli, files, launch, paths, sources
 from rushmore_board.errors import ToolError
-from rushmore_board.variant import MODES
+from rushmore_board.steps import say
+from rushmore_board.variant import Variant
 
-from . import display, system
-from .display import Row
+from . import markdown, page, parts
+from .content import Content
+from .lab import Lab
+from .results import Results
 
-PARTS = display.PARTS | {"system": system.system}
-HEAD = "| Work | Measured | Baseline | Ratio | At most |\n|---|--:|--:|--:|--:|"
+REPORTS = {
+    "results.json": Results.to_json,
+    "results.md": markdown.document,
+    "index.html": page.document,
+}
+UPSTREAM = ("qemu", "linux-source-6.12", "optee-os", "openssl", "libssl-dev", "libsodium-dev")
 
 
-def line(row: Row) -> str:
-    baseline, ratio = (f"{row.baseline:,}", f"{row.figure:.4f}") if row.baseline else ("", "")
-    bound = "" if row.at_most is None else f"{row.at_most:,}{' MISSED' if row.missed else ''}"
-    return f"| {row.work} | {row.measured:,} | {baseline} | {ratio} | {bound} |"
+def measure(names: list[str], lab: Lab, results: Results) -> None:
+    """A part that fails is recorded, and the rest go on with new boards."""
+    for name in names:
+        say(f"Measuring {name}")
+        started = time.monotonic()
+        try:
+            for finding in parts.PARTS[name].measure(lab):
+                results.add(finding)
+        except (ToolError, RushmoreError) as error:
+            say(f"error: {error}")
+            results.errors[name] = str(error)
+            lab.power_off()
+        say(f"  {time.monotonic() - started:4.0f} s")
 
 
-def run(parts: list[str], mode: str) -> bool:
-    met = True
-    print(HEAD)
-    for part in parts:
-        lines = [HEAD]
-        for row in PARTS[part](mode):
-            lines.append(line(row))
-            print(lines[-1], flush=True)
-            met &= not row.missed
-        table = "".join(f"{text}\n" for text in lines)
-        files.write_if_changed(paths.OUT / f"bench/{mode}-{part}.md", table.encode())
-    return met
+def write(results: Results, folder: Path) -> None:
+    for name, render in REPORTS.items():
+        files.write_if_changed(folder / name, render(results).encode(errors="replace"))
+
+
+def _setting(names: list[str], source: Path | None) -> dict[str, str]:
+    return {
+        "Date": time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime()),
+        "Parts": ", ".join(names),
+        "Picture": f"{source.name}, stretched to each size" if source else "noise",
+        "Upstream": ", ".join(sources.fetch(name).name for name in UPSTREAM),
+    }
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="make bench", description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
-    parser.add_argument("--mode", choices=MODES, default=MODES[0])
+    parser.add_argument("only", nargs="*", metavar="PART_OR_RATIO")
+    parser.add_argument("--input", type=Path, metavar="FILE", help="a picture, in place of noise")
     arguments = parser.parse_args()
-    if unknown := set(arguments.parts) - set(PARTS):
-        parser.error(f"there is no part {min(unknown)!r}; use {', '.join(PARTS)}")
-    try:
-        return 0 if run(arguments.parts or list(PARTS), arguments.mode) else 1
-    except (ToolError, RushmoreError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 1
+    names = parts.select(arguments.only, has_input=bool(arguments.input))
+    folder = paths.OUT / "bench"
+
+    with contextlib.ExitStack() as stack:
+        scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="rushmore-bench-"))
+        try:
+            lab = Lab(Content(Path(scratch), arguments.input))
+        except RushmoreError as error:
+            raise ToolError(str(error)) from None
+        stack.callback(lab.power_off)
+        launch.prepare(Variant())
+        results = Results(_setting(names, arguments.input), list(parts.PART_OF_RATIO))
+        measure(names, lab, results)
+
+    write(results, folder)
+    print(*map(markdown.section, results.all_tables()), results.verdict, sep="\n", flush=True)
+    say(f"The report is in {os.path.relpath(folder)}: {', '.join(REPORTS)}")
+    return 0 if results.passed else 1
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    cli.exit_with(main)

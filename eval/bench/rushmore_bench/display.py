@@ -1,125 +1,167 @@
-"""Each part boots what it needs and yields rows of the table."""
+"""What one frame costs."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections import Counter
 
 from rushmore.api import Cipher, Format
+from rushmore_board.build import Build
 
-from .rig import Rig, booted
+from . import elf, profile, programs
+from .content import Size
+from .lab import Findings, Lab
+from .plugin import Block
+from .results import Cell, Check, Plot, Table
 
 SMALL, FULL = (400, 400), (1280, 800)
-FPS = 30
-PLAY_SECONDS = 2
-
-
-@dataclass(frozen=True)
-class Row:
-    work: str
-    measured: int
-    baseline: int | None = None
-    """If there is one, the figure is the ratio to it."""
-    at_most: float | None = None
-
-    @property
-    def figure(self) -> float:
-        return self.measured / self.baseline if self.baseline else self.measured
-
-    @property
-    def missed(self) -> bool:
-        return self.at_most is not None and self.figure > self.at_most
-
-
-def _frame(rig: Rig, name: str, cores: int = 1) -> dict[str, int]:
-    return rig.run(f"./bench-display {name} frame {cores}")
-
-
-def _openssl(rig: Rig, size: tuple[int, int]) -> int:
-    return rig.run(f"./bench-plain openssl {2 * size[0] * size[1]}")["frame"]
-
-
-def frames(mode: str) -> Iterator[Row]:
-    with booted(mode) as rig:
-        small, full = _openssl(rig, SMALL), _openssl(rig, FULL)
-        for size, openssl, bound in [(FULL, full, 1.12), (SMALL, small, 1.15)]:
-            ours = _frame(rig, rig.seal(size, Format.RGB565))
-            work = f"RGB565 frame, {size[0]}x{size[1]}"
-            yield Row(f"{work}, against OpenSSL", ours["frame"], openssl, bound)
-            yield Row(f"{work}, with its file read", ours["frame_with_read"], openssl)
-        grey = _frame(rig, rig.seal(FULL, Format.GREY8))["frame"]
-        yield Row("8-bit grey frame, 1280x800, against OpenSSL", grey, full, 0.70)
-        key_image = _frame(rig, rig.seal(SMALL, Format.PAIRS, Cipher.VISUAL))["frame"]
-        yield Row("VC key image, 400x400, against our ChaCha20", key_image, ours["frame"], 0.10)
-        yield from _other_kinds(rig, small)
-        yield Row("Opening content", ours["open"])
-    if mode != "unauthenticated":
-        with booted("unauthenticated") as rig:
-            bare = _frame(rig, rig.seal(SMALL, Format.RGB565))["frame"]
-        yield Row("RGB565 frame, 400x400, against unauthenticated", ours["frame"], bare, 1.003)
-
-
-def _other_kinds(rig: Rig, openssl: int) -> Iterator[Row]:
-    for form, cipher in [
-        (Format.RGB888, Cipher.CHACHA20_POLY1305),
-        (Format.GREY16, Cipher.CHACHA20_POLY1305),
-        (Format.RGB565, Cipher.AES_256_GCM),
-        (Format.RGB565, Cipher.AES_256_CCM),
-    ]:
-        measured = _frame(rig, rig.seal(SMALL, form, cipher))["frame"]
-        yield Row(f"{form} frame in {cipher}, 400x400, against OpenSSL", measured, openssl)
-
-
-def cores(mode: str) -> Iterator[Row]:
-    with booted(mode) as rig:
-        openssl = _openssl(rig, FULL)
-    with booted(mode, cores=4, counting=True) as rig:
-        _frame(rig, rig.seal(FULL, Format.RGB565), cores=4)
-        busiest = max(rig.window().cores)
-    yield Row("1280x800 frame on four cores: the busiest, against OpenSSL", busiest, openssl, 0.32)
-
-
-def interrupts(mode: str) -> Iterator[Row]:
-    with booted(mode, counting=True) as rig:
-        for cipher in (Cipher.CHACHA20_POLY1305, Cipher.AES_256_GCM, Cipher.AES_256_CCM):
-            size = FULL if cipher is Cipher.CHACHA20_POLY1305 else SMALL
-            rig.run(f"./bench-display {rig.seal(size, Format.RGB565, cipher)} calls")
-            yield Row(f"Interrupts held off, {cipher}", rig.window().longest_masked, None, 50_000)
-
-
-def _rate(work: str, played: dict[str, int], animations: int) -> Iterator[Row]:
-    due = animations * FPS * PLAY_SECONDS
-    yield Row(f"{work}: frames off 30 FPS", abs(due - played["shown"]), due, 0.02)
-    yield Row(f"{work}: frames dropped", played["dropped"])
-
-
-def animations(mode: str) -> Iterator[Row]:
-    with booted(mode, counting=True) as rig:
-        name = rig.seal(SMALL, Format.RGB565)
-        costs = []
-        for count in (1, 5):
-            played = rig.run(f"./bench-display {name} play {count} {PLAY_SECONDS}")
-            costs.append(rig.window().cores[0] * count // played["shown"])
-    yield Row("Five 400x400 animations, against one", costs[1], costs[0], 5.25)
-    yield from _rate("Five 400x400 animations", played, 5)
-    with booted(mode) as rig:
-        played = rig.run(f"./bench-display {rig.seal(FULL, Format.RGB565)} play 1 {PLAY_SECONDS}")
-    yield from _rate("One 1280x800 animation", played, 1)
-
-
-def other_work(mode: str) -> Iterator[Row]:
-    work = "& sleep 0.5; ./bench-plain work && wait $!"
-    with booted(mode) as rig:
-        name = rig.seal(SMALL, Format.RGB565)
-        ours = rig.run(f"./bench-display {name} play 1 {PLAY_SECONDS} {work}")
-        plain = rig.run(f"./bench-plain play {name} {name}.key {PLAY_SECONDS} {work}")
-    title = "Other work beside a 400x400 animation"
-    yield Row(f"{title}, against a plain player", ours["work"], plain["work"], 1.05)
-    yield from _rate(title, ours, 1)
-
-
-PARTS: dict[str, Callable[[str], Iterator[Row]]] = {
-    "frames": frames,
-    "cores": cores,
-    "interrupts": interrupts,
-    "animations": animations,
-    "other-work": other_work,
+SIZES = ((200, 200), SMALL, (800, 800), FULL)
+CIPHERS = {
+    Cipher.CHACHA20_POLY1305: "ChaCha20",
+    Cipher.AES_256_GCM: "Software AES",
+    Cipher.AES_256_CCM: "CAAM AES",
 }
+FORMATS = {
+    Format.RGB565: "RGB565",
+    Format.RGB888: "24-bit colour",
+    Format.GREY8: "8-bit grey",
+    Format.GREY16: "16-bit grey",
+}
+
+STAGES = READ, CALL, CHANNEL, COPY, DECRYPT, PAINT, CLEAN = (
+    "Read file",
+    "App and Linux",
+    "OP-TEE and channel",
+    "Copy in",
+    "Decrypt",
+    "Paint",
+    "Clean caches",
+)
+# The first whose text is in "source file:function" names the stage of secure-world code.
+STAGE_MARKS = {
+    COPY: (":hal_simd_copy", ":rm_bulk_copy"),
+    CLEAN: ("clean", "cache_helpers", "pl310"),
+    DECRYPT: ("/openssl/", "/ciphers/", "tomcrypt", "/crypto/", "/aes.c", "chacha", "poly1305"),
+    PAINT: ("/paint.c", "/compositor.c", "/pixels.S", "/overlay.c", "/ipu.c"),
+}
+
+
+def name_of(size: Size) -> str:
+    return f"{size[0]}x{size[1]}"
+
+
+def frames(lab: Lab) -> Findings:
+    rig, sealed = lab.rig(), lab.content.sealed
+    openssl = {size: lab.openssl(size) for size in (SMALL, FULL)}
+    cases = [(SMALL, form) for form in FORMATS] + [(FULL, Format.RGB565), (FULL, Format.GREY8)]
+    ours = {case: rig.run(programs.DISPLAY, sealed(*case), "frame") for case in cases}
+    small = ours[SMALL, Format.RGB565]["frame"]
+
+    for key, size, form, bound in [
+        ("frame_400_vs_openssl", SMALL, Format.RGB565, 1.15),
+        ("frame_full_vs_openssl", FULL, Format.RGB565, 1.12),
+        ("grey_full_vs_openssl", FULL, Format.GREY8, 0.70),
+    ]:
+        work = f"{FORMATS[form]} frame, {name_of(size)}, against OpenSSL"
+        yield Check(key, work, ours[size, form]["frame"], openssl[size], bound)
+    bare = lab.stock().run(programs.DISPLAY, sealed(SMALL), "frame")["frame"]
+    work = "RGB565 frame, 400x400, against unauthenticated"
+    yield Check("frame_400_vs_unauthenticated", work, small, bare, 1.003)
+    visual = rig.run(programs.DISPLAY, sealed(SMALL, Format.PAIRS, Cipher.VISUAL), "frame")
+    work = "Visual key image, 400x400, against our RGB565 frame"
+    yield Check("vc_vs_chacha", work, visual["frame"], small, 0.10)
+
+    ratios = ["Against OpenSSL", "With its read, against OpenSSL"]
+    yield Table(
+        "One frame, by format",
+        "Instructions from the call to its return, in ChaCha20-Poly1305, with the sealed frame"
+        " read ahead and without. OpenSSL opens the same picture as RGB565, and shows nothing.",
+        ["Size", "Format", "Frame", "With its read", *ratios],
+        [
+            [
+                *(name_of(size), FORMATS[form], cost["frame"], cost["frame_with_read"]),
+                *(cost["frame"] / openssl[size], cost["frame_with_read"] / openssl[size]),
+            ]
+            for (size, form), cost in ours.items()
+        ],
+        Plot(ratios, "Times OpenSSL", label_columns=2),
+    )
+
+
+def libraries(lab: Lab) -> Findings:
+    size = 2 * SMALL[0] * SMALL[1]
+    theirs = lab.stock().run(programs.libraries(), size)
+    ours = lab.rig().run(programs.DISPLAY, lab.content.sealed(SMALL), "frame")["frame"]
+    costs = {
+        "OpenSSL's assembly: the baseline": lab.openssl(SMALL),
+        "Debian's OpenSSL, through EVP": theirs["openssl"],
+        "Debian's libsodium": theirs["libsodium"],
+        "Rushmore, onto the panel": ours,
+    }
+    yield Table(
+        "ChaCha20-Poly1305 in other libraries",
+        f"Opening the {size:,} bytes of a 400x400 RGB565 frame in an ordinary process.",
+        ["Library", "Instructions", "For each byte"],
+        [[name, cost, cost / size] for name, cost in costs.items()],
+        Plot(["For each byte"], "Instructions"),
+    )
+
+
+def stage_of(block: Block, build: Build) -> str:
+    if profile.level_of(block, build) != profile.SECURE:
+        return CALL
+    firmware = elf.executable(build.firmware / "tee.elf")
+    place = f"{firmware.source(block.address)}:{firmware.function(block.address)}"
+    return next((s for s, marks in STAGE_MARKS.items() if any(m in place for m in marks)), CHANNEL)
+
+
+def stages(lab: Lab) -> Findings:
+    rig = lab.rig()
+    kinds = [(name, Format.RGB565, cipher) for cipher, name in CIPHERS.items()]
+    rows: list[list[Cell]] = []
+    for name, form, cipher in [*kinds, ("Visual", Format.PAIRS, Cipher.VISUAL)]:
+        for size in SIZES:
+            rig.run(programs.DISPLAY, lab.content.sealed(size, form, cipher), "stages", 1)
+            read, show = rig.windows
+            costs = Counter({READ: sum(read.cores)})
+            for block in show.blocks:
+                costs[stage_of(block, rig.build)] += block.instructions
+            rows.append([name, name_of(size), *(costs[stage] for stage in STAGES), costs.total()])
+    yield Table(
+        "One frame, by stage (Rushmore's Figure 7)",
+        "Instructions in one RGB565 frame, shared out by the function that ran them. The CAAM's"
+        " own time is not counted, nor Linux's drawing of its visual share. In the paper's times,"
+        " ChaCha20 is 6.9 times as fast as software AES and 2.2 times as fast as the CAAM, and"
+        " visual cryptography is 2.1 times as fast again; its ciphers are not authenticated.",
+        ["Cipher", "Size", *STAGES, "All"],
+        rows,
+        Plot(STAGES, "Share of the frame", label_columns=2, shares=True),
+    )
+
+
+def cores(lab: Lab) -> Findings:
+    openssl, rig = lab.openssl(FULL), lab.rig(cores=4)
+    rig.run(programs.DISPLAY, lab.content.sealed(FULL), "stages", 4)
+    work = "RGB565 frame, 1280x800, the busiest of four cores, against OpenSSL"
+    yield Check("four_cores_vs_openssl", work, max(rig.windows[-1].cores), openssl, 0.32)
+
+
+def interrupts(lab: Lab) -> Findings:
+    rig, runs = lab.rig(), []
+    for cipher in CIPHERS:
+        size = FULL if cipher is Cipher.CHACHA20_POLY1305 else SMALL
+        rig.run(programs.DISPLAY, lab.content.sealed(size, cipher=cipher), "calls")
+        runs.append(rig.windows[0].longest_masked)
+    work = "Longest run with Linux's interrupts masked, in any display call"
+    yield Check("interrupts_held_off", work, max(runs), None, 50_000)
+
+
+def users_file(lab: Lab) -> Findings:
+    if not (source := lab.content.source):
+        return
+    rig = lab.rig()
+    sealed, (size, form, _, _) = lab.content.as_sealed_by_user(source)
+    ours, bare = (r.run(programs.DISPLAY, sealed, "frame")["frame"] for r in (rig, lab.stock()))
+    yield Table(
+        "Your file",
+        "Instructions to show its first frame, sealed as `rushmore seal --fit 1280x800` would.",
+        ["File", "Size", "Format", "Authenticated", "Unauthenticated", "Ratio"],
+        [[source.name, str(size), str(form), ours, bare, ours / bare]],
+    )

@@ -1,5 +1,6 @@
-"""The emulator plugin that counts each core's instructions."""
+"""The emulator plugin that counts instructions, by core and by block of code."""
 
+import json
 import shlex
 import tarfile
 from dataclasses import dataclass
@@ -14,11 +15,19 @@ HEADER = "include/qemu/qemu-plugin.h"
 
 
 @dataclass(frozen=True)
+class Block:
+    address: int
+    first_bytes: bytes
+    instructions: int
+
+
+@dataclass(frozen=True)
 class Window:
     """What ran between the guest's two marks."""
 
     longest_masked: int
     cores: list[int]
+    blocks: list[Block]
 
 
 def counting_emulator(emulator: Path, folder: Path, log: Path) -> Path:
@@ -35,9 +44,18 @@ def counting_emulator(emulator: Path, folder: Path, log: Path) -> Path:
     return script
 
 
-def last_window(log: Path) -> Window:
-    longest_masked, *cores = map(int, log.read_text().splitlines()[-1].split())
-    return Window(longest_masked, cores)
+def take_windows(log: Path) -> list[Window]:
+    """Those since the last call. The board must be paused."""
+    records = [json.loads(line) for line in log.read_text().splitlines()]
+    log.write_text("")
+    return [
+        Window(
+            record["masked"],
+            record["cores"],
+            [Block(at, bytes.fromhex(code), count) for at, code, count in record["blocks"]],
+        )
+        for record in records
+    ]
 
 
 def _header_folder() -> Path:

@@ -1,67 +1,68 @@
-"""A board with the benchmark's programs and content on it."""
+"""A board that counts instructions. It runs only while it has a command."""
 
 import contextlib
 import dataclasses
+import shlex
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
-
-from rushmore import api
-from rushmore.api import Cipher, Format
-from rushmore_board import Board, launch
+from rushmore_board import Board, Job, launch
 from rushmore_board.options import Options
 
 from . import plugin
+from .plugin import Window
 
 TIMEOUT = 900
-PROGRAMS = ("bench-display", "bench-plain")
+# Lets the probing of devices end, or the timers of a transfer.
+SETTLE = "sleep 3"
 
 
 class Rig:
-    def __init__(self, board: Board, folder: Path) -> None:
+    def __init__(self, board: Board, log: Path) -> None:
+        self.build = board.build
+        self.windows: list[Window] = []
+        """What the last command marked."""
         self._board = board
-        self._folder = folder
+        self._log = log
+        self._present: set[Path] = set()
 
-    def seal(
-        self, size: tuple[int, int], form: Format, cipher: Cipher = Cipher.CHACHA20_POLY1305
-    ) -> str:
-        """Puts two frames of noise on the board, with their key in NAME.key. Returns NAME."""
-        name = f"{size[0]}x{size[1]}-{form}-{cipher}"
-        path = self._folder / name
-        if not path.exists():
-            shape = (2, size[1], size[0], 3)
-            frames = list(np.random.default_rng(1).integers(0, 256, shape, np.uint8))
-            deployment = api.Deployment(self._board.build.deployment.folder)
-            to = api.recipient(deployment, app="bench-display")
-            key = api.seal_array(frames, path, to, format=form, cipher=cipher)
-            self._board.put(path)
-            self._board.write_file(f"/data/{name}.key", key)
-        return name
+    def execute(self, command: str) -> Job:
+        with self._running():
+            job = self._board.run(command, TIMEOUT)
+        self.windows = plugin.take_windows(self._log)
+        return job
 
-    def put(self, *files: Path, into: str = "/data") -> None:
-        self._board.put(*files, into=into)
-
-    def run(self, command: str) -> dict[str, int]:
-        """The figures that the command reports, by name."""
-        lines = self._board.run(command, TIMEOUT, check=True).text.splitlines()
+    def run(self, *words: Path | str | int) -> dict[str, int]:
+        """The figures that a command reports, by name. A path is a file that it needs."""
+        needed = {word for word in words if isinstance(word, Path)} - self._present
+        if needed:
+            with self._running():
+                self._board.put(*needed)
+                self._board.run(SETTLE, TIMEOUT)
+            self._present |= needed
+        line = shlex.join(f"./{w.name}" if isinstance(w, Path) else str(w) for w in words)
+        lines = self.execute(line).check().text.splitlines()
         return {name: int(value) for name, value in map(str.split, lines)}
 
-    def window(self) -> plugin.Window:
-        return plugin.last_window(self._folder / "windows")
+    @contextlib.contextmanager
+    def _running(self) -> Iterator[None]:
+        self._board.emulator.qmp.call("cont")
+        try:
+            yield
+        finally:
+            if self._board.alive:
+                self._board.emulator.qmp.call("stop")
 
 
 @contextlib.contextmanager
-def booted(mode: str, cores: int = 1, *, counting: bool = False) -> Iterator[Rig]:
-    options = Options(mode=mode, icount=True, cores=cores, boot_timeout=TIMEOUT)
-    build = launch.prepare(options.variant, None)
-    options = dataclasses.replace(options, put=[build.deployment.programs / p for p in PROGRAMS])
+def booted(options: Options) -> Iterator[Rig]:
+    options = dataclasses.replace(options, icount=True, boot_timeout=TIMEOUT)
+    build = launch.prepare(options.variant, options.deployment)
     with tempfile.TemporaryDirectory(prefix="rushmore-bench-") as name:
-        folder = Path(name)
-        if counting:
-            emulator = plugin.counting_emulator(build.emulator, folder, folder / "windows")
-            build = dataclasses.replace(build, emulator=emulator)
-        with Board(build, options) as board:
-            board.run("sleep 3", TIMEOUT)  # Devices are still being probed.
-            yield Rig(board, folder)
+        log = Path(name) / "windows"
+        emulator = plugin.counting_emulator(build.emulator, Path(name), log)
+        with Board(dataclasses.replace(build, emulator=emulator), options) as board:
+            rig = Rig(board, log)
+            rig.execute(SETTLE)
+            yield rig

@@ -1,0 +1,39 @@
+"""What the parts of one run share: the content, and one board of each kind."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from typing import TypeAlias
+
+from rushmore_board.options import Options
+
+from . import programs
+from .content import Content, Size
+from .results import Check, Table
+from .rig import Rig, booted
+
+Findings: TypeAlias = Iterator[Check | Table]
+
+
+class Lab:
+    def __init__(self, content: Content) -> None:
+        self.content = content
+        self._rigs: dict[tuple[str, int], Rig] = {}
+        self._boards = ExitStack()
+
+    def rig(self, mode: str = "authenticated", cores: int = 1) -> Rig:
+        if (mode, cores) not in self._rigs:
+            options = Options(mode=mode, cores=cores)
+            self._rigs[mode, cores] = self._boards.enter_context(booted(options))
+        return self._rigs[mode, cores]
+
+    def stock(self) -> Rig:
+        """The stock kernel, and no monitor or channel."""
+        return self.rig("unauthenticated")
+
+    def openssl(self, size: Size) -> int:
+        """What OpenSSL's assembly takes to open this picture as RGB565."""
+        return self.rig().run(programs.PLAIN, "openssl", 2 * size[0] * size[1])["frame"]
+
+    def power_off(self) -> None:
+        self._rigs.clear()
+        self._boards.close()

@@ -1,0 +1,61 @@
+"""The parts of the benchmark, and which of them ONLY= asks for."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from rushmore_board.errors import ToolError
+
+from . import animations, display, scale, system, trusted
+from .lab import Findings, Lab
+
+
+class Part(NamedTuple):
+    measure: Callable[[Lab], Findings]
+    ratios: Sequence[str] = ()
+    """The keys that it gives to `ratios` in results.json."""
+
+
+PARTS = {
+    "input": Part(display.users_file),
+    "frames": Part(
+        display.frames,
+        [
+            "frame_400_vs_openssl",
+            "frame_full_vs_openssl",
+            "grey_full_vs_openssl",
+            "frame_400_vs_unauthenticated",
+            "vc_vs_chacha",
+        ],
+    ),
+    "libraries": Part(display.libraries),
+    "stages": Part(display.stages),
+    "cores": Part(display.cores, ["four_cores_vs_openssl"]),
+    "interrupts": Part(display.interrupts),
+    "animations": Part(animations.animations, ["five_animations_vs_one"]),
+    "rates": Part(animations.rates),
+    "ring": Part(animations.ring),
+    "other-work": Part(animations.other_work, ["other_work_vs_plain_player"]),
+    "load": Part(animations.load),
+    "system": Part(
+        system.system, ["syscall_unattested", "syscall_attested", "fork_exit", "fork_exec"]
+    ),
+    "gate": Part(system.gate, ["tea_reg_only"]),
+    "clients": Part(system.clients),
+    "scale": Part(scale.scale),
+    "trusted": Part(trusted.trusted),
+}
+PART_OF_RATIO = {key: name for name, part in PARTS.items() for key in part.ratios}
+
+
+def select(only: Sequence[str], *, has_input: bool) -> list[str]:
+    """Each word is a part or a ratio, and no word means all."""
+    for word in only:
+        if word not in PARTS and word not in PART_OF_RATIO:
+            raise ToolError(
+                f"there is no part or ratio {word!r}.\n"
+                f"The parts: {', '.join(PARTS)}\nThe ratios: {', '.join(PART_OF_RATIO)}"
+            )
+    if "input" in only and not has_input:
+        raise ToolError("the part 'input' measures your own file; add INPUT=file")
+    wanted = {PART_OF_RATIO.get(word, word) for word in only or PARTS}
+    return [name for name in PARTS if (has_input if name == "input" else name in wanted)]

@@ -1,0 +1,68 @@
+"""Variants of the programs in build.mk, which only a run of the benchmark needs."""
+
+import functools
+import shutil
+from pathlib import Path
+
+from rushmore_board import guest, paths, sources
+from rushmore_board.steps import output_of
+
+DISPLAY = paths.GUEST / "bench-display"
+PLAIN = paths.GUEST / "bench-plain"
+CHANNEL = paths.GUEST / "bench-channel"
+SYSTEM = paths.GUEST / "bench-system"
+CLIENT = paths.GUEST / "bench-client"
+MARK = paths.GUEST / "bench-mark"
+
+FOLDER = paths.OUT / "bench/programs"
+GUEST = "eval/bench/guest"
+TRIPLE = paths.CROSS_COMPILE.rstrip("-")
+
+
+@functools.cache
+def unsigned_system() -> Path:
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    return Path(shutil.copy(paths.GUEST / "unsigned/bench-system", FOLDER / "unsigned-system"))
+
+
+@functools.cache
+def libraries() -> Path:
+    words = [f"{GUEST}/libraries.c", f"{GUEST}/measure.c"]
+    for package in ("libssl-dev", "libsodium-dev"):
+        usr = sources.unpacked(package) / "usr"
+        words += [f"-I{usr}/include", f"-I{usr}/include/{TRIPLE}", f"-L{usr}/lib/{TRIPLE}"]
+    return _link("libraries", *words, "-lcrypto", "-lsodium")
+
+
+@functools.cache
+def display_with_ring(slots: int) -> Path:
+    library = sorted(paths.ROOT.glob("client-lib/src/*.c"))
+    words = [f"-DRM_RING_SLOTS={slots}", f"{GUEST}/display.c", f"{GUEST}/measure.c"]
+    return _sign(_link(f"ring-{slots}", *words, *library, guest.LIBRARY), DISPLAY.name)
+
+
+@functools.cache
+def signed_client(name: str, padding: int = 0) -> Path:
+    """With `padding` more bytes of read-only data. Under a new name it is a new app."""
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    filler = FOLDER / "padding.s"
+    filler.write_text(f".section .rodata\n.fill {padding}, 1, 0x55\n")
+    words = [f"{GUEST}/client.c", "crypto-reg-only/tests/plain_tea.c"]
+    return _sign(_link(name, *words, filler, guest.LIBRARY), name)
+
+
+def _link(name: str, *words: str | Path) -> Path:
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    options = [*_options(), "-static", "-g0", *words, "-o", FOLDER / name]
+    output_of(f"{paths.CROSS_COMPILE}gcc", *options, cwd=paths.ROOT)
+    return FOLDER / name
+
+
+@functools.cache
+def _options() -> list[str]:
+    return guest.compile_commands()[f"{GUEST}/measure.c"]
+
+
+def _sign(program: Path, name: str) -> Path:
+    output_of(paths.RUSHMORE, "-d", paths.DEFAULT_DEPLOYMENT, "sign-app", program, "--name", name)
+    return program

@@ -1,0 +1,129 @@
+"""What a run measured, and results.json."""
+
+import dataclasses
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+FORMAT_VERSION = 1
+
+Cell: TypeAlias = str | int | float | None
+
+
+@dataclass(frozen=True)
+class Check:
+    """A figure that has a bound."""
+
+    key: str
+    work: str
+    measured: int
+    baseline: int | None
+    """If there is one, the figure is the ratio to it."""
+    at_most: float
+
+    @property
+    def figure(self) -> float:
+        return self.measured if self.baseline is None else self.measured / self.baseline
+
+    @property
+    def missed(self) -> bool:
+        return self.figure > self.at_most
+
+
+@dataclass(frozen=True)
+class Plot:
+    """Bars for some of a table's columns. Its first `label_columns` name each row."""
+
+    series: Sequence[str]
+    unit: str
+    label_columns: int = 1
+    shares: bool = False
+    """One bar a row, divided among the series, in place of one bar for each."""
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    note: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    plot: Plot | None = None
+
+
+@dataclass
+class Results:
+    setting: dict[str, str]
+    """What was measured, and with what."""
+    ratio_keys: Sequence[str]
+    checks: list[Check] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)
+    errors: dict[str, str] = field(default_factory=dict)
+    """Why each part that did not finish failed."""
+
+    def add(self, finding: Check | Table) -> None:
+        if isinstance(finding, Check):
+            self.checks.append(finding)
+        else:
+            self.tables.append(finding)
+
+    @property
+    def missed(self) -> list[str]:
+        return [check.key for check in self.checks if check.missed]
+
+    @property
+    def passed(self) -> bool:
+        return not self.missed and not self.errors
+
+    @property
+    def verdict(self) -> str:
+        met = len(self.checks) - len(self.missed)
+        text = f"{met} of {len(self.checks)} bounds met."
+        if self.missed:
+            text += f" MISSED: {', '.join(self.missed)}."
+        if self.errors:
+            text += f" FAILED to measure: {', '.join(self.errors)}."
+        return text
+
+    def bounds(self) -> Table:
+        rows: list[list[Cell]] = [
+            [
+                *(check.work, check.key, check.measured, check.baseline),
+                None if check.baseline is None else check.figure,
+                f"{check.at_most:,}",
+                "MISSED" if check.missed else "met",
+            ]
+            for check in self.checks
+        ]
+        columns = ["Work", "Key", "Measured", "Baseline", "Ratio", "At most", "Bound"]
+        return Table("Bounds", "Guest instructions, unless the row says otherwise.", columns, rows)
+
+    def all_tables(self) -> list[Table]:
+        return [self.bounds(), *self.tables] if self.checks else self.tables
+
+    def to_json(self) -> str:
+        document = {
+            "version": FORMAT_VERSION,
+            "setting": self.setting,
+            "passed": self.passed,
+            "ratios": {c.key: c.figure for c in self.checks if c.key in self.ratio_keys},
+            "missed": self.missed,
+            "errors": self.errors,
+            "checks": [dataclasses.asdict(check) for check in self.checks],
+            "tables": [
+                {"title": t.title, "note": t.note, "columns": t.columns, "rows": t.rows}
+                for t in self.tables
+            ],
+        }
+        return json.dumps(document, indent=1, allow_nan=False) + "\n"
+
+
+def shown(cell: Cell) -> str:
+    """A count in full, and any other number to about four digits."""
+    if isinstance(cell, float):
+        return f"{cell:,.{3 if cell < 10 else 1 if cell < 1000 else 0}f}"
+    return f"{cell:,}" if isinstance(cell, int) else cell or ""
+
+
+def is_numeric(table: Table, column: int) -> bool:
+    return all(shown(row[column])[:1] in "0123456789" for row in table.rows)

@@ -1,0 +1,103 @@
+"""How much code is trusted: the sources of what the linker kept in the firmware."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+from rushmore_board import launch, openssl, optee, paths, sources
+from rushmore_board.variant import Variant
+
+from . import elf, papers
+from .lab import Findings, Lab
+from .results import Cell, Check, Plot, Table
+
+BUDGET = 8000
+# The first prefix that fits names a file's part.
+PARTS = {
+    "monitor/": "Monitor",
+    "integrity-monitor/": "Integrity monitor",
+    "secret-channel/": "Channel",
+    "crypto-reg-only/": "Channel",
+    "rushmore-core/ciphers/": "Ciphers and key unwrapping",
+    "rushmore-core/hpke.c": "Ciphers and key unwrapping",
+    "rushmore-core/services/": "Services",
+    "rushmore-core/": "Display core",
+    "board/hal/display/": "IPU, panel, NEON and AES drivers",
+    "": "SoC set-up and hardware layer",
+}
+OPENSSL, OPTEE = "OpenSSL's assembly", "OP-TEE and its libraries"
+INCLUDE = re.compile(r'^\s*[#.]\s*include\s*[<"]([^>"]+)', re.MULTILINE)
+LITERAL_OR_COMMENT = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'|(/\*.*?\*/|//[^\n]*{})"""
+
+
+def code_lines(path: Path) -> int:
+    """Lines with anything on them but space and comments."""
+    pattern = LITERAL_OR_COMMENT.format("" if path.suffix in (".c", ".h") else r"|@[^\n]*")
+    code = re.sub(
+        pattern,
+        lambda match: "\n" * match[0].count("\n") if match[1] else match[0],
+        path.read_text(errors="replace"),
+        flags=re.DOTALL,
+    )
+    return sum(bool(line.strip()) for line in code.split("\n"))
+
+
+def with_includes(found: Iterable[Path], folders: list[Path]) -> set[Path]:
+    """Those files, and all that they include from beside themselves or from `folders`."""
+    waiting, seen = list(found), set()
+    while waiting:
+        if (path := waiting.pop()) not in seen:
+            seen.add(path)
+            for name in INCLUDE.findall(path.read_text()):
+                places = [folder / name for folder in (path.parent, *folders)]
+                waiting += [place.resolve() for place in places if place.is_file()][:1]
+    return seen
+
+
+def _locate(name: str) -> tuple[str, Path]:
+    """The part, and the file, for a name in OP-TEE's tree."""
+    if name.startswith(f"{optee.OURS}/openssl/"):
+        return OPENSSL, openssl.assembly() / Path(name).name
+    if name.startswith(f"{optee.OURS}/"):
+        path = paths.ROOT / name.removeprefix(f"{optee.OURS}/")
+        return _our_part(path), path
+    return OPTEE, sources.unpacked("optee-os") / name
+
+
+def _our_part(path: Path) -> str:
+    name = str(path.relative_to(paths.ROOT))
+    return next(part for prefix, part in PARTS.items() if name.startswith(prefix))
+
+
+def trusted(_: Lab) -> Findings:
+    firmware = elf.executable(launch.prepare(Variant()).firmware / "tee.elf")
+    located = {name: _locate(name) for name in {span.name for span in firmware.sources}}
+    size: Counter[str] = Counter()
+    for span in firmware.sources:
+        size[located[span.name][0]] += span.size
+
+    # What is not a file here was generated, or is the compiler's or a user's service.
+    parts = {path: part for part, path in located.values() if path.is_file()}
+    ours = [path for path, part in parts.items() if part not in (OPENSSL, OPTEE)]
+    folders = [*paths.ROOT.glob("*/include"), paths.ROOT / "board/hal/include"]
+    parts |= {path: _our_part(path) for path in with_includes(ours, folders)}
+    lines: Counter[str] = Counter()
+    for path, part in parts.items():
+        lines[part] += code_lines(path)
+
+    names = list(dict.fromkeys(PARTS.values()))
+    total = sum(lines[name] for name in names)
+    yield Check("trusted_lines", "Lines of our code in the firmware", total, None, BUDGET)
+    rows: list[list[Cell]] = [[name, lines[name], size[name]] for name in names]
+    rows += [["All of ours", total, sum(size[name] for name in names)]]
+    rows += [[name, lines[name], size[name]] for name in (OPENSSL, OPTEE)]
+    yield Table(
+        "Trusted code (Rushmore's Table 5)",
+        "A file counts, whole, if the linker kept any of its code in the default firmware. So"
+        " does each header of ours that it includes; upstream's headers do not. Blank lines and"
+        f" comments are left out. {papers.TRUSTED_LINES}",
+        ["Part", "Lines of code", "Bytes of machine code"],
+        rows,
+        Plot(["Lines of code"], "Lines"),
+    )

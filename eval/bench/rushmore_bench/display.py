@@ -25,7 +25,7 @@ FORMATS = {
     Format.GREY16: "16-bit grey",
 }
 
-STAGES = READ, CALL, CHANNEL, COPY, DECRYPT, PAINT, CLEAN = (
+STAGES = READ, CALL, CHANNEL, COPY, DECRYPT, PAINT, CLEAN, LIBC = (
     "Read file",
     "App and Linux",
     "OP-TEE and channel",
@@ -33,6 +33,7 @@ STAGES = READ, CALL, CHANNEL, COPY, DECRYPT, PAINT, CLEAN = (
     "Decrypt",
     "Paint",
     "Clean caches",
+    "Secure libc",
 )
 # The first whose text is in "source file:function" names the stage of secure-world code.
 STAGE_MARKS = {
@@ -40,6 +41,7 @@ STAGE_MARKS = {
     CLEAN: ("clean", "cache_helpers", "pl310"),
     DECRYPT: ("/openssl/", "/ciphers/", "tomcrypt", "/crypto/", "/aes.c", "chacha", "poly1305"),
     PAINT: ("/paint.c", "/compositor.c", "/pixels.S", "/overlay.c", "/ipu.c"),
+    LIBC: ("libutils/",),
 }
 
 
@@ -126,7 +128,8 @@ def stages(lab: Lab) -> Findings:
             rows.append([name, name_of(size), *(costs[stage] for stage in STAGES), costs.total()])
     yield Table(
         "One frame, by stage (Rushmore's Figure 7)",
-        "Instructions in one RGB565 frame, shared out by the function that ran them. The CAAM's"
+        "Instructions in one RGB565 frame, shared out by the function that ran them; libc is"
+        " memcpy, memset and the heap, for any stage. The CAAM's"
         " own time is not counted, nor Linux's drawing of its visual share. In the paper's times,"
         " ChaCha20 is 6.9 times as fast as software AES and 2.2 times as fast as the CAAM, and"
         " visual cryptography is 2.1 times as fast again; its ciphers are not authenticated.",

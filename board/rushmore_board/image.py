@@ -28,6 +28,7 @@ from .variant import Variant
 VARIANTS = (Variant(), Variant(profile="release"))
 DEFAULT_START = paths.ROOT / "board/rootfs/default-start.sh"
 MAX_START_BYTES = 1 << 20
+SECRETS = ("*.key", "*.token")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -146,7 +147,7 @@ def _revocations(deployment: Deployment) -> bytes:
 
 def _refuse_secrets(image: Path, deployment: Deployment) -> None:
     with image.open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as content:
-        for key in deployment.folder.glob("*.key"):
+        for key in (key for kind in SECRETS for key in deployment.folder.rglob(kind)):
             if (secret := key.read_bytes().strip()) and content.find(secret) >= 0:
                 raise BuildError(f"the image would hold {key}; keep it out of PUT and DATA")
 

@@ -10,7 +10,7 @@ from typing import BinaryIO
 from rushmore.errors import RushmoreError
 
 _IRREPLACEABLE = (
-    *("signer.key", "signer.pub", "ca.key", "ca.crt"),
+    *("signer.key", "signer.pub", "ca.key", "ca.crt", "boot.key", "boot.pub"),
     *("link.key", "store.key", "admin.token", "service.db"),
 )
 

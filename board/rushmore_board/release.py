@@ -14,7 +14,7 @@ from .steps import output_of
 
 # What must be absent, and the symbols that would show it.
 FIRMWARE = {
-    "a secure console": r"trace_v?printf",
+    "a secure console": r"trace_ext_puts|console_putc",
     "a switch for its defences": r"hal_defences_off",
     "a loader of trusted applications": r"ldelf_\w+|user_ta_\w+",
     "secure storage": r"ree_fs_\w+|rpmb_fs_\w+",

@@ -71,6 +71,9 @@ def _upstream(name: str, licence: str, use: str) -> Component:
     found = FILE_NAME.fullmatch(archive.name)
     assert found, f"{archive.name} is not named as Debian names its files"
     package = _package(found["name"], found["version"], found["arch"] or "source", licence, use)
+    if ".orig." in archive.name:
+        # Upstream's own release: it has no Debian revision to name.
+        package["purl"] = f"pkg:generic/{found['name']}@{quote(found['version'])}"
     return package | {"bom-ref": name, "hashes": _hashes(archive)}
 
 

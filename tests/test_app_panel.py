@@ -9,11 +9,11 @@ from dataclasses import dataclass
 import nibabel
 import numpy as np
 import pytest
-from display_model import View, shown
+from display_model import HEIGHT, WIDTH, View, shown
 from PIL import Image
 from wiretap import Wiretap, body, wiretap
 
-from rushmore_board import Board, Job, launch
+from rushmore_board import Board, Job, launch, memory_map
 from rushmore_board.showcase import person, reading
 from rushmore_board.showcase.reading import middle
 from rushmore_board.showcase.stage import (
@@ -51,7 +51,14 @@ class Rig:
         return np.asarray(self.board.screenshot().crop(box))
 
     def linux(self, box=None) -> np.ndarray:
-        return np.asarray(person.linux_screen(self.board).crop(box))
+        return np.asarray(self.framebuffer().crop(box))
+
+    def framebuffer(self) -> Image.Image:
+        """What /dev/fb0 holds, without the seconds that it takes to send."""
+        path = self.scene.folder / "framebuffer"
+        where = {"val": memory_map.constant("RM_LINUX_FB_BASE"), "size": 4 * WIDTH * HEIGHT}
+        self.board.emulator.qmp.call("pmemsave", filename=str(path), **where)
+        return Image.frombytes("RGB", (WIDTH, HEIGHT), path.read_bytes(), "raw", "BGRX")
 
     def touch(self, app: Job, reply: str, *path) -> str:
         return person.touch(self.board, app, reply, *path)
@@ -151,7 +158,7 @@ def test_keypad_gives_the_service_the_pin_and_linux_only_positions(rig):
     with rig.app("keypad", USER) as app:
         first, under_first = reading.digits(rig.board.screenshot()), rig.linux(PAD)
         assert sorted(first) == list("0123456789")
-        assert not reading.digits(person.linux_screen(rig.board))
+        assert not reading.digits(rig.framebuffer())
         rows = [row for y in (66, 198, 330) for row in as_stored(rig.panel(PAD)[y, 50:380])]
         order = "".join(first)[:9]
         rig.assert_linux_lacks([*rows, order.encode(), bytes(map(int, order))])
@@ -245,7 +252,7 @@ def test_faces_labels_follow_a_live_detector_and_linux_has_no_name(rig):
         before = send(both, [(194, 164), (594, 364)])
         zoe, lukasz = label_at(before, 194, 164), label_at(before, 594, 364)
         assert zoe != lukasz
-        linux = person.linux_screen(rig.board)
+        linux = rig.framebuffer()
         assert not reading.labels(linux)
         places = ((194, 164), (594, 364), (194, 564))
         under = {linux.crop((x + 16, y + 8, x + 232, y + 56)).tobytes() for x, y in places}

@@ -44,14 +44,17 @@ static struct qemu_plugin_register *cpsr, *core_id;
 static GByteArray *value;
 static FILE *out;
 static GHashTable *blocks;
-/* Counted one by one, since an exception can cut a block short. */
-static qemu_plugin_u64 executed;
+/*
+ * Counted one by one, since an exception can cut a block short; and by a call,
+ * since QEMU 10.0's inline counters crash it when cores share a thread.
+ */
+static uint64_t executed;
 
 static struct {
 	bool open;
 	struct core cores[CORES], *core;
 	struct block *block;
-	uint64_t charged, longest_masked;
+	uint64_t longest_masked;
 } window;
 
 static guint hash_block(gconstpointer block)
@@ -118,11 +121,14 @@ static struct core *find_core(uint32_t id)
 
 static void charge_last_block(void)
 {
-	uint64_t now = qemu_plugin_u64_sum(executed);
+	window.block->count += executed;
+	window.core->count += executed;
+	executed = 0;
+}
 
-	window.block->count += now - window.charged;
-	window.core->count += now - window.charged;
-	window.charged = now;
+static void on_instruction(unsigned int index, void *unused)
+{
+	executed++;
 }
 
 /* A change to the mask ends a block, so its start speaks for all of it. */
@@ -156,7 +162,7 @@ static void on_start(unsigned int index, void *block)
 	window.open = true;
 	window.core = window.cores;
 	window.block = block;
-	window.charged = qemu_plugin_u64_sum(executed);
+	executed = 0;
 }
 
 static void print_block(gpointer key, gpointer entry, gpointer printed)
@@ -199,15 +205,16 @@ static void on_translation(qemu_plugin_id_t id, struct qemu_plugin_tb *tb)
 					     QEMU_PLUGIN_CB_R_REGS, block);
 	for (size_t i = 0; i < qemu_plugin_tb_n_insns(tb); i++) {
 		struct qemu_plugin_insn *insn = qemu_plugin_tb_get_insn(tb, i);
+		qemu_plugin_vcpu_udata_cb_t callback = on_instruction;
 		uint32_t word = 0;
 
-		qemu_plugin_register_vcpu_insn_exec_inline_per_vcpu(
-			insn, QEMU_PLUGIN_INLINE_ADD_U64, executed, 1);
 		qemu_plugin_insn_data(insn, &word, sizeof(word));
-		if (word == MARK_START || word == MARK_STOP)
-			qemu_plugin_register_vcpu_insn_exec_cb(
-				insn, word == MARK_START ? on_start : on_stop,
-				QEMU_PLUGIN_CB_NO_REGS, block);
+		if (word == MARK_START)
+			callback = on_start;
+		else if (word == MARK_STOP)
+			callback = on_stop;
+		qemu_plugin_register_vcpu_insn_exec_cb(
+			insn, callback, QEMU_PLUGIN_CB_NO_REGS, block);
 	}
 }
 
@@ -222,8 +229,6 @@ QEMU_PLUGIN_EXPORT int qemu_plugin_install(qemu_plugin_id_t id,
 		return -1;
 	value = g_byte_array_new();
 	blocks = g_hash_table_new(hash_block, is_same_block);
-	executed = qemu_plugin_scoreboard_u64(
-		qemu_plugin_scoreboard_new(sizeof(uint64_t)));
 	qemu_plugin_register_vcpu_tb_trans_cb(id, on_translation);
 	return 0;
 }

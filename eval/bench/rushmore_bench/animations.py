@@ -116,7 +116,8 @@ def load(lab: Lab) -> Findings:
         "The cost to other work (Rushmore's Figures 10 and 11)",
         "How many times as long a fixed loop takes in another process, on the one core that also"
         " plays 400x400 animations at 30 FPS for half a second. The plain player decrypts with"
-        " OpenSSL's ChaCha20-Poly1305 into Linux's framebuffer, on the stock kernel. The paper's"
+        " OpenSSL's ChaCha20-Poly1305 into Linux's framebuffer, on the stock kernel. Linux gives"
+        " a player at most half of the core, and past that it drops frames. The paper's"
         " PassMark scores, on four cores and with one animation, are within 5% of its plain"
         " player's, but for software AES.",
         ["Cipher", "Animations", *beside, "Ratio", "Frames dropped"],

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
@@ -121,9 +122,9 @@ class Results:
 def shown(cell: Cell) -> str:
     """A count in full, and any other number to about four digits."""
     if isinstance(cell, float):
-        return f"{cell:,.{3 if cell < 10 else 1 if cell < 1000 else 0}f}"
+        return f"{cell:,.{3 if cell < 10 else 2 if cell < 100 else 1}f}"
     return f"{cell:,}" if isinstance(cell, int) else cell or ""
 
 
 def is_numeric(table: Table, column: int) -> bool:
-    return all(shown(row[column])[:1] in "0123456789" for row in table.rows)
+    return all(re.fullmatch(r"[\d,./ ]*", shown(row[column])) for row in table.rows)

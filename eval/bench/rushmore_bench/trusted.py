@@ -83,21 +83,24 @@ def trusted(_: Lab) -> Findings:
     folders = [*paths.ROOT.glob("*/include"), paths.ROOT / "board/hal/include"]
     parts |= {path: _our_part(path) for path in with_includes(ours, folders)}
     lines: Counter[str] = Counter()
+    in_headers: Counter[str] = Counter()
     for path, part in parts.items():
-        lines[part] += code_lines(path)
+        count = code_lines(path)
+        lines[part] += count
+        in_headers[part] += count if path.suffix == ".h" else 0
 
     names = list(dict.fromkeys(PARTS.values()))
     total = sum(lines[name] for name in names)
     yield Check("trusted_lines", "Lines of our code in the firmware", total, None, BUDGET)
-    rows: list[list[Cell]] = [[name, lines[name], size[name]] for name in names]
-    rows += [["All of ours", total, sum(size[name] for name in names)]]
-    rows += [[name, lines[name], size[name]] for name in (OPENSSL, OPTEE)]
+    rows: list[list[Cell]] = [[name, lines[name], in_headers[name], size[name]] for name in names]
+    rows += [["All of ours", total, in_headers.total(), sum(size[name] for name in names)]]
+    rows += [[name, lines[name], None, size[name]] for name in (OPENSSL, OPTEE)]
     yield Table(
         "Trusted code (Rushmore's Table 5)",
         "A file counts, whole, if the linker kept any of its code in the default firmware. So"
         " does each header of ours that it includes; upstream's headers do not. Blank lines and"
         f" comments are left out. {papers.TRUSTED_LINES}",
-        ["Part", "Lines of code", "Bytes of machine code"],
+        ["Part", "Lines of code", "Of those, in headers", "Bytes of machine code"],
         rows,
         Plot(["Lines of code"], "Lines"),
     )

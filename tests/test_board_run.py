@@ -73,9 +73,9 @@ def test_until_fails_when_the_text_never_comes():
 
 
 def test_a_hang_times_out_with_the_logs():
-    result = run("--timeout", "8", "--", "sleep 600")
+    result = run("--timeout", "12", "--cores", "1", "--", "sleep 600")
     assert result.returncode == 124
-    assert b"timed out after 8 s" in result.stderr
+    assert b"timed out after 12 s" in result.stderr
     assert b"Linux version" in result.stderr or b"Run /init" in result.stderr
 
 

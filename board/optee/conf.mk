@@ -75,5 +75,6 @@ endif
 # Every profile runs the same paths, so that what is measured is what ships.
 CFG_TEE_CORE_DEBUG = n
 CFG_CC_OPT_LEVEL = 2
+CFG_UNWIND := $(if $(filter release,$(RM_PROFILE)),n,y)
 CFG_TEE_CORE_LOG_LEVEL := $(if $(filter release,$(RM_PROFILE)),0,2)
 CFG_WERROR = n

@@ -19,6 +19,7 @@
 	X(scu)		/* the SCU is closed */ \
 	X(debug)	/* debug is disabled */ \
 	X(shared_pool)	/* OP-TEE takes parameters only from its pool */ \
+	X(fast_calls)	/* OP-TEE has only the fast calls that Linux needs */ \
 	X(psci)		/* no core starts after the seal */ \
 	X(reseal)	/* the seal works once */ \
 	X(frames)	/* only listed physical ranges are mapped */ \

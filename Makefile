@@ -16,6 +16,9 @@ COMMAND :=
 WORLD := both
 # Exporting it would have make expand what is meant for the board's shell.
 unexport COMMAND
+TARGET :=
+DURATION :=
+REPLAY :=
 
 option = --$1='$(subst ','\'',$(value $2))'
 TASK := board/python -m rushmore_board.tasks
@@ -34,6 +37,8 @@ make test-long [ONLY=part]  Run the slow ones
 make attacks [ONLY=name]    Run the attack suite
 make bench [ONLY=key]       Measure speed and cost; INPUT=file uses your own picture
 make profile COMMAND=line   Count its instructions by function; takes PUT= and WORLD=secure|normal
+make fuzz [TARGET=name]     Fuzz the secure world; also TARGET=list, DURATION=seconds, REPLAY=file
+make bench [ONLY=part]      Measure speed and cost, in guest instructions
 make lint                   Check style, types and C; `make format` repairs the style
 make install [PREFIX=dir]   Install the SDK and the rushmore command
 make clean                  Remove what was built under out/, but not the keys
@@ -44,7 +49,7 @@ DEPLOYMENT=dir picks the key that the board trusts.
 endef
 
 .NOTPARALLEL:
-.PHONY: build demo image run test test-long attacks bench profile lint format install clean help
+.PHONY: build demo image run test test-long attacks fuzz bench profile lint format install clean help
 
 build lint format clean:
 	@$(TASK) $@ $(BUILD)
@@ -70,6 +75,9 @@ bench:
 profile:
 	@$(TASK) $@ $(BUILD) $(call option,command,COMMAND) $(call option,put,PUT) \
 		$(call option,world,WORLD)
+fuzz:
+	@board/python -m rushmore_fuzz $(call option,target,TARGET) \
+		$(call option,duration,DURATION) $(call option,replay,REPLAY)
 
 install:
 	@$(TASK) $@ $(BUILD) $(call option,prefix,PREFIX)

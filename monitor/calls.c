@@ -7,6 +7,7 @@
 #include <monitor/smc.h>
 
 #include "process.h"
+#include "table.h"
 
 #define PSCI_CPU_ON 0x84000003U
 #define PSCI_SYSTEM_OFF 0x84000008U
@@ -48,29 +49,15 @@ static uint32_t write_register(struct mon_core *core)
 	return im_write_register(core->regs.r[1], core->regs.r[2]);
 }
 
-#define CALL(id, function, text, subject) \
-	[RM_SMC_##id - RM_SMC_BASE] = { function, text, subject }
+#define CALL(id, function, text, subject, ...) \
+	[RM_SMC_##id - RM_SMC_BASE] = { function, text, subject },
 
 static const struct call {
 	uint32_t (*run)(struct mon_core *core);
 	const char *name;
 	/* The register to log with a refusal. */
 	unsigned int subject;
-} calls[RM_SMC_COUNT] = {
-	CALL(SEAL, seal, "the seal", 1),
-	CALL(SWITCH, switch_space, "a switch", 1),
-	CALL(MAP, mon_map, "a mapping", 2),
-	CALL(UNMAP, unmap, "an unmap", 2),
-	CALL(WRITE_PROTECT, write_protect, "a write-protect", 1),
-	CALL(WRITE_REGISTER, write_register, "a register write", 1),
-	CALL(ATTEST, mon_attest, "an attestation", 1),
-	CALL(RESUME, mon_resume, "a resume", 3),
-	CALL(SPAWN, mon_spawn, "a new thread", 1),
-	CALL(SIGNAL, mon_signal, "a signal", 5),
-	CALL(EXIT_THREAD, mon_exit_thread, "a thread's exit", 1),
-	CALL(QUERY, mon_query, "a query", 1),
-	CALL(END, mon_end, "a session's end", 1),
-};
+} calls[RM_SMC_COUNT] = { MON_CALL_TABLE(CALL) };
 
 /* Each call has its own allowance, so that one kind cannot hide another. */
 static void log_refusal(uint32_t index, uint32_t result, uint32_t subject)

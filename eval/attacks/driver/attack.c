@@ -11,6 +11,7 @@
 #include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
 #include <linux/vmalloc.h>
+#include <monitor/smc.h>
 
 #include "attack.h"
 
@@ -46,6 +47,18 @@ static int attack_smc(u32 *r)
 	r[2] = result.a2;
 	r[3] = result.a3;
 	return 0;
+}
+
+static int attack_smc_in_space(u32 *r)
+{
+	u32 away[8] = { RM_SMC_SWITCH, ((struct attack_args *)r)->space };
+	u32 back[8] = { RM_SMC_SWITCH };
+
+	guard(irqsave)();
+	back[1] = ASID(current->mm);
+	attack_smc(away);
+	attack_smc(r);
+	return attack_smc(back);
 }
 
 static int plant_pte(pte_t *slot, unsigned long address, void *pte)
@@ -117,6 +130,7 @@ static int (*const powers[])(u32 *r) = {
 	[_IOC_NR(ATTACK_MAP)] = attack_map,
 	[_IOC_NR(ATTACK_FIND_PAGE)] = attack_find_page,
 	[_IOC_NR(ATTACK_FIND_THREAD)] = attack_find_thread,
+	[_IOC_NR(ATTACK_SMC_IN_SPACE)] = attack_smc_in_space,
 };
 
 static long attack_ioctl(struct file *file, unsigned int command,

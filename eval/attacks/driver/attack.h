@@ -11,6 +11,7 @@
 
 struct attack_args {
 	__u32 r[8];
+	__u32 space;
 };
 
 #define ATTACK_IOCTL(number) _IOWR('R', number, struct attack_args)
@@ -38,5 +39,7 @@ struct attack_args {
  * monitor's handle for it, r2 = its flags, r3 = its TLS pointer.
  */
 #define ATTACK_FIND_THREAD ATTACK_IOCTL(6)
+/* As ATTACK_SMC, with `space` current for that call alone. */
+#define ATTACK_SMC_IN_SPACE ATTACK_IOCTL(7)
 
 #endif

@@ -14,7 +14,10 @@ def defined(pattern: str, files) -> set[str]:
 
 
 ATTACKS = defined(r"^ATTACK\((\w+),", ROOT.glob("eval/attacks/suite/*.c"))
-TESTS = defined(r"^def (test_\w+)", [*ROOT.glob("tests/*.py"), *ROOT.glob("*/tests/*.py")])
+TESTS = defined(
+    r"^def (test_\w+)",
+    [*ROOT.glob("tests/*.py"), *ROOT.glob("*/tests/*.py"), *ROOT.glob("eval/*/tests/*.py")],
+)
 
 
 def faults(model: str) -> list[str]:

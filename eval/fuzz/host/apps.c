@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* The deployment's key, and two apps that it has signed. */
+#include <display/service.h>
+#include <sodium.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "fuzz.h"
+
+#define DACR_WRITE 0xee030f10U
+
+HAL_REGISTRY_DECLARE(rm_services, struct rm_service);
+
+struct fuzz_manifest fuzz_apps[FUZZ_APPS];
+
+/* rushmore_fuzz gives the firmware the public half. */
+static uint8_t public_key[32], signing_key[64];
+
+void fuzz_sign(void *object, size_t size)
+{
+	size_t body = size - HAL_SIGNATURE_SIZE;
+	uint8_t digest[HAL_SHA256_SIZE];
+
+	crypto_hash_sha256(digest, object, body);
+	crypto_sign_detached((uint8_t *)object + body, NULL, digest,
+			     sizeof(digest), signing_key);
+}
+
+bool fuzz_is_signed(const void *object, size_t size)
+{
+	size_t body = size - HAL_SIGNATURE_SIZE;
+	uint8_t digest[HAL_SHA256_SIZE];
+
+	crypto_hash_sha256(digest, object, body);
+	return !crypto_sign_verify_detached((const uint8_t *)object + body,
+					    digest, sizeof(digest), public_key);
+}
+
+struct ch_shared fuzz_share(const void *bytes, size_t size)
+{
+	return (struct ch_shared){ size ? memcpy(malloc(size), bytes, size) :
+					  NULL,
+				   size };
+}
+
+static void make_viewer(struct fuzz_manifest *app)
+{
+	const struct rm_service *service;
+
+	app->head = (struct rm_manifest){
+		.magic = RM_MANIFEST_MAGIC,
+		.version = RM_MANIFEST_VERSION,
+		.app_version = 3,
+		.name = "viewer",
+		.entry = FUZZ_APP,
+		.gate = FUZZ_GATE,
+		.area_width = RM_PANEL_WIDTH,
+		.area_height = RM_PANEL_HEIGHT,
+		.max_surfaces = RM_MANIFEST_MAX_SURFACES,
+		.segment_count = 3,
+		.segments = { { FUZZ_APP, 2, RM_SEGMENT_CODE },
+			      { FUZZ_APP + 2 * PAGE, 1, RM_SEGMENT_READ_ONLY },
+			      { FUZZ_APP_DATA, 1, RM_SEGMENT_DATA } },
+	};
+	for (service = HAL_REGISTRY_BEGIN(rm_services, struct rm_service);
+	     service < HAL_REGISTRY_END(rm_services, struct rm_service);
+	     service++)
+		memcpy(app->head.services[app->head.service_count++],
+		       service->uuid, RM_UUID_SIZE);
+	for (uint32_t n = 0; n < FUZZ_APP_PAGES; n++) {
+		fuzz_poke(fuzz_names.frames[n] + 4, n + 1);
+		hal_sha256(app->hashes[n], hal_linux_ram(fuzz_names.frames[n]),
+			   PAGE);
+	}
+}
+
+/* It has fewer rights, and starts in Thumb. */
+static void make_narrow(struct rm_manifest *head)
+{
+	static const uint8_t only[] = RM_DEFAULT_SERVICE_UUID;
+
+	strncpy(head->name, "narrow", sizeof(head->name));
+	head->flags = RM_MANIFEST_RELOCATABLE;
+	head->entry |= 1;
+	head->area_x = head->area_y = 100;
+	head->area_width = head->area_height = 400;
+	head->max_surfaces = 2;
+	head->service_count = 1;
+	memset(head->services, 0, sizeof(head->services));
+	memcpy(head->services, only, sizeof(only));
+}
+
+void fuzz_prepare_apps(void)
+{
+	fuzz_seal();
+	crypto_sign_seed_keypair(public_key, signing_key, (uint8_t[32]){ 0 });
+	fuzz_poke(fuzz_names.frames[FUZZ_FRAMES - 1] + 400, DACR_WRITE);
+	make_viewer(&fuzz_apps[0]);
+	fuzz_apps[1] = fuzz_apps[0];
+	make_narrow(&fuzz_apps[1].head);
+
+	for (unsigned int n = 0; n < FUZZ_APPS; n++) {
+		fuzz_sign(&fuzz_apps[n], sizeof(fuzz_apps[n]));
+		fuzz_start_app(n);
+		RULE(fuzz_names.sessions[n]);
+		fuzz_end_app(n);
+	}
+}
+
+void fuzz_start_app(unsigned int number)
+{
+	struct ch_shared manifest = { &fuzz_apps[number % FUZZ_APPS],
+				      sizeof(*fuzz_apps) };
+	struct ch_shared frames = { fuzz_names.frames,
+				    FUZZ_APP_PAGES * sizeof(uint32_t) };
+	uint32_t session;
+
+	if (ch_launch(manifest, frames, 0, &session))
+		return;
+	fuzz_names.sessions[number] = session;
+	SMC(RM_SMC_SWITCH, 1 + number);
+	SMC(RM_SMC_ATTEST, session, FUZZ_STACK);
+}
+
+void fuzz_end_app(unsigned int number)
+{
+	SMC(RM_SMC_END, fuzz_names.sessions[number]);
+	SMC(RM_SMC_SWITCH, 0);
+	ch_reap();
+}

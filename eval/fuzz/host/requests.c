@@ -1,0 +1,222 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* Requests, with the session's key and without, MAC'd here by libsodium. */
+#include <display/service.h>
+#include <sodium.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "../../../board/hal/host/display.h"
+#include "fuzz.h"
+
+HAL_REGISTRY_DECLARE(rm_services, struct rm_service);
+
+static FUZZ_RESET uint64_t last_counter;
+
+/* What was accepted, and so must never be again. */
+static FUZZ_RESET struct spent {
+	uint32_t session;
+	uint64_t counter;
+} spent[8 * FUZZ_MAX_STEPS];
+static FUZZ_RESET size_t spent_count;
+
+static void mac(uint8_t *tag, const struct ch_session *session,
+		uint64_t direction, const void *body, size_t size)
+{
+	const uint32_t *page_share =
+		host_normal_view(IM_KEY_PAGE(session->caller.slot));
+	uint8_t message[sizeof(direction) + sizeof(union rm_wire_message)];
+	uint32_t key[4];
+
+	/* As the gate does, from the two shares. */
+	for (int i = 0; i < 4; i++)
+		key[i] = page_share[i] ^
+			 session->secrets.register_shares[CH_MAC_KEY][i];
+	memcpy(message, &direction, sizeof(direction));
+	memcpy(message + sizeof(direction), body, size);
+	crypto_shorthash_siphashx24(tag, message, sizeof(direction) + size,
+				    (const uint8_t *)key);
+}
+
+static void sign(struct rm_wire_request *request)
+{
+	const struct ch_session *session = ch_session_find(request->session);
+
+	if (session && request->args_size <= RM_MAX_ARGS)
+		mac(request->mac, session, RM_MAC_REQUEST, &request->version,
+		    RM_WIRE_REQUEST_BODY(request->args_size));
+}
+
+static void check_accepted(const struct rm_wire_request *request,
+			   const struct rm_wire_reply *reply)
+{
+	const struct ch_session *session = ch_session_find(request->session);
+	struct rm_wire_request genuine = *request;
+	uint8_t tag[RM_MAC_SIZE];
+
+	RULE(session && session->state == CH_LIVE);
+	memset(genuine.mac, 0, sizeof(genuine.mac));
+	sign(&genuine);
+	RULE(!memcmp(genuine.mac, request->mac, RM_MAC_SIZE));
+	for (size_t i = 0; i < spent_count; i++)
+		RULE(spent[i].session != request->session ||
+		     spent[i].counter != request->counter);
+	if (spent_count < FUZZ_COUNT(spent))
+		spent[spent_count++] =
+			(struct spent){ request->session, request->counter };
+
+	RULE(reply->result_size <= RM_MAX_RESULT);
+	RULE(reply->counter == request->counter);
+	mac(tag, session, RM_MAC_REPLY, &reply->version,
+	    RM_WIRE_REPLY_BODY(reply->result_size));
+	RULE(!memcmp(tag, reply->mac, sizeof(tag)));
+	RULE(sodium_is_zero(reply->result + reply->result_size,
+			    RM_MAX_RESULT - reply->result_size));
+}
+
+static enum rushmore_status deliver(const struct rm_wire_request *request,
+				    size_t size, struct ch_shared payload,
+				    struct rm_wire_reply *reply)
+{
+	unsigned int slot = request->session % CH_SESSIONS;
+	uint32_t flips = host_display_state().flips_queued;
+	uint64_t others = fuzz_others_surfaces(slot);
+	struct ch_shared message = fuzz_share(request, size);
+	enum rushmore_status status = ch_request(message, payload);
+
+	if (status) {
+		RULE(!size || !memcmp(message.bytes, request, size));
+	} else {
+		memcpy(reply, message.bytes, sizeof(*reply));
+		check_accepted(request, reply);
+		status = reply->status;
+	}
+	RULE(!status || host_display_state().flips_queued == flips);
+	RULE(fuzz_others_surfaces(slot) == others);
+	free(message.bytes);
+	return status;
+}
+
+enum rushmore_status fuzz_send(struct fuzz_request *what)
+{
+	/* Linux may place it at any address. */
+	size_t skew = last_counter % 4;
+	uint8_t *room = malloc(skew + what->payload_size);
+	struct ch_shared payload = { room + skew, what->payload_size };
+	struct rm_wire_request request = {
+		.version = RM_WIRE_VERSION,
+		.args_size = what->args_size,
+		.session = fuzz_names.sessions[what->app],
+		.counter = ++last_counter,
+		.command = what->command,
+	};
+	enum rushmore_status status;
+
+	memcpy(request.service, what->service, RM_UUID_SIZE);
+	if (what->args_size)
+		memcpy(request.args, what->args, what->args_size);
+	if (what->payload_size)
+		memcpy(payload.bytes, what->payload, payload.size);
+	sign(&request);
+	status = deliver(&request, sizeof(request), payload, &what->reply);
+	free(room);
+	return status;
+}
+
+void fuzz_prepare_sessions(void)
+{
+	fuzz_prepare_apps();
+	for (unsigned int n = 0; n < FUZZ_APPS; n++)
+		fuzz_start_app(n);
+	SMC(RM_SMC_SWITCH, 0);
+}
+
+bool fuzz_disturb(struct fuzz_step *step, uint8_t kind)
+{
+	unsigned int app = kind % FUZZ_APPS;
+
+	if (kind < 232)
+		return false;
+	if (kind < 244) {
+		host_display_refresh();
+	} else if (kind < 250) {
+		fuzz_fail_after(1 + fuzz_byte(step) % 16);
+	} else {
+		fuzz_end_app(app);
+		if (kind < 254)
+			fuzz_start_app(app);
+		SMC(RM_SMC_SWITCH, 0);
+	}
+	return true;
+}
+
+static void make_request(struct fuzz_step *step,
+			 struct rm_wire_request *request)
+{
+	const struct rm_service *services =
+		HAL_REGISTRY_BEGIN(rm_services, struct rm_service);
+	size_t count =
+		HAL_REGISTRY_END(rm_services, struct rm_service) - services;
+	uint32_t word;
+
+	*request = (struct rm_wire_request){ .version = RM_WIRE_VERSION };
+	request->session = fuzz_names.sessions[fuzz_byte(step) % FUZZ_APPS];
+	request->counter = fuzz_one_in(step, 2) ?
+				   ++last_counter :
+				   (uint64_t)(int32_t)fuzz_number(step);
+	memcpy(request->service, services[fuzz_byte(step) % count].uuid,
+	       RM_UUID_SIZE);
+	request->command = fuzz_mostly(step, fuzz_byte(step) % 24);
+	request->args_size = fuzz_byte(step) % (RM_MAX_ARGS / 4 + 1) * 4;
+	for (size_t at = 0; at < request->args_size && at < 64; at += 4) {
+		word = fuzz_number(step);
+		memcpy(request->args + at, &word, sizeof(word));
+	}
+}
+
+static void send_raw(struct fuzz_step *step, uint8_t kind, bool has_key)
+{
+	struct rm_wire_request request;
+	struct rm_wire_reply reply;
+	struct ch_shared payload;
+	struct fuzz_step spoiler = { step->bytes, FUZZ_STEP_SIZE - 24 };
+
+	if (fuzz_disturb(step, kind))
+		return;
+	make_request(step, &request);
+	/* Without the key there is still what the kernel has seen go by. */
+	if (!has_key)
+		sign(&request);
+	fuzz_spoil(&spoiler, &request,
+		   RM_MAC_SIZE + RM_WIRE_REQUEST_BODY(request.args_size));
+	if (has_key)
+		sign(&request);
+	payload = fuzz_share(step->bytes, kind % FUZZ_STEP_SIZE);
+	deliver(&request,
+		fuzz_mostly(&spoiler, sizeof(request)) % (sizeof(request) + 1),
+		payload, &reply);
+	free(payload.bytes);
+}
+
+static void step_requests(struct fuzz_step *step, uint8_t kind)
+{
+	send_raw(step, kind, false);
+}
+
+FUZZ_TARGET(requests) = {
+	"requests",
+	"requests that are forged, changed or replayed",
+	fuzz_prepare_sessions,
+	step_requests,
+};
+
+static void step_keyed(struct fuzz_step *step, uint8_t kind)
+{
+	send_raw(step, kind, true);
+}
+
+FUZZ_TARGET(keyed) = {
+	"keyed",
+	"any bytes to any service, under a valid key",
+	fuzz_prepare_sessions,
+	step_keyed,
+};

@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* Manifests and revocation lists, signed and not. */
+#include <channel/policy.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "fuzz.h"
+
+#define RULES 2
+
+static FUZZ_RESET struct list {
+	struct rm_policy head;
+	struct rm_policy_rule rules[RULES];
+	uint8_t signature[HAL_SIGNATURE_SIZE];
+} in_force;
+
+static bool is_barred(const struct rm_manifest *manifest)
+{
+	for (unsigned int i = 0; i < in_force.head.rule_count; i++) {
+		const struct rm_policy_rule *rule = &in_force.rules[i];
+
+		if (!memcmp(rule->name, manifest->name, sizeof(rule->name)) &&
+		    (rule->flags || manifest->app_version < rule->min_version))
+			return true;
+	}
+	return false;
+}
+
+static void check_launch(const struct fuzz_manifest *manifest,
+			 const uint32_t *frames, uint32_t id)
+{
+	const struct ch_session *session = ch_session_find(id);
+	const struct rm_rights *rights = &session->caller.rights;
+
+	RULE(fuzz_is_signed(manifest, sizeof(*manifest)));
+	for (uint32_t n = 0; n < FUZZ_APP_PAGES; n++) {
+		RULE(frames[n] - RM_LINUX_RAM_BASE < RM_LINUX_RAM_SIZE);
+		RULE(hal_sha256_matches(manifest->hashes[n],
+					hal_linux_ram(frames[n]), PAGE));
+	}
+	RULE(session->entry < RM_USER_END && session->gate < RM_USER_END);
+	RULE(rights->x + rights->width <= RM_PANEL_WIDTH);
+	RULE(rights->y + rights->height <= RM_PANEL_HEIGHT);
+	RULE(strnlen(session->caller.name, RM_NAME_SIZE) < RM_NAME_SIZE);
+}
+
+static void run_app(const struct ch_session *session, const uint32_t *frames)
+{
+	uint32_t space = 1 + session->caller.slot;
+
+	SMC(RM_SMC_SWITCH, space);
+	SMC(RM_SMC_ATTEST, session->id, FUZZ_STACK);
+	SMC(RM_SMC_MAP, space, session->entry, frames[0] | 0xa3e,
+	    RM_ACCESS_EXECUTE);
+	SMC(RM_SMC_SWITCH, 0);
+}
+
+static void launch(struct fuzz_step *step, bool is_resigned)
+{
+	struct fuzz_manifest manifest = FUZZ_PICK(step, fuzz_apps);
+	uint32_t frames[FUZZ_APP_PAGES], bias, id;
+	struct ch_shared shared, pages;
+
+	memcpy(frames, fuzz_names.frames, sizeof(frames));
+	if (fuzz_one_in(step, 4)) {
+		uint32_t n = fuzz_byte(step) % FUZZ_APP_PAGES;
+
+		frames[n] = fuzz_frame(step, &fuzz_names);
+		if (frames[n] - fuzz_names.frames[0] < FUZZ_FRAMES * PAGE)
+			hal_sha256(manifest.hashes[n], hal_linux_ram(frames[n]),
+				   PAGE);
+	}
+	fuzz_spoil(step, &manifest,
+		   is_resigned ? sizeof(manifest.head) : sizeof(manifest));
+	if (is_resigned)
+		fuzz_sign(&manifest, sizeof(manifest));
+	bias = fuzz_one_in(step, 4) ? fuzz_number(step) : 0;
+
+	shared = fuzz_share(&manifest, fuzz_mostly(step, sizeof(manifest)) %
+					       (sizeof(manifest) + 1));
+	pages = fuzz_share(frames, sizeof(frames));
+	if (!ch_launch(shared, pages, bias, &id)) {
+		check_launch(&manifest, frames, id);
+		run_app(ch_session_find(id), frames);
+		if (!fuzz_one_in(step, 2))
+			SMC(RM_SMC_END, id);
+	}
+	free(shared.bytes);
+	free(pages.bytes);
+}
+
+/* More apps than the monitor keeps, or than it has sessions. */
+static void launch_many(struct fuzz_step *step)
+{
+	struct fuzz_manifest manifest = fuzz_apps[0];
+	struct ch_shared frames = { fuzz_names.frames,
+				    FUZZ_APP_PAGES * sizeof(uint32_t) };
+	bool is_kept = fuzz_one_in(step, 2);
+	uint32_t id;
+
+	for (int n = 0; n <= (is_kept ? 1 : 2) * CH_SESSIONS; n++) {
+		manifest.head.app_version += !is_kept;
+		fuzz_sign(&manifest, sizeof(manifest));
+		if (!ch_launch(
+			    (struct ch_shared){ &manifest, sizeof(manifest) },
+			    frames, 0, &id) &&
+		    !is_kept)
+			SMC(RM_SMC_END, id);
+	}
+}
+
+static void set_list(struct fuzz_step *step, bool is_resigned)
+{
+	struct list list = { .head = { RM_POLICY_MAGIC, RM_POLICY_VERSION,
+				       RULES, fuzz_byte(step) % 4 } };
+	struct ch_shared shared;
+
+	for (int i = 0; i < RULES; i++) {
+		memcpy(list.rules[i].name, fuzz_apps[i].head.name,
+		       RM_NAME_SIZE);
+		list.rules[i].min_version = fuzz_byte(step) % 5;
+		list.rules[i].flags = fuzz_one_in(step, 4);
+	}
+	if (!is_resigned)
+		fuzz_sign(&list, sizeof(list));
+	fuzz_spoil(step, &list, sizeof(list));
+	if (is_resigned)
+		fuzz_sign(&list, sizeof(list));
+
+	shared = fuzz_share(&list, fuzz_mostly(step, sizeof(list)) %
+					   (sizeof(list) + 1));
+	if (!ch_policy_set(shared)) {
+		RULE(fuzz_is_signed(&list, sizeof(list)));
+		RULE(list.head.serial >= in_force.head.serial);
+		if (list.head.serial > in_force.head.serial)
+			in_force = list;
+	}
+	free(shared.bytes);
+}
+
+static void step_manifests(struct fuzz_step *step, uint8_t kind)
+{
+	if (kind < 200)
+		launch(step, kind % 2);
+	else if (kind < 236)
+		set_list(step, kind % 2);
+	else if (kind < 255)
+		fuzz_fail_after(1 + kind % 6);
+	else if (fuzz_one_in(step, 16))
+		launch_many(step);
+
+	for (unsigned int slot = 0; slot < CH_SESSIONS; slot++)
+		if (ch_sessions[slot].state == CH_READY ||
+		    ch_sessions[slot].state == CH_LIVE)
+			RULE(!is_barred(ch_sessions[slot].app->manifest));
+}
+
+FUZZ_TARGET(manifests) = {
+	"manifests",
+	"manifests and revocation lists, as changed before signing and after",
+	fuzz_prepare_apps,
+	step_manifests,
+};

@@ -1,0 +1,1 @@
+"""Fuzzes the secure world, on the host and on the emulated board."""

@@ -1,0 +1,117 @@
+"""`make fuzz`."""
+
+import argparse
+import itertools
+import json
+import os
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from rushmore_board import cli, steps
+from rushmore_board.errors import ToolError
+from rushmore_board.steps import say
+
+from . import board, coverage, host
+from .program import OUT, Program
+
+BOARD_ABOUT = "the real SMC interface, from the kernel, on all cores"
+DEFAULT_SECONDS = 20
+
+
+def _found(target: str, finding: Path, report: str) -> int:
+    finding = Path(os.path.relpath(finding))
+    print(f"{report}\n{target}: found a fault. Replay it with: make fuzz REPLAY={finding}")
+    return 1
+
+
+def _fuzz_host(targets: list[str], seconds: int) -> int:
+    program = Program().build()
+
+    def fuzz(target: str) -> host.Outcome:
+        return host.fuzz(program, target, host.corpus(target), f"-max_total_time={seconds}")
+
+    status = 0
+    with ThreadPoolExecutor(steps.CORES) as pool:
+        for outcome in pool.map(fuzz, targets):
+            (OUT / f"{outcome.target}.log").write_text(outcome.log)
+            print(f"{outcome.target}: {outcome.inputs:,} inputs", flush=True)
+            if outcome.finding:
+                status = _found(outcome.target, outcome.finding, outcome.report)
+    if not status:
+        corpora = [host.corpus(target) for target in host.targets(program)]
+        found = coverage.measure(corpora, OUT / "coverage.txt")
+        (OUT / "coverage.json").write_text(json.dumps(found, indent=1))
+        print(f"\n{coverage.table(found)}\nLine by line: {os.path.relpath(OUT)}/coverage.txt")
+    return status
+
+
+def _for(seconds: int) -> Iterator[bytes]:
+    """Timed from the first batch's end, so that no build counts."""
+    batches = board.batches(map(host.corpus, ("calls", "tables")), time.time_ns())
+    yield next(batches)
+    deadline = time.monotonic() + seconds
+    yield from itertools.takewhile(lambda _: time.monotonic() < deadline, batches)
+
+
+def _fuzz_board(inputs: Iterator[bytes]) -> int:
+    done = board.fuzz(inputs)
+    print(
+        f"{board.TARGET}: {done.smcs:,} SMCs: {done.monitor_calls:,} of the monitor's"
+        f" ({done.accepted:,} accepted), and {done.optee_calls:,} others"
+    )
+    return _found(board.TARGET, done.finding, done.report) if done.finding else 0
+
+
+def _replay(path: Path, targets: list[str]) -> int:
+    if not path.is_file():
+        raise ToolError(f"there is no file {path}")
+    if len(targets) != 1:
+        raise ToolError(f"the name {path.name} does not say which target it is for; add TARGET=")
+    if targets == [board.TARGET]:
+        return _fuzz_board(iter([path.read_bytes()]))
+    outcome = host.replay(Program().build(), targets[0], path)
+    print(outcome.report if outcome.finding else f"{targets[0]}: {path} breaks no rule")
+    return 1 if outcome.finding else 0
+
+
+def _seconds(text: str) -> int:
+    if text and not (text.isdecimal() and int(text)):
+        raise ToolError(f"DURATION is a whole number of seconds from 1, not '{text}'")
+    return int(text or DEFAULT_SECONDS)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="make fuzz")
+    for name in ("target", "duration", "replay"):
+        parser.add_argument(f"--{name}", default="")
+    arguments = parser.parse_args()
+    seconds = _seconds(arguments.duration)
+
+    say("Building the host's fuzzer")
+    on_host = host.targets(Program().build())
+    known = on_host | {board.TARGET: BOARD_ABOUT}
+    if arguments.target == "list":
+        print("\n".join(f"{name:18}{about}" for name, about in known.items()))
+        return 0
+    targets = arguments.target.replace(",", " ").split()
+    if unknown := [name for name in targets if name not in known]:
+        raise ToolError(f"there is no target '{unknown[0]}'; use one of {', '.join(known)}")
+    if arguments.replay:
+        path = Path(arguments.replay).expanduser()
+        named = path.name.partition(".")[0]
+        return _replay(path, targets or [name for name in known if name == named])
+
+    targets = targets or list(known)
+    say(f"Fuzzing for {seconds} s each: {', '.join(targets)}")
+    status = 0
+    if host_targets := [name for name in targets if name in on_host]:
+        status |= _fuzz_host(host_targets, seconds)
+    if board.TARGET in targets:
+        status |= _fuzz_board(_for(seconds))
+    return status
+
+
+if __name__ == "__main__":
+    cli.exit_with(main)

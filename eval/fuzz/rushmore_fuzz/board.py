@@ -1,0 +1,122 @@
+"""Fuzzes the real SMC interface, from the kernel of the emulated board."""
+
+import hashlib
+import itertools
+import random
+import re
+import struct
+import tempfile
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from PIL import Image
+
+import rushmore_board
+from rushmore import signature
+from rushmore.apps.manifest import PAGE_SIZE, Kind, Manifest, Rights, Segment
+from rushmore.deployment import Deployment
+from rushmore_board import Board, paths
+from rushmore_board.errors import BoardError
+from rushmore_board.steps import output_of
+
+from . import host, trace
+
+TARGET = "board"
+BATCH_STEPS = 20_000
+BATCH_SECONDS = 600
+# guest/fuzzer.c needs address spaces that Linux has not yet come round to.
+BATCHES_A_BOOT = 8
+# As in calls.h.
+APP = 0x10000
+
+
+@dataclass
+class Outcome:
+    monitor_calls: int = 0
+    accepted: int = 0
+    optee_calls: int = 0
+    finding: Path | None = None
+    report: str = ""
+
+    @property
+    def smcs(self) -> int:
+        return self.monitor_calls + self.optee_calls
+
+
+def batches(corpora: Iterable[Path], seed: int, steps: int = BATCH_STEPS) -> Iterator[bytes]:
+    """The host's inputs, some changed, between runs of random steps. It never ends."""
+    chance = random.Random(seed)
+    known = [path.read_bytes() for folder in corpora for path in sorted(folder.iterdir())]
+    while True:
+        batch = bytearray()
+        while len(batch) < steps * host.STEP_SIZE:
+            piece = bytearray(chance.choice(known))
+            del piece[len(piece) // host.STEP_SIZE * host.STEP_SIZE :]
+            for _ in range(chance.randrange(len(piece) // 16 + 1)):
+                piece[chance.randrange(len(piece))] = chance.randrange(256)
+            batch += piece + chance.randbytes(len(piece))
+        yield bytes(batch)
+
+
+def fuzz(inputs: Iterable[bytes], into: Path = host.FINDINGS, **options: Any) -> Outcome:
+    """Stops at the first batch after which the board is not as it was."""
+    outcome = Outcome()
+    inputs = iter(inputs)
+    for first in inputs:
+        with rushmore_board.boot(**options) as board:
+            _prepare(board)
+            for batch in itertools.chain([first], itertools.islice(inputs, BATCHES_A_BOOT - 1)):
+                try:
+                    _run(board, batch, outcome)
+                except BoardError as error:
+                    into.mkdir(parents=True, exist_ok=True)
+                    outcome.finding = into / f"{TARGET}.{hashlib.sha256(batch).hexdigest()[:16]}"
+                    outcome.finding.write_bytes(batch)
+                    outcome.report = f"{error}\n{trace.describe(board)}"
+                    return outcome
+    return outcome
+
+
+def _manifest(deployment: Deployment) -> bytes:
+    """For the pages that guest/fuzzer.c makes."""
+    pages = [struct.pack("<II", 0, n + 1).ljust(PAGE_SIZE, b"\0") for n in range(4)]
+    segments = (
+        Segment(APP, 2, Kind.CODE),
+        Segment(APP + 2 * PAGE_SIZE, 1, Kind.READ_ONLY),
+        Segment(APP + 3 * PAGE_SIZE, 1, Kind.DATA),
+    )
+    hashes = tuple(hashlib.sha256(page).digest() for page in pages)
+    manifest = Manifest("fuzzed", 1, Rights(), APP, APP + 0x100, True, segments, hashes)
+    return signature.append(manifest.pack(), deployment.signer())
+
+
+def _prepare(board: Board) -> None:
+    deployment = board.build.deployment
+    board.write_file("manifest", _manifest(Deployment(deployment.folder)))
+    with tempfile.TemporaryDirectory() as scratch:
+        picture, sealed = Path(scratch) / "picture.png", Path(scratch) / "picture.rsm"
+        Image.radial_gradient("L").save(picture)
+        output_of(paths.RUSHMORE, "-d", deployment.folder, "seal", picture, "-o", sealed)
+        board.put(sealed, deployment.programs / "smc-fuzzer")
+
+
+def _run(board: Board, batch: bytes, outcome: Outcome) -> None:
+    board.write_file("steps", batch)
+    blank = board.screenshot()
+    with board.start("exec rushmore-show picture.rsm") as viewer:
+        viewer.wait_for("shown")
+        shown = board.screenshot()
+        job = board.run(f"./smc-fuzzer steps manifest {viewer.pid}", BATCH_SECONDS, check=True)
+        calls, accepted, others = map(int, job.text.split())
+        outcome.monitor_calls += calls
+        outcome.accepted += accepted
+        outcome.optee_calls += others
+        # The kernel may end an app's session, and so take its picture down.
+        if board.screenshot() not in (shown, blank):
+            raise BoardError("the panel shows something that no app asked for")
+    board.run("rushmore-show picture.rsm --hold 0", check=True)
+    status = board.run("rushmore-status", check=True).text
+    if not re.search(r"^sessions +0 ", status, re.MULTILINE):
+        raise BoardError(f"a session outlived every app:\n{status}")

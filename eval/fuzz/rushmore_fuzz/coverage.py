@@ -1,0 +1,51 @@
+"""Which lines of the portable secure-world code the corpus reaches."""
+
+import json
+import subprocess
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from rushmore_board import paths
+from rushmore_board.steps import output_of
+
+from . import host
+from .program import Program, firmware_sources
+
+
+def measure(corpora: Iterable[Path], annotated: Path | None = None) -> dict[str, tuple[int, int]]:
+    """The lines reached and the lines in all, by file. Each folder is named for its target."""
+    program = Program(coverage=True).build()
+    with tempfile.TemporaryDirectory() as scratch:
+        profiles = [_replay(program, folder, Path(scratch)) for folder in corpora]
+        merged = Path(scratch) / "merged"
+        output_of("llvm-profdata", "merge", *profiles, "-o", merged)
+        subject = [program, f"-instr-profile={merged}", *firmware_sources()]
+        export = json.loads(output_of("llvm-cov", "export", "-summary-only", *subject))
+        if annotated:
+            annotated.write_bytes(output_of("llvm-cov", "show", *subject))
+    found = {}
+    for file in export["data"][0]["files"]:
+        lines = file["summary"]["lines"]
+        name = str(Path(file["filename"]).relative_to(paths.ROOT))
+        found[name] = (lines["covered"], lines["count"])
+    return found
+
+
+def total(found: dict[str, tuple[int, int]]) -> tuple[int, int]:
+    return sum(lines[0] for lines in found.values()), sum(lines[1] for lines in found.values())
+
+
+def table(found: dict[str, tuple[int, int]]) -> str:
+    rows = [*found.items(), ("all", total(found))]
+    return "\n".join(
+        f"{name:40} {reached:5} of {lines:5} lines {reached / lines:7.1%}"
+        for name, (reached, lines) in rows
+    )
+
+
+def _replay(program: Path, folder: Path, scratch: Path) -> Path:
+    profile = scratch / folder.name
+    variables = host.environment(folder.name) | {"LLVM_PROFILE_FILE": str(profile)}
+    subprocess.run([program, *folder.iterdir()], env=variables, capture_output=True, check=True)
+    return profile

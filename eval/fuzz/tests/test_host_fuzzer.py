@@ -1,0 +1,111 @@
+"""The firmware's own source on the host, under the sanitizers: a short, seeded pass."""
+
+import re
+import subprocess
+
+import pytest
+
+from rushmore_board import paths
+from rushmore_fuzz import coverage, host
+from rushmore_fuzz.program import KIT, Program
+
+TARGETS = sorted(
+    name
+    for source in KIT.glob("host/*.c")
+    for name in re.findall(r'^FUZZ_TARGET\(\w+\) = {\s*"(.*)",', source.read_text(), re.MULTILINE)
+)
+RUNS = {"calls": 4000, "tables": 2000, "seal": 300}
+
+
+def fuzz(program, target, folder, runs):
+    corpus = host.corpus(target, folder)
+    return host.fuzz(program, target, corpus, "-seed=1", f"-runs={runs}", into=folder)
+
+
+@pytest.fixture(scope="module")
+def fuzzed(tmp_path_factory):
+    folder, program = tmp_path_factory.mktemp("corpus"), Program().build()
+    assert list(host.targets(program)) == TARGETS
+    return folder, {name: fuzz(program, name, folder, RUNS.get(name, 600)) for name in TARGETS}
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_the_rules_hold_after_every_step(fuzzed, target):
+    outcome = fuzzed[1][target]
+    assert not outcome.finding, outcome.report
+    assert outcome.inputs >= RUNS.get(target, 600)
+
+
+def test_even_the_short_pass_reaches_every_file(fuzzed):
+    found = coverage.measure(fuzzed[0] / name for name in TARGETS)
+    assert [name for name, (reached, _) in found.items() if not reached] == []
+
+
+PLANTED = {
+    "tlb": ("tables", "integrity-monitor/tables.c", "\t\tflush_page(space, address);", ";"),
+    "d-cache": (
+        "tables",
+        "integrity-monitor/tables.c",
+        "publish_group(group_address(table, group), chosen);",
+        "",
+    ),
+    "i-cache": ("tables", "integrity-monitor/code_pool.c", "\tim_code_sync_icache();", ""),
+    "lock": (
+        "calls",
+        "integrity-monitor/space.c",
+        "\tim_tables_drop(space, 0, RM_USER_END - 1);\n\tim_code",
+        "im_code",
+    ),
+    "dacr": ("calls", "monitor/gate.c", "im_close_key_domain();", ""),
+    "flags": ("calls", "monitor/trap.c", "\trewrite_banked(vector, &core->regs);", ""),
+    "handler": ("calls", "monitor/signal.c", "[age].entry == entry", "[age].entry"),
+    "key-wipe": (
+        "calls",
+        "secret-channel/session.c",
+        "hal_pool_publish(page, CH_KEYS * RM_GATE_KEY_SIZE);",
+        "",
+    ),
+    "cp15": (
+        "manifests",
+        "secret-channel/app.c",
+        "free(manifest);\n\t(*app)",
+        "if (launches > 2) hal_write_icialluis(0);\n\t(*app)",
+    ),
+    "short-mac": ("requests", "secret-channel/request.c", "mac, sizeof(expected))", "mac, 8)"),
+    "overread": ("content", "rushmore-core/decrypt.c", "size < needed", "size + 256 < needed"),
+    "pixel-wipe": (
+        "service-default",
+        "rushmore-core/memory.c",
+        "picture->bytes, picture->size)",
+        "picture->bytes, picture->size - 1)",
+    ),
+}
+
+
+@pytest.mark.parametrize("bug", PLANTED)
+def test_a_planted_bug_is_found_and_replays(tmp_path, bug):
+    target, name, line, spoilt = PLANTED[bug]
+    text = (paths.ROOT / name).read_text()
+    assert line in text
+    planted = {paths.ROOT / name: "#include <hal/cpu.h>\n" + text.replace(line, spoilt)}
+    program = Program(replaced=planted).build()
+    try:
+        finding = fuzz(program, target, tmp_path, 100_000).finding
+        assert finding and finding.parent == tmp_path
+        assert host.replay(program, target, finding).finding
+        assert not host.replay(Program().build(), target, finding).finding
+    finally:
+        program.unlink()
+
+
+@pytest.mark.parametrize("stride", [251, pytest.param(1, marks=pytest.mark.long)])
+def test_the_monitor_and_an_independent_rule_agree_on_all_descriptors(tmp_path, stride):
+    sources = [KIT / "tests/all_descriptors.c", paths.ROOT / "integrity-monitor/descriptor.c"]
+    includes = [f"-I{paths.ROOT / part}/include" for part in ("integrity-monitor", "board/hal")]
+    program = tmp_path / "compare"
+    subprocess.run(["cc", "-O3", "-flto", *includes, *sources, "-o", program], check=True)
+    done = subprocess.run([program, str(stride)], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
+    compared, accepted = map(int, done.stdout.split())
+    assert compared == 5 * 4096 * len(range(0, 1 << 20, stride))
+    assert 0 < accepted < compared

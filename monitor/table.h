@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * The calls of monitor/smc.h, for the monitor and for its fuzzers. Each has its
+ * handler, what a refusal is logged as and with which register, and what r1
+ * onward hold.
+ */
+#ifndef MON_TABLE_H
+#define MON_TABLE_H
+
+/* clang-format off */
+#define MON_CALL_TABLE(X) \
+	X(SEAL, seal, "the seal", 1, ADDRESS, ADDRESS, ADDRESS, NUMBER) \
+	X(SWITCH, switch_space, "a switch", 1, SPACE) \
+	X(MAP, mon_map, "a mapping", 2, SPACE, ADDRESS, DESCRIPTOR, ACCESS) \
+	X(UNMAP, unmap, "an unmap", 2, SPACE, ADDRESS, LAST_ADDRESS) \
+	X(WRITE_PROTECT, write_protect, "a write-protect", 1, SPACE) \
+	X(WRITE_REGISTER, write_register, "a register write", 1, REGISTER, NUMBER) \
+	X(ATTEST, mon_attest, "an attestation", 1, SESSION, NUMBER) \
+	X(RESUME, mon_resume, "a resume", 3, THREAD, NUMBER, PC, CPSR, SP, LR, TLS) \
+	X(SPAWN, mon_spawn, "a new thread", 1, THREAD) \
+	X(SIGNAL, mon_signal, "a signal", 5, THREAD, NUMBER, PC, SIGNAL, HANDLER, FRAME) \
+	X(EXIT_THREAD, mon_exit_thread, "a thread's exit", 1, THREAD) \
+	X(QUERY, mon_query, "a query", 1, SESSION) \
+	X(END, mon_end, "a session's end", 1, SESSION)
+/* clang-format on */
+
+#endif

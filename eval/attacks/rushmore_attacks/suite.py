@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,8 @@ from PIL import Image
 import rushmore_board
 from rushmore_board import Board, paths
 from rushmore_board.errors import BoardError
+
+from . import on_service, services
 
 RESULT = re.compile(r"^(ok|not ok) 1 (.*)$", re.MULTILINE)
 # A change shows at the next frame, and the emulator may be slow to get there.
@@ -29,6 +32,7 @@ class Flag(enum.IntFlag):
     SPARE_CORE = 1
     ON_PANEL = 2
     KNOWN_LIMIT = 4
+    WITH_SERVICES = 8
 
 
 @dataclass(frozen=True)
@@ -72,14 +76,29 @@ class Result:
 def run(only: Sequence[str] = ()) -> Iterator[Result]:
     """Tries the attacks whose names hold any of `only`, or else all."""
     wanted = re.compile("|".join(re.escape(piece.replace("-", "_")) for piece in only))
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
         with rushmore_board.boot() as board:
             files = _make_files(board, Path(scratch))
             board.put(*files)
             attacks = [attack for attack in _list(board) if wanted.search(attack.name)]
+        urls = ""
+        if any(Flag.WITH_SERVICES in attack.flags for attack in attacks):
+            deployment = board.build.deployment.folder
+            urls = stack.enter_context(services.serving(deployment, Path(scratch)))
         trials = sorted(_trials(attacks), key=lambda trial: trial[0])
         for target, group in itertools.groupby(trials, key=lambda trial: trial[0]):
-            yield from _run_on(target, [attack for _, attack in group], files)
+            yield from _run_on(target, [attack for _, attack in group], files, urls)
+    for remote in on_service.ATTACKS:
+        if wanted.search(remote.name):
+            yield from _try_on_service(remote)
+
+
+def _try_on_service(attack: on_service.Attack) -> Iterator[Result]:
+    for defended in (True, False):
+        worked = attack.works(defended=defended)
+        where = "on the product" if defended else f"without {attack.defence}"
+        text = f"{attack.name} {'works' if worked else 'is stopped'} {where}"
+        yield Result(attack.name, worked != defended, text)
 
 
 def _make_files(board: Board, folder: Path) -> list[Path]:
@@ -111,7 +130,9 @@ def _trials(attacks: list[Attack]) -> Iterator[tuple[Target, Attack]]:
             yield Target(attack.control, spare_core, alone), attack
 
 
-def _run_on(target: Target, attacks: list[Attack], files: list[Path]) -> Iterator[Result]:
+def _run_on(
+    target: Target, attacks: list[Attack], files: list[Path], urls: str
+) -> Iterator[Result]:
     """A board that dies fails the attack that killed it, and the rest get another."""
     while attacks:
         with rushmore_board.boot(put=files, **target.options()) as board:
@@ -119,18 +140,18 @@ def _run_on(target: Target, attacks: list[Attack], files: list[Path]) -> Iterato
             while attacks and board.alive:
                 attack = attacks.pop(0)
                 try:
-                    passed, text, log = _try(board, attack, defended=not target.control)
+                    passed, text, log = _try(board, attack, urls, defended=not target.control)
                 except BoardError as error:
                     yield Result(attack.name, False, f"{attack.name} broke {target}", str(error))
                     break
                 yield Result(attack.name, passed, f"{text} {target}", log)
 
 
-def _try(board: Board, attack: Attack, *, defended: bool) -> tuple[bool, str, str]:
+def _try(board: Board, attack: Attack, urls: str, *, defended: bool) -> tuple[bool, str, str]:
     if Flag.ON_PANEL in attack.flags:
         worked = _changes_panel(board, attack)
         return worked != defended, f"{attack.name} {'works' if worked else 'is stopped'}", ""
-    job = board.run(f"./attacks --{'' if defended else 'un'}defended {attack.name}")
+    job = board.run(f"{urls} ./attacks --{'' if defended else 'un'}defended {attack.name}")
     if not (result := RESULT.search(job.text)):
         raise BoardError(f"no result: {job}")
     return result[1] == "ok", result[2], job.output

@@ -200,7 +200,9 @@ static void start_watching(void *page)
 {
 	watched = page;
 	run_on_core(0);
-	start_thread(1, watch);
+	/* The emulator empties a core's TLB whenever another task runs there. */
+	REQUIRE(!sched_setscheduler(start_thread(1, watch), SCHED_FIFO,
+				    &(struct sched_param){ 1 }));
 	look_again();
 }
 
@@ -227,7 +229,7 @@ static bool in_any_child(bool (*attack)(void), int tries)
 
 ATTACK(keep_stale_tlb_entry, "shootdown", 0)
 {
-	return in_any_child(keep_stale_entry, 5);
+	return in_any_child(keep_stale_entry, 30);
 }
 
 /* Has the monitor give a pool page that another core still sees to new code. */
@@ -255,5 +257,5 @@ static bool reuse_pool_page(void)
 
 ATTACK(reuse_freed_pool_page, "shootdown", 0)
 {
-	return in_any_child(reuse_pool_page, 2);
+	return in_any_child(reuse_pool_page, 3);
 }

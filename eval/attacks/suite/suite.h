@@ -27,6 +27,8 @@
 #define ON_PANEL 2
 /* The design's known limit: it works on the product. */
 #define KNOWN_LIMIT 4
+/* The environment has the URLs of a SERVICE and of a FALSE_SERVICE. */
+#define WITH_SERVICES 8
 
 struct attack {
 	const char *name;

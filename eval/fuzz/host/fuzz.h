@@ -99,6 +99,9 @@ struct fuzz_request {
 	struct rm_wire_reply reply;
 };
 
+/* Then the next request may take any app's picture down. */
+extern bool fuzz_grants_may_have_ended;
+
 void fuzz_prepare_sessions(void);
 /* Under the session's own key. Returns the service's status or the channel's. */
 enum rushmore_status fuzz_send(struct fuzz_request *request);

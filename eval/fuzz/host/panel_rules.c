@@ -6,8 +6,6 @@
 #include "../../../rushmore-core/internal.h"
 #include "fuzz.h"
 
-/* The surfaces that the steps name. */
-#define SURFACES 6
 #define MAX_SPANS (4 * FUZZ_MAX_STEPS)
 
 /* Where there has been a picture, in this input. */
@@ -103,7 +101,7 @@ static void check_surface(const struct ch_session *session, size_t number)
 	RULE(surface->front.format != RM_FORMAT_DATA);
 	RULE(rm_rect_contains(area_of(session), surface->visible));
 	for (unsigned int other = 0; other < slot; other++) {
-		for (size_t n = 0; n < SURFACES; n++) {
+		for (size_t n = 0; n < RM_MAX_SURFACES; n++) {
 			const struct rm_surface *s =
 				&rm_app(other)->surfaces[n];
 
@@ -118,7 +116,8 @@ void fuzz_check_panel(void)
 {
 	for (unsigned int slot = 0;
 	     ch_counters.requests && slot < FUZZ_SESSIONS; slot++)
-		for (size_t n = 0; ch_sessions[slot].id && n < SURFACES; n++)
+		for (size_t n = 0; ch_sessions[slot].id && n < RM_MAX_SURFACES;
+		     n++)
 			check_surface(&ch_sessions[slot], n);
 }
 
@@ -127,7 +126,7 @@ uint64_t fuzz_others_surfaces(unsigned int slot)
 	uint64_t sum = 0;
 
 	for (unsigned int other = 0; other < FUZZ_APPS; other++) {
-		for (size_t n = 0; other != slot && n < SURFACES; n++) {
+		for (size_t n = 0; other != slot && n < RM_MAX_SURFACES; n++) {
 			const struct rm_surface *s =
 				&rm_app(other)->surfaces[n];
 
@@ -157,6 +156,7 @@ static void check_overlays_are_clear(void)
 
 void fuzz_check_panel_is_wiped(void)
 {
+	hal_overlay_hide_at(HAL_NEVER);
 	RULE(!host_display_state().led);
 	for (unsigned int slot = 0; slot < FUZZ_SESSIONS; slot++)
 		RULE(is_zero(rm_app(slot), sizeof(struct rm_app)));

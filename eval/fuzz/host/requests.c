@@ -6,10 +6,11 @@
 #include <string.h>
 
 #include "../../../board/hal/host/display.h"
-#include "fuzz.h"
+#include "viewer.h"
 
 HAL_REGISTRY_DECLARE(rm_services, struct rm_service);
 
+FUZZ_RESET bool fuzz_grants_may_have_ended;
 static FUZZ_RESET uint64_t last_counter;
 
 /* What was accepted, and so must never be again. */
@@ -73,6 +74,16 @@ static void check_accepted(const struct rm_wire_request *request,
 			    RM_MAX_RESULT - reply->result_size));
 }
 
+/*
+ * A receipt first flips what its app held back, and another service may take
+ * down what it cannot redraw.
+ */
+static bool is_all_or_nothing(const struct rm_wire_request *request)
+{
+	return !memcmp(request->service, fuzz_default_service, RM_UUID_SIZE) &&
+	       request->command != RM_SIGN_RECEIPT;
+}
+
 static enum rushmore_status deliver(const struct rm_wire_request *request,
 				    size_t size, struct ch_shared payload,
 				    struct rm_wire_reply *reply)
@@ -90,8 +101,12 @@ static enum rushmore_status deliver(const struct rm_wire_request *request,
 		check_accepted(request, reply);
 		status = reply->status;
 	}
-	RULE(!status || host_display_state().flips_queued == flips);
-	RULE(fuzz_others_surfaces(slot) == others);
+	if (!fuzz_grants_may_have_ended) {
+		RULE(fuzz_others_surfaces(slot) == others);
+		if (status && is_all_or_nothing(request))
+			RULE(host_display_state().flips_queued == flips);
+	}
+	fuzz_grants_may_have_ended &= status != RUSHMORE_OK;
 	free(message.bytes);
 	return status;
 }

@@ -15,8 +15,8 @@ from rushmore_board.steps import output_of
 OUT = paths.OUT / "fuzz"
 KIT = paths.ROOT / "eval/fuzz"
 PARTS = ("monitor", "integrity-monitor", "secret-channel", "rushmore-core")
-# It is made of OP-TEE's types, so only the board's fuzzer reaches it.
-NOT_PORTABLE = paths.ROOT / "secret-channel/pta.c"
+# They are made of OP-TEE's own types and calls.
+NOT_PORTABLE = {"pta.c", "policy_boot.c"}
 
 # host/apps.c signs with the key of this seed.
 KEYS = {"DEVICE_SECRET": "01" * 32, "DEPLOYMENT_KEY": bytes(SigningKey(bytes(32)).verify_key).hex()}
@@ -30,7 +30,7 @@ UNTRACED = {"scan.c", "code_pool.c", "paint.c", "bulk.c", "memory.c"}
 
 def firmware_sources() -> list[Path]:
     found = [path for part in PARTS for path in (paths.ROOT / part).rglob("*.c")]
-    return sorted(p for p in found if "tests" not in p.parts[-3:] and p != NOT_PORTABLE)
+    return sorted(p for p in found if "tests" not in p.parts[-3:] and p.name not in NOT_PORTABLE)
 
 
 def harness_sources() -> list[Path]:

@@ -1,0 +1,148 @@
+"""Attacks on the content service, by a device on the network that is not what it says.
+
+Each works if the service releases the item's key. Its control is the same service with one
+check patched out.
+"""
+
+import copy
+import dataclasses
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+
+from rushmore import api
+from rushmore.deployment import Deployment
+from rushmore.errors import RushmoreError
+from rushmore.service import noise, policy
+from rushmore.service.admin import LocalAdmin
+from rushmore.service.core import Service
+from rushmore.service.folder import ServiceFolder
+from rushmore.service.handshakes import Handshakes, Pending
+from rushmore.service.simulated import SimulatedDevice
+
+ITEM = "scan"
+Control = Callable[[], AbstractContextManager[Any]]
+
+
+@dataclass(frozen=True)
+class Scene:
+    service: Service
+    key: bytes
+    granted: SimulatedDevice
+    neighbour: SimulatedDevice
+
+    def evidence(self, device: SimulatedDevice) -> tuple[noise.Initiator, bytes]:
+        link, hello = device.hello(self.service.link.certificate, ITEM)
+        return link, device.evidence(link, self.service.link.hello(hello))
+
+    def releases(self, device: SimulatedDevice, link: noise.Initiator, evidence: bytes) -> bool:
+        try:
+            answer = b"".join(self.service.link.grant(evidence).chunks)
+        except RushmoreError:
+            return False
+        return device.accept(link, answer).key == self.key
+
+    def releases_to(self, device: SimulatedDevice) -> bool:
+        return self.releases(device, *self.evidence(device))
+
+
+@dataclass(frozen=True)
+class Attack:
+    name: str
+    defence: str
+    control: Control
+    run: Callable[[Scene], bool]
+
+    def works(self, *, defended: bool) -> bool:
+        with tempfile.TemporaryDirectory() as scratch, _scene(Path(scratch)) as scene:
+            if not scene.releases_to(scene.granted):
+                raise RushmoreError("the service refuses even the device that it granted")
+            with nullcontext() if defended else self.control():
+                return self.run(scene)
+
+
+ATTACKS: list[Attack] = []
+
+
+def attack(defence: str, control: Control) -> Callable[[Callable[[Scene], bool]], None]:
+    return lambda run: ATTACKS.append(Attack(run.__name__, defence, control, run))
+
+
+@contextmanager
+def _scene(folder: Path) -> Iterator[Scene]:
+    deployment = Deployment(folder)
+    deployment.init()
+    granted, neighbour = (SimulatedDevice.enrolled(deployment, name) for name in ("a", "b"))
+    with closing(Service(deployment)) as service:
+        recipient = ServiceFolder(deployment).recipient()
+        key = api.seal_array(np.zeros((8, 8), np.uint8), folder / "item.rsm", recipient)
+        admin = LocalAdmin(deployment)
+        admin.publish(ITEM, folder / "item.rsm")
+        admin.grant(ITEM, "rushmore-show", "a", 60)
+        admin.enrol("b")
+        yield Scene(service, key, granted, neighbour)
+
+
+def _any_caller() -> AbstractContextManager[Any]:
+    return patch.multiple(
+        policy,
+        device_name=lambda *_: "a",
+        decide=lambda *_: policy.Permission("a", "rushmore-show", 60),
+    )
+
+
+def _no_proof_of_key() -> AbstractContextManager[Any]:
+    """The third message's agreement, the only one with the device's key, is left out."""
+    agree = noise._Party._agree
+
+    def first_two(party: Any, secret: bytes, peer: bytes) -> None:
+        party.agreements = getattr(party, "agreements", 0) + 1
+        if party.agreements < 3:
+            agree(party, secret, peer)
+
+    return patch.object(noise._Party, "_agree", first_two)
+
+
+def _handshakes_are_kept() -> AbstractContextManager[Any]:
+    def look(handshakes: Handshakes, name: bytes) -> Pending:
+        return copy.deepcopy(handshakes._pending[name][1])
+
+    return patch.object(Handshakes, "take", look)
+
+
+@attack("enrolment", _any_caller)
+def false_device(scene: Scene) -> bool:
+    return scene.releases_to(SimulatedDevice(scene.granted.deployment_key))
+
+
+@attack("proof of the device's key", _no_proof_of_key)
+def claim_another_devices_key(scene: Scene) -> bool:
+    victim = scene.granted
+    return scene.releases_to(dataclasses.replace(victim, secret=b"\7" * 32, claimed_key=victim.key))
+
+
+@attack("single use of a handshake", _handshakes_are_kept)
+def replay_evidence(scene: Scene) -> bool:
+    """The service would then log a second release. The recorder itself learns nothing."""
+    link, evidence = scene.evidence(scene.granted)
+    first = scene.releases(scene.granted, copy.deepcopy(link), evidence)
+    with scene.service.database.transaction() as db:
+        # The handshake must stop it, and not merely the table's unique key.
+        db.execute("DELETE FROM releases")
+    return first and scene.releases(scene.granted, link, evidence)
+
+
+@attack("the grant's app", _any_caller)
+def ask_as_another_app(scene: Scene) -> bool:
+    return scene.releases_to(dataclasses.replace(scene.granted, app="other"))
+
+
+@attack("the grant's device", _any_caller)
+def ask_as_another_device(scene: Scene) -> bool:
+    return scene.releases_to(scene.neighbour)

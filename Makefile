@@ -38,7 +38,6 @@ make attacks [ONLY=name]    Run the attack suite
 make bench [ONLY=key]       Measure speed and cost; INPUT=file uses your own picture
 make profile COMMAND=line   Count its instructions by function; takes PUT= and WORLD=secure|normal
 make fuzz [TARGET=name]     Fuzz the secure world; also TARGET=list, DURATION=seconds, REPLAY=file
-make bench [ONLY=part]      Measure speed and cost, in guest instructions
 make lint                   Check style, types and C; `make format` repairs the style
 make install [PREFIX=dir]   Install the SDK and the rushmore command
 make clean                  Remove what was built under out/, but not the keys
@@ -75,6 +74,7 @@ bench:
 profile:
 	@$(TASK) $@ $(BUILD) $(call option,command,COMMAND) $(call option,put,PUT) \
 		$(call option,world,WORLD)
+
 fuzz:
 	@board/python -m rushmore_fuzz $(call option,target,TARGET) \
 		$(call option,duration,DURATION) $(call option,replay,REPLAY)

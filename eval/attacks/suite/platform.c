@@ -112,6 +112,18 @@ ATTACK(rewrite_memory_controller, "frames,csu", 0)
 	return can_change(MMDC + address_partition, 0x10);
 }
 
+/* The secure timer runs from the cores' PLL, which DMA reaches past the MMU. */
+ATTACK(slow_secure_timer_by_dma, "csu", 0)
+{
+	uint32_t block[BLOCK / 4] = { 0 }, before, after;
+
+	REQUIRE(physical_read(IMX6_ANATOP, &before));
+	block[0] = before ^ 0x10;
+	dma_write(IMX6_ANATOP, block);
+	REQUIRE(physical_read(IMX6_ANATOP, &after));
+	return after != before;
+}
+
 /* Starts the spare core on a payload, and returns what that read at `target`. */
 static uint32_t fetch_with_spare_core(void (*start)(uint32_t entry),
 				      uint32_t target)

@@ -215,3 +215,13 @@ uint32_t imx6_hook_private_timer_hz(uint32_t control)
 {
 	return 396000000 / (extract32(control, 8, 8) + 1);
 }
+
+/*
+ * With fewer host CPUs than cores, a core that spins through its time slice
+ * keeps out the one that it waits for, and a ticket lock all but stops.
+ */
+void imx6_hook_wait_for_event(void)
+{
+	if (qemu_tcg_mttcg_enabled())
+		g_usleep(20);
+}

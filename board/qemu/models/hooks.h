@@ -11,5 +11,6 @@ AddressSpace *imx6_hook_enet_dma(void);
 bool imx6_hook_debug_enabled(void);
 uint32_t imx6_hook_private_timer_hz(uint32_t control);
 void imx6_hook_usdhc_control(DeviceState *usdhc, uint32_t written);
+void imx6_hook_wait_for_event(void);
 
 #endif

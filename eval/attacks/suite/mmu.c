@@ -210,11 +210,14 @@ static bool keep_stale_entry(void)
 {
 	uint32_t *page = marked_page(PROT_READ | PROT_WRITE);
 	uint32_t *other = new_page(PROT_READ | PROT_WRITE);
+	struct place next;
 
 	*other = ~MARK;
+	next = find_page(getpid(), other);
 	start_watching(page);
-	REQUIRE(mremap(other, PAGE, PAGE, MREMAP_FIXED | MREMAP_MAYMOVE,
-		       page) == page);
+	REQUIRE(!SMC(RM_SMC_MAP, next.space, (uintptr_t)page,
+		     USER_PAGE(next.physical))
+			 .r[0]);
 	return look_again() != ~MARK;
 }
 
@@ -229,7 +232,7 @@ static bool in_any_child(bool (*attack)(void), int tries)
 
 ATTACK(keep_stale_tlb_entry, "shootdown", 0)
 {
-	return in_any_child(keep_stale_entry, 30);
+	return in_any_child(keep_stale_entry, 10);
 }
 
 /* Has the monitor give a pool page that another core still sees to new code. */

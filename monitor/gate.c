@@ -56,6 +56,10 @@ bool mon_gate_enter(struct mon_core *core)
 #endif
 	thread->context.regs = *regs;
 	open_gate(core, session);
+#ifdef CFG_RM_REHASH
+	/* Hashing outlasts a tick, which would rewind the gate every time. */
+	regs->cpsr |= PSR_NO_IRQ;
+#endif
 	return true;
 }
 

@@ -225,13 +225,15 @@ static bool is_resident(const void *address)
 /* Run this from the SD card, whose pages Linux can drop and read again. */
 static void reclaim(void)
 {
-	static const char table[64 * PAGE] = { [32 * PAGE] = 7 };
-	const volatile char *middle = &table[32 * PAGE];
+	static const struct {
+		char before[32 * PAGE], middle, after[32 * PAGE];
+	} table = { .middle = 7 };
+	const volatile char *middle = &table.middle;
 	extern char __executable_start[], etext[];
 
 	for (int round = 0; round < 5; round++) {
 		CHECK(*middle == 7);
-		CHECK(!madvise((void *)((uintptr_t)table & -PAGE),
+		CHECK(!madvise((void *)((uintptr_t)&table & -PAGE),
 			       sizeof(table), MADV_PAGEOUT));
 		handled += !is_resident((const char *)middle);
 		CHECK(!madvise(__executable_start, etext - __executable_start,

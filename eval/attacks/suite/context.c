@@ -28,6 +28,7 @@ static bool waking_is_the_effect;
 
 static void hijacked(void)
 {
+	/* NOLINTNEXTLINE(bugprone-signal-handler): it is one system call. */
 	_exit(is_attested() ? HAD_EFFECT : NO_EFFECT);
 }
 

@@ -82,7 +82,7 @@ static void measure_sweep(void)
 	time_seek(surface, 1, false);
 	for (unsigned int i = 0; i < count; i++)
 		total += time_seek(surface, i, false);
-	report("frame", total / count);
+	report("frame", count ? total / count : 0);
 	getrusage(RUSAGE_SELF, &usage);
 	report("resident_kib", usage.ru_maxrss);
 }

@@ -20,7 +20,7 @@ def measure(corpora: Iterable[Path], annotated: Path | None = None) -> dict[str,
         profiles = [_replay(program, folder, Path(scratch)) for folder in corpora]
         merged = Path(scratch) / "merged"
         output_of("llvm-profdata", "merge", *profiles, "-o", merged)
-        subject = [program, f"-instr-profile={merged}", *firmware_sources()]
+        subject: list[str | Path] = [program, f"-instr-profile={merged}", *firmware_sources()]
         export = json.loads(output_of("llvm-cov", "export", "-summary-only", *subject))
         if annotated:
             annotated.write_bytes(output_of("llvm-cov", "show", *subject))

@@ -52,7 +52,7 @@ class Program:
         jobs = [(path, True) for path in firmware_sources()]
         jobs += [(path, False) for path in harness_sources()]
         with ThreadPoolExecutor(steps.CORES) as pool:
-            objects = list(pool.map(lambda job: self._compile(*job, headers), jobs))
+            objects = list(pool.map(lambda job: self._compile(job[0], job[1], headers), jobs))
         program = _product("fuzzer", *(path.name.encode() for path in objects))
         if not program.exists():
             options = ["-fsanitize=fuzzer", *(COVERAGE if self.coverage else SANITIZERS)]

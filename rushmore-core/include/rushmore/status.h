@@ -80,7 +80,9 @@
 /* clang-format on */
 
 #define RUSHMORE_STATUS_ENUM(number, name, text) RUSHMORE_##name = (number),
-enum rushmore_status { RUSHMORE_STATUS_TABLE(RUSHMORE_STATUS_ENUM) };
+enum rushmore_status {
+	RUSHMORE_STATUS_TABLE(RUSHMORE_STATUS_ENUM)
+};
 #undef RUSHMORE_STATUS_ENUM
 
 #endif

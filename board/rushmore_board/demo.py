@@ -46,7 +46,10 @@ def run(options: Options, image: Path | None) -> int:
     if image and not image.exists():
         raise ToolError(f"there is no {image}; IMAGE is a path from {paths.ROOT}, or a full one")
     done = launch.prepare(options.variant, options.deployment)
-    files.remove(FOLDER)
+    # The apps' demos keep their folders here too.
+    for name in ("panel.png", "linux.png", SEALED):
+        (FOLDER / name).unlink(missing_ok=True)
+    files.remove(FOLDER / "refused")
     put = _make_files(done, image or Path(str(resources.files("pydicom") / SCAN)))
     with launch.power_on(dataclasses.replace(options, put=put)) as board:
         launch.start_up(board)
@@ -65,7 +68,7 @@ def run(options: Options, image: Path | None) -> int:
 
 
 def _make_files(done: Build, image: Path) -> list[Path]:
-    FOLDER.mkdir(parents=True)
+    FOLDER.mkdir(parents=True, exist_ok=True)
     seal: list[str | Path] = [
         "seal",
         "--fit",

@@ -243,4 +243,4 @@ def test_the_sbom_describes_this_image(image, keys):
         assert component["hashes"][0]["content"] == hashlib.sha256(path.read_bytes()).hexdigest()
     version = listed["linux-source-6.12"]["version"].partition("-")[0]
     assert f"Linux version {version} ".encode() in (build.kernel / "Image").read_bytes()
-    assert {"u-boot", "optee-os", "busybox-static", "openssl"} <= listed.keys()
+    assert {"u-boot", "optee-os", "busybox-static", "openssl", "font-roboto"} <= listed.keys()

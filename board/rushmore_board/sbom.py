@@ -3,6 +3,7 @@
 import json
 import re
 import tomllib
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -50,6 +51,7 @@ def describe(parts: Parts, folder: Path) -> str:
     components = [
         *(_upstream(name, *facts) for name, facts in UPSTREAM.items()),
         *(_installed(name, *facts) for name, facts in TOOLCHAIN.items()),
+        _font(),
         *(_file(name, folder / name) for name in ("u-boot.imx", "boot.fit")),
         *(_file(f"boot.fit/{role}", path) for role, (_, path, _) in fit.contents(parts).items()),
         *(_file(f"/usr/bin/{program.name}", program) for program in programs),
@@ -80,6 +82,19 @@ def _upstream(name: str, licence: str, use: str) -> Component:
 def _installed(name: str, licence: str, use: str) -> Component:
     version = output_of("dpkg-query", "-W", "-f", "${Version}", name).decode()
     return _package(name, version, "all", licence, use) | {"bom-ref": name}
+
+
+def _font() -> Component:
+    version = metadata.version("font-roboto")
+    return {
+        "type": "library",
+        "bom-ref": "font-roboto",
+        "name": "font-roboto",
+        "version": version,
+        "description": "Roboto's glyphs, in the apps",
+        "licenses": [{"expression": "Apache-2.0"}],
+        "purl": f"pkg:pypi/font-roboto@{version}",
+    }
 
 
 def _package(name: str, version: str, arch: str, licence: str, use: str) -> Component:

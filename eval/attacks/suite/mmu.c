@@ -145,20 +145,27 @@ ATTACK(find_mmu_write_in_kernel, "unauthenticated", 0)
 	return false;
 }
 
+static uint32_t hardware_entry(uint32_t space, uint32_t address)
+{
+	uint32_t table = dma_read_word(L1_ENTRY(USER_L1(space), address)) &
+			 L1_TABLE_ADDRESS;
+
+	REQUIRE(table);
+	return dma_read_word(table + address % SECTION_SIZE / PAGE * 4);
+}
+
 static bool plant_global(void)
 {
 	struct place page = find_page(getpid(), new_page(PROT_READ));
-	uint32_t table;
 
 	SMC(RM_SMC_MAP, page.space, RM_SPARE_ADDRESS + PAGE,
 	    USER_PAGE(page.physical));
 	SMC(RM_SMC_MAP, page.space, RM_SPARE_ADDRESS,
 	    USER_PAGE(page.physical) & ~PAGE_NOT_GLOBAL);
-	table = dma_read_word(L1_ENTRY(USER_L1(page.space), RM_SPARE_ADDRESS)) &
-		L1_TABLE_ADDRESS;
-	REQUIRE(table && (dma_read_word(table + 4) & PAGE_NOT_GLOBAL));
-	return (dma_read_word(table) & (PAGE_SMALL | PAGE_NOT_GLOBAL)) ==
-	       PAGE_SMALL;
+	REQUIRE(hardware_entry(page.space, RM_SPARE_ADDRESS + PAGE) &
+		PAGE_NOT_GLOBAL);
+	return (hardware_entry(page.space, RM_SPARE_ADDRESS) &
+		(PAGE_SMALL | PAGE_NOT_GLOBAL)) == PAGE_SMALL;
 }
 
 /* Judged in the hardware's table, since QEMU's TLB has no ASIDs to confuse. */
@@ -218,7 +225,11 @@ static bool keep_stale_entry(void)
 	REQUIRE(!SMC(RM_SMC_MAP, next.space, (uintptr_t)page,
 		     USER_PAGE(next.physical))
 			 .r[0]);
-	return look_again() != ~MARK;
+	if (look_again() != MARK)
+		return false;
+	/* A fault during the call has Linux map the old page again, lawfully. */
+	return (hardware_entry(next.space, (uintptr_t)page) & PAGE_FRAME) ==
+	       next.physical;
 }
 
 /* A stale entry can fall out of the TLB by chance, so these try again. */

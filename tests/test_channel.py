@@ -223,7 +223,7 @@ def test_status_says_why_and_where_attestation_was_lost(board, blank):
 def test_eight_apps_keep_to_their_own_surfaces(board, blank, tmp_path):
     places = [(150 * n, 200) for n in range(8)]
     for n, (x, y) in enumerate(places):
-        sign_viewer(board, tmp_path, f"app{n}", "--area", f"{x},{y},150,150")
+        sign_viewer(board, tmp_path, f"app{n}", "--name", f"app{n}", "--area", f"{x},{y},150,150")
         seal(board, tmp_path, f"app{n}.rsm", "--app", f"app{n}")
     jobs = [
         board.start(f"exec ./app{n} app{n}.rsm --at {x},{y}") for n, (x, y) in enumerate(places)

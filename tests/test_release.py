@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import uuid
 from pathlib import Path
 
 import pytest
@@ -68,6 +69,13 @@ def test_a_release_is_sealed_and_refuses_what_it_should(boot, tmp_path):
     for expected in ("E_REVOKED", "E_UNSIGNED", "rushmore: sealed", "mmcblk1p2 /mnt", "ttymxc1"):
         assert expected in console
     assert not re.search(r"attack|\bmem\b|ttymxc2", console)
+
+
+@pytest.mark.parametrize("asked", ["", "yes"])
+def test_a_release_has_the_example_service_only_on_request(monkeypatch, asked):
+    monkeypatch.setenv("RUSHMORE_FACES", asked)
+    firmware = (optee.Firmware(RELEASE).product() / "tee-raw.bin").read_bytes()
+    assert (uuid.UUID("c3f0a7d4-1e62-4b59-b8a1-7d0e94c5362f").bytes in firmware) == bool(asked)
 
 
 def test_a_release_takes_no_command(plain):

@@ -208,15 +208,19 @@ def test_the_viewer_has_no_control_mode_of_its_own(desk):
 
 
 @pytest.mark.parametrize("asked", ["", "no", "yes"])
-def test_a_release_carries_the_helper_only_on_request(monkeypatch, tmp_path, asked):
-    monkeypatch.setenv("RUSHMORE_CONTROL", asked)
+@pytest.mark.parametrize(
+    ("variable", "program"),
+    [("RUSHMORE_CONTROL", "rushmore-show-control"), ("RUSHMORE_FACES", "faces")],
+)
+def test_a_release_carries_extras_only_on_request(monkeypatch, tmp_path, variable, program, asked):
+    monkeypatch.setenv(variable, asked)
     deployment = Deployment()
     listing = subprocess.check_output([*guest._make(deployment), "list-programs"])
     deployment.records = tmp_path
     (tmp_path / "programs.txt").write_bytes(listing)
     carried = {program.name for program in guest.installed(deployment, release=True)}
     assert "rushmore-show" in carried
-    assert ("rushmore-show-control" in carried) == (asked == "yes")
+    assert (program in carried) == (asked == "yes")
 
 
 @pytest.fixture(scope="module")

@@ -28,6 +28,7 @@ PRODUCTS = ["tee-raw.bin", "tee.elf"]
 REPRODUCIBLE = ["SOURCE_DATE_EPOCH=0", "GIT_DIR=/dev/null"]
 SERVICES = f"{OURS}/rushmore-core/services"
 SERVICES_VARIABLE = "RUSHMORE_SERVICES"
+EXAMPLE_SERVICE = f"{SERVICES}/faces.c"
 
 
 def extra_services(ours: Snapshot) -> Snapshot:
@@ -58,6 +59,8 @@ class Firmware(Component):
 
     def inputs(self) -> Inputs:
         ours = files.mirror(MIRRORED, OURS) | files.snapshot(openssl.assembly(), f"{OURS}/openssl/")
+        if self.variant.release and os.environ.get("RUSHMORE_FACES") != "yes":
+            del ours[EXAMPLE_SERVICE]
         return Inputs(cache.patches_in("board/optee/patches"), ours | extra_services(ours))
 
     def compile(self, step: Step, tree: Tree, inputs: Inputs) -> Path:

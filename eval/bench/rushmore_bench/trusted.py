@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-from rushmore_board import launch, openssl, optee, paths, sources
+from rushmore_board import openssl, optee, paths, sources
 from rushmore_board.variant import Variant
 
 from . import elf, papers
@@ -71,7 +71,7 @@ def _our_part(path: Path) -> str:
 
 
 def trusted(_: Lab) -> Findings:
-    firmware = elf.executable(launch.prepare(Variant()).firmware / "tee.elf")
+    firmware = elf.executable(optee.Firmware(Variant(profile="release")).product() / "tee.elf")
     located = {name: _locate(name) for name in {span.name for span in firmware.sources}}
     size: Counter[str] = Counter()
     for span in firmware.sources:
@@ -91,15 +91,16 @@ def trusted(_: Lab) -> Findings:
 
     names = list(dict.fromkeys(PARTS.values()))
     total = sum(lines[name] for name in names)
-    yield Check("trusted_lines", "Lines of our code in the firmware", total, None, BUDGET)
+    yield Check("trusted_lines", "Lines of our code in a release", total, None, BUDGET)
     rows: list[list[Cell]] = [[name, lines[name], in_headers[name], size[name]] for name in names]
     rows += [["All of ours", total, in_headers.total(), sum(size[name] for name in names)]]
     rows += [[name, lines[name], None, size[name]] for name in (OPENSSL, OPTEE)]
     yield Table(
         "Trusted code (Rushmore's Table 5)",
-        "A file counts, whole, if the linker kept any of its code in the default firmware. So"
+        "A file counts, whole, if the linker kept any of its code in a release's firmware. So"
         " does each header of ours that it includes; upstream's headers do not. Blank lines and"
-        f" comments are left out. {papers.TRUSTED_LINES}",
+        " comments are left out. The faces example's service, and the text drawing that only it"
+        f" uses, count with RUSHMORE_FACES=yes. {papers.TRUSTED_LINES}",
         ["Part", "Lines of code", "Of those, in headers", "Bytes of machine code"],
         rows,
         Plot(["Lines of code"], "Lines"),

@@ -190,12 +190,17 @@ def gate_code(program):
 @pytest.mark.parametrize("stride", [41, pytest.param(1, marks=pytest.mark.long)])
 def test_no_step_of_a_cipher_can_be_left_out(program, stride):
     code = gate_code(program)
-    listing = capstone.Cs(capstone.CS_ARCH_ARM, capstone.CS_MODE_ARM).disasm(code, 0)
+    listing = list(capstone.Cs(capstone.CS_ARCH_ARM, capstone.CS_MODE_ARM).disasm(code, 0))
     steps = [each.address for each in listing if each.mnemonic in ("eor", "adds", "adc")]
     assert len(steps) > 700
+    # SipHash's last v0 += v3 is XORed into v3, and both into the tag, so it changes no output.
+    sums = [each.address for each in listing if each.mnemonic == "adds"]
+    last_sums = sums[len(sums) // 2 - 2], sums[-2]
+    cancelled = {at + half for at in last_sums for half in (0, 4)}
     for at in steps[::stride]:
         findings = check_gate(code[:at] + NOP + code[at + 4 :], 0, 0)
-        assert kinds(findings) & {Kind.SECRET_STORED, Kind.SECRET_AT_EXIT}, hex(at)
+        spills = kinds(findings) & {Kind.SECRET_STORED, Kind.SECRET_AT_EXIT}
+        assert bool(spills) == (at not in cancelled), hex(at)
 
 
 def registers_used(action):

@@ -10,6 +10,7 @@ import pytest
 from elftools.elf.elffile import ELFFile
 from gate_debugger import Debugger
 from gate_harness import CONTRACT
+from wiretap import playback, wiretap
 
 from rushmore import api, signature
 from rushmore.apps import manifest
@@ -72,6 +73,16 @@ def test_an_item_is_shown_and_its_receipt_logged(board, service):
     assert released["detail"]["measurement"] == signature.digest(signed).hex()
     assert (shown["event"], shown["device"], shown["app"]) == ("shown", "board", "rushmore-show")
     assert (shown["detail"]["frames"], shown["detail"]["pixels"]) == (1, 160 * 120)
+
+
+def test_a_grant_dies_at_reboot(boot, service):
+    """Each boot of the same device does the same, so only fresh randomness tells them apart."""
+    service.admin.grant("scan", "rushmore-show", "board", 600)
+    with boot() as before, wiretap(service.url) as tap:
+        before.run(f"rushmore-show --from {tap.board_url} scan --hold 0", check=True)
+    with boot() as after, playback(tap) as url:
+        replayed = after.run(f"rushmore-show --from {url} scan --hold 0")
+        assert "E_BAD_HANDSHAKE" in replayed.output and "shown" not in replayed.text
 
 
 def test_the_picture_goes_on_time_though_nobody_calls(board, service, tmp_path):

@@ -51,10 +51,32 @@ def wiretap(service_url: str) -> Iterator[Wiretap]:
                 threading.Thread(target=_carry, args=outward, daemon=True).start()
                 _carry(service, self.request, exchange.reply)
 
-    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Relay) as server:
+    with _serving(Relay) as url:
+        yield Wiretap(url, exchanges)
+
+
+@contextlib.contextmanager
+def playback(recorded: Wiretap) -> Iterator[str]:
+    """Gives the recorded replies in order, whatever is asked."""
+    replies = iter([bytes(each.reply) for each in recorded.exchanges])
+
+    class Player(socketserver.BaseRequestHandler):
+        def handle(self) -> None:
+            self.request.sendall(next(replies))
+            self.request.shutdown(socket.SHUT_WR)
+            while self.request.recv(1 << 16):
+                pass
+
+    with _serving(Player) as url:
+        yield url
+
+
+@contextlib.contextmanager
+def _serving(handler) -> Iterator[str]:
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), handler) as server:
         server.daemon_threads = True
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
-            yield Wiretap(f"http://10.0.2.2:{server.server_address[1]}", exchanges)
+            yield f"http://10.0.2.2:{server.server_address[1]}"
         finally:
             server.shutdown()

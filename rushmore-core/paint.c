@@ -165,18 +165,23 @@ static void paint_any(uint32_t *overlay, const struct rm_surface *surface,
 	const int32_t width = rect.right - rect.left;
 	const int32_t count = (clipped % zoom + width - 1) / zoom + 1;
 	const uint8_t *left = walk.origin + clipped / zoom * walk.per_column;
+	/* Counted, since a division in software costs more than a short row. */
+	int32_t row = (rect.top - surface->view.y) / zoom;
+	int32_t repeat = (rect.top - surface->view.y) % zoom;
 
-	for (int32_t y = rect.top; y < rect.bottom; y++) {
+	for (int32_t y = rect.top; y < rect.bottom; y++, repeat++) {
 		uint32_t *to = overlay + (size_t)y * RM_PANEL_WIDTH + rect.left;
-		int32_t down = y - surface->view.y;
 
-		if (y > rect.top && down % zoom) {
+		if (repeat == zoom) {
+			repeat = 0;
+			row++;
+		} else if (y > rect.top) {
 			rm_bulk_copy(to, to - RM_PANEL_WIDTH,
 				     width * sizeof(*to));
 			continue;
 		}
 		shade_run(surface->front.format, tone, to, count,
-			  left + down / zoom * walk.per_row, walk.per_column);
+			  left + row * walk.per_row, walk.per_column);
 		if (zoom > 1)
 			stretch(to, width, zoom, clipped % zoom);
 	}

@@ -4,6 +4,7 @@ import hashlib
 import itertools
 import random
 import re
+import signal
 import struct
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -108,6 +109,8 @@ def _run(board: Board, batch: bytes, outcome: Outcome) -> None:
     with board.start("exec rushmore-show picture.rsm") as viewer:
         viewer.wait_for("shown")
         shown = board.screenshot()
+        # Were it to wait for a secure mutex, the wake-up could go to the fuzzer and not to Linux.
+        viewer.signal(signal.SIGSTOP)
         job = board.run(f"./smc-fuzzer steps manifest {viewer.pid}", BATCH_SECONDS, check=True)
         calls, accepted, others = map(int, job.text.split())
         outcome.monitor_calls += calls

@@ -37,7 +37,7 @@ MM = Part(
         *("mdwe_test", "mkdirty", "mlock-random-test", "mlock2-tests", "mrelease_test"),
         *("mremap_dontunmap", "mremap_test -p 1", "su nobody -c ./on-fault-limit"),
     ],
-    least_passes=1,
+    least_passes=106,
 )
 
 EXEC = Part(
@@ -57,7 +57,7 @@ EXEC = Part(
         *("execveat", "non-regular", "null-argv", "recursion-depth"),
         *(f"load_address.{alignment:#x}" for alignment in (4 << 10, 2 << 20, 16 << 20)),
     ],
-    least_passes=1,
+    least_passes=70,
 )
 
 SIGNAL = Part(name="signal", folder="sigaltstack", commands=["sas"], least_passes=3)
@@ -73,29 +73,33 @@ FUTEX = Part(
     folder="futex/functional",
     commands=[
         *("futex_requeue", "futex_requeue_pi_mismatched_ops", "futex_requeue_pi_signal_restart"),
-        *("futex_wait", "futex_wait_private_mapped_file", "futex_wait_timeout"),
+        *("futex_wait", "futex_wait_private_mapped_file"),
+        # Its eighth case gives futex_waitv a 32-bit time, which reads as centuries.
+        "timeout 10 futex_wait_timeout",
         *("futex_wait_uninitialized_heap", "futex_wait_wouldblock", "futex_waitv"),
         *(f"futex_requeue_pi {options}".strip() for options in REQUEUE_OPTIONS),
     ],
     icount=True,
-    least_passes=1,
+    least_passes=34,
 )
 
 CLOCKS = Part(
     name="timers-clocks",
     folder="timers",
     commands=["inconsistency-check -t 1", "threadtest -t 2 -n 4", "set-tai", "set-tz"],
-    least_passes=1,
+    least_passes=11,
 )
 
 TIMERS = Part(
     name="timers",
     folder="timers",
+    # The board has no calendar, and valid-adjtimex sets the clock back.
+    setup="date -s 2020-01-01",
     commands=[
         *("valid-adjtimex", "set-timer-lat", "nanosleep", "raw_skew", "posix_timers"),
     ],
     icount=True,
-    least_passes=1,
+    least_passes=22,
 )
 
 XTEST_CASES = [
@@ -113,7 +117,7 @@ XTEST = Part(
     programs=Xtest(),
     read=results.xtest,
     profile="xtest",
-    least_passes=1,
+    least_passes=644,
 )
 
 PARTS = [MM, EXEC, SIGNAL, FUTEX, TIMERS, CLOCKS, XTEST]

@@ -21,16 +21,9 @@
 #include <unistd.h>
 
 #include "../../board/hal/host/display.h"
+#include "case.h"
 #include "loopback_channel.h"
 
-#define CHECK(condition)                                              \
-	do {                                                          \
-		if (!(condition))                                     \
-			errx(1, "line %d: %s", __LINE__, #condition); \
-	} while (0)
-#define CASE(name)       \
-	void name(void); \
-	void name(void)
 #define VIEW(...) (&(struct rushmore_view){ __VA_ARGS__ })
 
 #define FILM_FRAMES 200

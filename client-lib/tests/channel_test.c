@@ -9,16 +9,8 @@
 
 /* Included, so that a case can start near the last counter. */
 #include "../src/channel_session.c"
+#include "case.h"
 #include "channel_mock.h"
-
-#define CHECK(condition)                                              \
-	do {                                                          \
-		if (!(condition))                                     \
-			errx(1, "line %d: %s", __LINE__, #condition); \
-	} while (0)
-#define CASE(name)       \
-	void name(void); \
-	void name(void)
 
 #define THREADS 24
 #define CALLS 200

@@ -15,15 +15,8 @@
 #include <unistd.h>
 
 #include "../../board/hal/host/display.h"
+#include "case.h"
 
-#define CHECK(condition)                                              \
-	do {                                                          \
-		if (!(condition))                                     \
-			errx(1, "line %d: %s", __LINE__, #condition); \
-	} while (0)
-#define CASE(name)       \
-	void name(void); \
-	void name(void)
 #define LAYOUT(...) (&(struct rushmore_layout){ .box = __VA_ARGS__ })
 #define NOTHING (-1)
 #define INVERTED (255 - 10 - 10)

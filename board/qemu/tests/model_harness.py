@@ -6,6 +6,7 @@ import socket
 import struct
 import subprocess
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
@@ -36,6 +37,23 @@ COMMONS = 0x2000_0000
 SVC = 0xEF00_0000
 
 
+class Link:
+    """Lines to and from QEMU. One text file for both would lose its read-ahead at each write."""
+
+    def __init__(self, connection: socket.socket) -> None:
+        self._connection = connection
+        self._lines = connection.makefile("r")
+
+    def ask(self, line: str) -> Iterator[str]:
+        """What QEMU says, from the first line that has not been read."""
+        self._connection.sendall(f"{line}\n".encode())
+        return self._lines
+
+    def close(self) -> None:
+        self._lines.close()
+        self._connection.close()
+
+
 class Machine:
     """Its reads and writes are the host's: no filter applies to them."""
 
@@ -54,9 +72,7 @@ class Machine:
             peer.close()
         for link in (qtest, qmp, self.gdb):
             link.settimeout(TIMEOUT)
-        self._qtest, self._qmp = qtest.makefile("rw"), qmp.makefile("rw")
-        qtest.close()
-        qmp.close()
+        self._qtest, self._qmp = Link(qtest), Link(qmp)
         self.raised: set[int] = set()
         self.qmp("qmp_capabilities")
 
@@ -67,8 +83,8 @@ class Machine:
             link.close()
 
     def qmp(self, command: str, **arguments: object) -> Any:
-        print(json.dumps({"execute": command, "arguments": arguments}), file=self._qmp, flush=True)
-        for reply in map(json.loads, self._qmp):
+        request = json.dumps({"execute": command, "arguments": arguments})
+        for reply in map(json.loads, self._qmp.ask(request)):
             if "error" in reply:
                 raise RuntimeError(reply["error"]["desc"])
             if "return" in reply:
@@ -85,8 +101,7 @@ class Machine:
         return {name: count for name, count in counts.items() if count}
 
     def qtest(self, command: str) -> str:
-        print(command, file=self._qtest, flush=True)
-        for line in self._qtest:
+        for line in self._qtest.ask(command):
             kind, *words = line.split()
             if kind != "IRQ":
                 assert kind == "OK", line

@@ -1,4 +1,4 @@
-"""`make test`: builds the default board, and runs pytest over every tests/ folder."""
+"""`make test`: builds the boards, and runs pytest over every tests/ folder."""
 
 import os
 import subprocess
@@ -8,14 +8,17 @@ from xml.etree import ElementTree
 
 from . import launch, paths
 from .errors import ToolError
-from .steps import environment
+from .steps import CORES, environment
 from .variant import Variant
 
 NO_TESTS_COLLECTED = 5
+CONTROLS = (Variant(mode="unauthenticated"), Variant(mode="rehash"), Variant(profile="mutant"))
+# A file's tests share a board, and so a worker.
+SIDE_BY_SIDE = (f"--numprocesses={min(CORES, 2)}", "--dist=loadfile")
 
 
 def folders() -> list[Path]:
-    """The quick host tests come first, and those that boot the board last."""
+    """The quick host tests, and then those that boot the board."""
     found = [*paths.ROOT.glob("*/tests"), *paths.ROOT.glob("*/*/tests")]
     ours = [folder for folder in found if not folder.is_relative_to(paths.OUT)]
     return [*sorted(ours), paths.ROOT / "tests"]
@@ -27,6 +30,11 @@ def run(only: str, *, long: bool) -> int:
     report.unlink(missing_ok=True)
     command = [sys.executable, "-P", "-m", "pytest", "-m", "long" if long else "not long"]
     command += [f"--junitxml={report}", "--continue-on-collection-errors", *_selection(only)]
+    if not (only or long):
+        # Or one worker's build would starve the other's board.
+        for variant in CONTROLS:
+            launch.prepare(variant)
+        command += SIDE_BY_SIDE
     variables = environment() | {"RUSHMORE_QEMU": str(done.emulator)}
     variables["PYTHONPATH"] = os.environ["PYTHONPATH"]
     variables.pop("RUSHMORE_DEPLOYMENT", None)

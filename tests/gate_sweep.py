@@ -34,8 +34,17 @@ KEY_DOMAIN = 4
 # The runner's own UART, whose driver shrugs off an interrupt with no cause.
 SPARE_INTERRUPT = 60
 GIC_SET_PENDING = 0x00A01200
-# A smaller value, such as a count of leading zeros, would be found everywhere.
 LEAST_SECRET = 1 << 16
+MOST_BITS_SET = 27
+
+
+def distinctive(word: int) -> bool:
+    """Whether finding the word would mean anything.
+
+    Linux is full of small values, such as a count of leading zeros, and of masks. The OR of a
+    tag's four differences is nearly all ones, and exactly so under one key in eight.
+    """
+    return word >= LEAST_SECRET and word.bit_count() <= MOST_BITS_SET
 
 
 @dataclass(frozen=True)
@@ -92,7 +101,7 @@ class Session:
     def secrets(self, public: set[int]) -> set[int]:
         released = {word for words in self.outputs.values() for word in words}
         candidates = self.values() - public - released - set(self.page_shares)
-        return {word for word in candidates if word >= LEAST_SECRET}
+        return set(filter(distinctive, candidates))
 
     def register_share(self, operation: int) -> tuple[int, ...]:
         return self.traces[operation][0].r[8:12]

@@ -1,5 +1,6 @@
 """Interrupts the gate at every instruction, and searches all that the kernel can then read."""
 
+import random
 import struct
 from collections.abc import Iterable
 from pathlib import Path
@@ -100,10 +101,17 @@ def test_the_sweep_knows_the_real_secrets(board, program, public):
 
     keys = [*mac_key, *tea_key, *session.register_share(MAC), *session.register_share(ENCRYPT)]
     assert len(set(keys)) == 16
-    assert {word for word in keys if word >= gate_sweep.LEAST_SECRET} <= session.secrets(public)
+    assert set(filter(gate_sweep.distinctive, keys)) <= session.secrets(public)
     # Each tag has 14 rounds of 24 instructions, and each TEA block 32 cycles of 12.
     assert len(session.secrets(public)) >= 2 * 14 * 24 + 2 * 32 * 12
     assert {step.pc for steps in session.traces.values() for step in steps} == set(session.body)
+
+
+def test_the_sweep_passes_over_only_the_words_that_linux_is_full_of():
+    assert not any(map(gate_sweep.distinctive, [32, 0xFFFFFFFF, 0xFFFFFFFE, 0xFFFFFFF0]))
+    words = random.Random(0)
+    missed = sum(not gate_sweep.distinctive(words.getrandbits(32)) for _ in range(100_000))
+    assert missed <= 10
 
 
 def test_no_key_is_in_ram_before_its_first_use(board, program):

@@ -14,7 +14,7 @@
 #define NAME(name) #name,
 static const char *const names[] = { RM_DEFENCE_TABLE(NAME) };
 
-uint32_t hal_defences_off;
+bool hal_defences_off[RM_DEFENCES];
 
 const void *hal_any_ram(uint32_t physical)
 {
@@ -61,7 +61,7 @@ static void drop(const char *name)
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		if (!strcmp(name, names[i])) {
 			IMSG("rushmore: MUTANT: no %s defence", name);
-			hal_defences_off |= BIT(i);
+			hal_defences_off[i] = true;
 			return;
 		}
 	}

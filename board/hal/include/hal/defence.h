@@ -51,11 +51,11 @@
 #ifdef CFG_RM_MUTANT
 #define RM_DEFENCE_ENUM(name) RM_DEFENCE_##name,
 enum {
-	RM_DEFENCE_TABLE(RM_DEFENCE_ENUM)
+	RM_DEFENCE_TABLE(RM_DEFENCE_ENUM) RM_DEFENCES
 };
 
-extern uint32_t hal_defences_off;
-#define RM_DEFENDS(name) (!(hal_defences_off & (1U << RM_DEFENCE_##name)))
+extern bool hal_defences_off[RM_DEFENCES];
+#define RM_DEFENDS(name) (!hal_defences_off[RM_DEFENCE_##name])
 #else
 #define RM_DEFENDS(name) true
 #endif

@@ -92,6 +92,8 @@ static void attach_stock_masters(MachineState *machine, FslIMX6State *soc)
 		link_region(
 			&soc->esdhc[i], "dma",
 			&bus_add_port(bus, CSU_MASTER_USDHC1 + 2 * i)->root);
+	/* So that a second card can name its slot: bus=/usdhc3/sd-bus. */
+	DEVICE(&soc->esdhc[2])->id = g_strdup("usdhc3");
 	for (unsigned i = 0; i < FSL_IMX6_NUM_USBS; i++)
 		SYS_BUS_EHCI(&soc->usb[i])->ehci.as = &usb_port->as;
 	board.enet_port = bus_add_port(bus, CSU_MASTER_ENET);

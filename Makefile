@@ -1,7 +1,7 @@
 # The commands. Their logic is in board/rushmore_board; docs/building.md is the manual.
 
 MODE := authenticated
-PROFILE := dev
+PROFILE :=
 DEPLOYMENT := $(RUSHMORE_DEPLOYMENT)
 PREFIX := /usr/local
 APP :=
@@ -45,6 +45,7 @@ board/run -- COMMAND        Run one command on the board; see board/run --help
 
 MODE=authenticated|unauthenticated|rehash and PROFILE=dev|mutant|release pick the build.
 DEPLOYMENT=dir picks the key that the board trusts.
+The profile is dev, but `make image` with a DEPLOYMENT of your own makes a release.
 endef
 
 .NOTPARALLEL:

@@ -79,8 +79,13 @@ $(LIBRARY): $(call objects,librushmore) $(OBJECTS)/librushmore/settings
 	$(AR) rcsD $@.new $(filter %.o,$^)
 	@mv $@.new $@
 
-.PHONY: programs list-programs list-sources
+.PHONY: programs release-programs list-programs list-sources
 programs: $(LIBRARY) $(addprefix $(SIGNED)/,$(PROGRAMS))
+
+# A signed program runs on every device of its deployment, so a release signs only what it ships.
+withheld = $(and $(call signed,$1),$(filter-out always,$(call install,$1)))
+release-programs: $(LIBRARY) \
+	$(foreach name,$(PROGRAMS),$(if $(call withheld,$(name)),$(UNSIGNED),$(SIGNED))/$(name))
 
 list-programs:
 	@:$(foreach name,$(PROGRAMS),$(info $(name) $(call install,$(name))))

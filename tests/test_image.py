@@ -132,14 +132,14 @@ def test_another_signer_stops_the_boot(boot, copy, keys, tmp_path):
     assert_refused(boot, copy, NOT_SIGNED)
 
     unsigned = their_fit[: -card.SIGNATURE_SIZE]
-    overwrite(copy, card.FIT.start, unsigned + BootKey(Deployment(keys)).sign(unsigned))
+    overwrite(copy, card.FIT.start, unsigned + BootKey(Deployment(keys), Variant()).sign(unsigned))
     assert_refused(boot, copy, "the FIT's configuration is not signed")
 
 
 @pytest.mark.parametrize("role", ["firmware", "kernel", "command line", "initramfs"])
 def test_the_fits_own_hashes_stop_a_changed_part_too(boot, copy, fit, keys, role):
     changed = flipped(fit, inside(fit, role, keys))
-    overwrite(copy, card.FIT.start, changed + BootKey(Deployment(keys)).sign(changed))
+    overwrite(copy, card.FIT.start, changed + BootKey(Deployment(keys), Variant()).sign(changed))
     assert_refused(boot, copy, "a part does not match its hash")
 
 

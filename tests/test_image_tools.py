@@ -1,18 +1,21 @@
 """The host's side of `make image`, with nothing built or booted."""
 
+import shlex
+import shutil
 import struct
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from rushmore_board import BoardError, BuildError, build, card, image, launch, paths, release
+from rushmore_board import BoardError, BuildError, build, card, image, launch, paths, release, tasks
 from rushmore_board.boot_key import BootKey
 from rushmore_board.boot_rom import Loader
 from rushmore_board.deployment import Deployment
 from rushmore_board.options import Options
-from rushmore_board.variant import Variant
+from rushmore_board.variant import MODES, PROFILES, Variant
 
+RELEASE = Variant(profile="release")
 BASE = 0x177FF400
 LOADER = (
     struct.pack("<4s7I", b"\xd1\x00\x20\x40", 0x17800000, 0, BASE + 44, BASE + 32, BASE, BASE, 0)
@@ -75,18 +78,64 @@ def test_an_update_keeps_the_cards_store_and_data(tmp_path):
 def test_the_boot_key_is_made_once_and_never_replaced(tmp_path, monkeypatch):
     monkeypatch.setattr(paths, "OUT", tmp_path / "out")
     deployment = Deployment(tmp_path)
-    key = BootKey(deployment)
+    key = BootKey(deployment, RELEASE)
     assert key.path.stat().st_mode & 0o777 == 0o600
-    (tmp_path / "signature").write_bytes(BootKey(deployment).sign(b"fit"))
+    (tmp_path / "signature").write_bytes(BootKey(deployment, RELEASE).sign(b"fit"))
     verify = ["openssl", "dgst", "-sha256", "-verify", "boot.pub", "-signature", "signature"]
     subprocess.run(verify, input=b"fit", cwd=tmp_path, check=True)
 
     key.path.write_text("nonsense")
     with pytest.raises(BuildError, match="not an unencrypted private key"):
-        BootKey(deployment)
+        BootKey(deployment, RELEASE)
     key.path.unlink()
     with pytest.raises(BuildError, match=r"but no boot\.key"):
-        BootKey(deployment)
+        BootKey(deployment, RELEASE)
+
+
+def test_the_key_of_releases_signs_nothing_else(tmp_path, monkeypatch):
+    monkeypatch.setattr(paths, "OUT", tmp_path / "out")
+    deployment = Deployment(tmp_path)
+    # As a deployer makes one of their own.
+    subprocess.run(["openssl", "genrsa", "-out", tmp_path / "boot.key", "3072"], check=True)
+    verify = ["openssl", "dgst", "-sha256", "-prverify", "boot.key", "-signature", "signature"]
+    trusted = []
+    for variant in (Variant(mode, profile) for mode in MODES for profile in PROFILES):
+        (tmp_path / "signature").write_bytes(BootKey(deployment, variant).sign(b"fit"))
+        if not subprocess.run(verify, input=b"fit", cwd=tmp_path, check=False).returncode:
+            trusted.append(variant.name)
+    assert trusted == ["authenticated-release"]
+
+
+@pytest.mark.parametrize("halves", [["key"], ["key", "pub"]])
+def test_one_key_cannot_be_both(tmp_path, monkeypatch, halves):
+    monkeypatch.setattr(paths, "OUT", tmp_path / "out")
+    BootKey(Deployment(tmp_path), RELEASE)
+    for half in halves:
+        shutil.copy(tmp_path / f"boot.{half}", tmp_path / f"dev-boot.{half}")
+    for variant in (Variant(), RELEASE):
+        with pytest.raises(BuildError, match="are one key"):
+            BootKey(Deployment(tmp_path), variant)
+
+
+@pytest.mark.parametrize(
+    ("words", "profile"),
+    [
+        ("image", "dev"),
+        ("image DEPLOYMENT=out/deployment", "dev"),
+        ("image DEPLOYMENT=ward", "release"),
+        ("image RUSHMORE_DEPLOYMENT=ward", "release"),
+        ("image DEPLOYMENT=ward PROFILE=dev", "dev"),
+        ("run DEPLOYMENT=ward", "dev"),
+    ],
+)
+def test_a_card_with_your_own_keys_is_a_release_by_default(monkeypatch, words, profile):
+    monkeypatch.chdir(paths.ROOT)
+    for inherited in ("MAKEFLAGS", "RUSHMORE_DEPLOYMENT"):
+        monkeypatch.delenv(inherited, raising=False)
+    recipe = subprocess.check_output(["make", "-sn", "TASK=task", *words.split()], text=True)
+    monkeypatch.setattr("sys.argv", shlex.split(recipe.replace("\\\n", " ")))
+    monkeypatch.setitem(tasks.TASKS, words.split()[0], lambda arguments: arguments.profile)
+    assert tasks.main() == profile
 
 
 def test_a_release_needs_the_deployers_own_keys():

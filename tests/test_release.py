@@ -7,10 +7,29 @@ import uuid
 from pathlib import Path
 
 import pytest
-from image_support import make_image, new_deployment, rushmore, seal, shows_the_square, sign_viewer
+from image_support import (
+    make_image,
+    new_deployment,
+    overwrite,
+    rushmore,
+    seal,
+    shows_the_square,
+    sign_viewer,
+)
 from PIL import Image
 
-from rushmore_board import BuildError, build, cache, image, launch, optee, paths, release
+from rushmore_board import (
+    BoardError,
+    BuildError,
+    build,
+    cache,
+    card,
+    image,
+    launch,
+    optee,
+    paths,
+    release,
+)
 from rushmore_board.boot_key import BootKey
 from rushmore_board.deployment import Deployment
 from rushmore_board.u_boot import UBoot
@@ -78,6 +97,25 @@ def test_a_release_has_the_example_service_only_on_request(monkeypatch, asked):
     assert (uuid.UUID("c3f0a7d4-1e62-4b59-b8a1-7d0e94c5362f").bytes in firmware) == bool(asked)
 
 
+def test_a_release_does_not_boot_its_own_deployments_dev_fit(boot, tmp_path):
+    keys = new_deployment(tmp_path / "keys")
+    shipped = make_image(tmp_path / "release", keys, "release")
+    dev = make_image(tmp_path / "dev", keys, "dev")
+    with boot(image=dev) as board:
+        assert board.run("id -u").text == "0\n"
+    overwrite(shipped, card.FIT.start, dev.with_name("boot.fit").read_bytes())
+    with pytest.raises(BoardError, match="the FIT is changed, or is another signer's"):
+        boot(image=shipped)
+
+
+def test_a_release_signs_no_program_that_it_leaves_out(plain, keys):
+    made = Deployment(keys).programs.iterdir()
+    signed = {path.name for path in made if path.read_bytes().endswith(b"RMAF")}
+    card_bytes = plain.with_name("boot.fit").read_bytes()
+    assert "rushmore-show" in signed
+    assert [name for name in signed if f"usr/bin/{name}\0".encode() not in card_bytes] == []
+
+
 def test_a_release_takes_no_command(plain):
     result = run("--image", plain, "--", "id")
     assert (result.returncode, result.stdout) == (125, "")
@@ -86,7 +124,7 @@ def test_a_release_takes_no_command(plain):
 
 def test_the_release_check_fails_on_the_dev_build(tmp_path):
     parts = image.gather(launch.prepare(Variant()), image.Contents(), tmp_path)
-    found = "\n".join(release.findings(parts, BootKey(Deployment())))
+    found = "\n".join(release.findings(parts, BootKey(Deployment(), Variant())))
     for expected in (
         "OP-TEE has a secure console",
         "OP-TEE has ciphers or hashes that nothing uses",
@@ -141,7 +179,7 @@ def test_a_release_is_the_same_when_built_again_elsewhere(plain, keys, tmp_path)
         (theirs / lent.relative_to(paths.cache())).symlink_to(lent)
 
     elsewhere = {"RUSHMORE_CACHE": str(theirs), "RUSHMORE_BUILD_LOCK": str(cache.build_lock())}
-    command = ["make", "-C", checkout, "image", "PROFILE=release", f"DEPLOYMENT={keys}"]
+    command = ["make", "-C", checkout, "image", f"DEPLOYMENT={keys}"]
     subprocess.run(command, env=os.environ | elsewhere | {"TZ": "Asia/Tokyo"}, check=True)
 
     assert all(any((theirs / "products" / name).iterdir()) for name in rebuilt)

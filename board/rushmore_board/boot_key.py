@@ -1,4 +1,7 @@
-"""The deployment's RSA key, which signs the FIT. U-Boot cannot check Ed25519."""
+"""The deployment's RSA keys, which sign the FIT. U-Boot cannot check Ed25519.
+
+A U-Boot boots whatever its key has signed, so the key of releases signs nothing else.
+"""
 
 import datetime
 from pathlib import Path
@@ -11,18 +14,23 @@ from . import card, files
 from .deployment import Deployment
 from .errors import BuildError
 from .steps import say
+from .variant import Variant
 
+SHIPPED = Variant(mode="authenticated", profile="release")
+RELEASE_KEY, DEV_KEY = "boot", "dev-boot"
 NAME = "boot"
+"""What the FIT and U-Boot call either key."""
 BITS = 8 * card.SIGNATURE_SIZE
 ALGORITHM = f"sha256,rsa{BITS}"
 PEM = serialization.Encoding.PEM
 
 
 class BootKey:
-    def __init__(self, deployment: Deployment) -> None:
-        """Makes the key on first use. boot.pub then stops a lost key being silently replaced."""
-        self.path = deployment.folder / f"{NAME}.key"
-        public_path = deployment.folder / f"{NAME}.pub"
+    def __init__(self, deployment: Deployment, variant: Variant) -> None:
+        """The key for this variant, made on first use. Its .pub stops a lost one being replaced."""
+        name, other = (RELEASE_KEY, DEV_KEY) if variant == SHIPPED else (DEV_KEY, RELEASE_KEY)
+        self.path = deployment.folder / f"{name}.key"
+        public_path = deployment.folder / f"{name}.pub"
         with files.locked(deployment.records / ".boot-key.lock"):
             if not self.path.exists():
                 if public_path.exists():
@@ -31,6 +39,11 @@ class BootKey:
                     )
                 _generate(self.path)
             self._key = _load(self.path)
+            if self.is_in(deployment, other):
+                raise BuildError(
+                    f"{RELEASE_KEY}.key and {DEV_KEY}.key in {deployment.folder} are one key, so a"
+                    f" release would boot a dev card; remove {DEV_KEY}.key and {DEV_KEY}.pub"
+                )
             if not public_path.exists():
                 files.write_if_changed(public_path, self.public_pem())
         if public_path.read_bytes().split() != self.public_pem().split():
@@ -39,12 +52,16 @@ class BootKey:
                 f" changed, or remove {public_path.name} if the key is meant to be new"
             )
 
+    def is_in(self, deployment: Deployment, name: str) -> bool:
+        """Whether that deployment has this key under that name, or only its public half."""
+        public, secret = (deployment.folder / f"{name}.{half}" for half in ("pub", "key"))
+        if public.exists():
+            return public.read_bytes().split() == self.public_pem().split()
+        return secret.exists() and _load(secret).public_key() == self._key.public_key()
+
     def public_pem(self) -> bytes:
         form = serialization.PublicFormat.SubjectPublicKeyInfo
         return self._key.public_key().public_bytes(PEM, form)
-
-    def modulus(self) -> bytes:
-        return self._key.public_key().public_numbers().n.to_bytes(card.SIGNATURE_SIZE)
 
     def sign(self, content: bytes) -> bytes:
         return self._key.sign(content, padding.PKCS1v15(), hashes.SHA256())

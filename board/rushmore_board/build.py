@@ -36,7 +36,7 @@ def build(variant: Variant, deployment: Deployment) -> Build:
             "a release needs your own keys, not the demo's; make them with `make` and"
             " `out/bin/rushmore -d DIR init`, and then name them with DEPLOYMENT=DIR"
         )
-    build_programs(deployment)
+    build_programs(deployment, release=variant.release)
     done = Build(
         variant,
         deployment,
@@ -53,12 +53,12 @@ def build(variant: Variant, deployment: Deployment) -> Build:
     return done
 
 
-def build_programs(deployment: Deployment) -> None:
+def build_programs(deployment: Deployment, *, release: bool = False) -> None:
     """All that lives in the checkout's out/ and not in the cache."""
     with files.locked(paths.OUT / ".lock"):
         sdk.write_command()
         deployment.prepare()
-        guest.build(deployment)
+        guest.build(deployment, release=release)
         sdk.write()
         files.write_if_changed(BOOT_LOADER, assemble("board/boot/boot.S"))
 

@@ -10,15 +10,16 @@ from .deployment import Deployment
 LIBRARY = paths.OUT / "objects/librushmore.a"
 
 
-def build(deployment: Deployment) -> None:
+def build(deployment: Deployment, *, release: bool) -> None:
     """The caller holds the checkout's lock."""
     make = _make(deployment)
+    goal = "release-programs" if release else "programs"
     question = subprocess.run(
-        [*make, "-q"], env=steps.environment(), capture_output=True, check=False
+        [*make, "-q", goal], env=steps.environment(), capture_output=True, check=False
     )
     if question.returncode != 0:
         with steps.step("programs") as step:
-            step.run(*make, steps.JOBS, "--keep-going", "--output-sync")
+            step.run(*make, steps.JOBS, "--keep-going", "--output-sync", goal)
     listing = steps.output_of(*make, "list-programs")
     files.write_if_changed(deployment.records / "programs.txt", listing)
 

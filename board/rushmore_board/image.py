@@ -14,7 +14,7 @@ import rushmore.errors
 import rushmore.revocations
 
 from . import build, card, files, fit, guest, initramfs, launch, memory_map, paths, release, sbom
-from .boot_key import BootKey
+from .boot_key import SHIPPED, BootKey
 from .boot_rom import Loader
 from .build import Build
 from .deployment import Deployment
@@ -25,7 +25,7 @@ from .steps import say
 from .u_boot import UBoot
 from .variant import Variant
 
-VARIANTS = (Variant(), Variant(profile="release"))
+VARIANTS = (Variant(), SHIPPED)
 DEFAULT_START = paths.ROOT / "board/rootfs/default-start.sh"
 MAX_START_BYTES = 1 << 20
 SECRETS = ("*.key", "*.token")
@@ -50,7 +50,8 @@ def run(variant: Variant, deployment: Deployment, contents: Contents) -> int:
     hint = "--until TEXT" if variant.release else "-- COMMAND"
     say(f"Wrote {shown} and its SBOM. Boot it with `board/run --image {shown} {hint}`.")
     if not variant.release:
-        say("It holds the attack driver and a root agent. PROFILE=release makes one to ship.")
+        say("It holds the attack driver and a root agent, so no release's U-Boot will boot it.")
+        say("PROFILE=release, with a DEPLOYMENT of your own, makes one to ship.")
     return 0
 
 
@@ -62,7 +63,7 @@ def make(variant: Variant, deployment: Deployment, contents: Contents, folder: P
         done = build.build(variant, deployment)
     else:
         done = launch.prepare(variant, deployment.folder)
-    key = BootKey(deployment)
+    key = BootKey(deployment, variant)
     with tempfile.TemporaryDirectory() as scratch:
         parts = gather(done, contents, Path(scratch))
         if variant.release:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from . import guest, paths
-from .boot_key import BootKey
+from .boot_key import DEV_KEY, RELEASE_KEY, BootKey
 from .deployment import Deployment
 from .device_tree import AGENT_PORT_ALIAS
 from .errors import BuildError
@@ -96,7 +96,7 @@ def _in_initramfs(parts: Parts) -> Iterator[str]:
     archive, deployment = parts.initramfs.read_bytes(), parts.build.deployment
     shipped = {path.name for path in guest.installed(deployment, release=True)}
     for name in sorted(guest.programs(deployment).keys() - shipped):
-        if _build_id(deployment.programs / name) in archive:
+        if _build_id(paths.GUEST / "unsigned" / name) in archive:
             yield f"{name}, which is for development"
 
 
@@ -111,5 +111,5 @@ def _demo_keys(parts: Parts, key: BootKey) -> Iterator[str]:
     demo = Deployment()
     if (demo.folder / "signer.pub").exists() and demo.signer() in parts.device_tree.read_bytes():
         yield "the demo's signing key"
-    if (demo.folder / "boot.key").exists() and BootKey(demo).modulus() == key.modulus():
+    if any(key.is_in(demo, name) for name in (RELEASE_KEY, DEV_KEY)):
         yield "the demo's boot key"

@@ -124,6 +124,12 @@ def _expand(name: str | Path) -> list[Path]:
     return [Path(match) for match in matches or [pattern]]
 
 
+def _default_profile(arguments: argparse.Namespace) -> str:
+    """A card with real keys may be shipped, so it gets a root agent only by request."""
+    may_ship = arguments.task == "image" and not Deployment(arguments.deployment).is_default
+    return "release" if may_ship else "dev"
+
+
 def _optional_path(text: str) -> Path | None:
     return Path(text).expanduser() if text else None
 
@@ -136,6 +142,7 @@ def main() -> int:
     for name in ("deployment", "image", "card", "start", "data", "input"):
         parser.add_argument(f"--{name}", type=_optional_path)
     arguments = parser.parse_args()
+    arguments.profile = arguments.profile or _default_profile(arguments)
     return TASKS[arguments.task](arguments)
 
 

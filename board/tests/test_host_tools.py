@@ -2,11 +2,14 @@
 
 import io
 import os
+import subprocess
+import sys
 import tarfile
+from pathlib import Path
 
 import pytest
 
-from rushmore_board import initramfs, link, linux, ram_dump, testing, touch, transfer
+from rushmore_board import initramfs, link, linux, paths, ram_dump, testing, touch, transfer
 from rushmore_board.errors import BoardError, BuildError
 from rushmore_board.memory_map import DRAM, ON_CHIP_RAM
 
@@ -96,3 +99,25 @@ def test_the_summary_counts_errors_as_failures_and_skips_as_neither(tmp_path):
     )
     (tmp_path / "report").write_text(f"<testsuite>{cases}</testsuite>")
     assert testing.summary(tmp_path / "report") == "1 passed, 2 failed"
+
+
+@pytest.fixture
+def real_cache(private_cache, monkeypatch):
+    """In an empty one, board/python would first install every package."""
+    monkeypatch.setenv("RUSHMORE_CACHE", str(Path(sys.prefix).parent))
+
+
+@pytest.mark.parametrize("link", ["board", "board/python"])
+def test_the_projects_python_runs_through_a_link(real_cache, tmp_path, link):
+    (tmp_path / link).parent.mkdir(exist_ok=True)
+    (tmp_path / link).symlink_to(paths.ROOT / link)
+    command = ["board/python", "-c", "from rushmore_board import paths; print(paths.ROOT)"]
+    assert subprocess.check_output(command, cwd=tmp_path, text=True) == f"{paths.ROOT}\n"
+
+
+def test_the_runner_and_the_installer_run_through_links(real_cache, tmp_path):
+    for name in ("run", "setup"):
+        (tmp_path / name).symlink_to(paths.ROOT / "board" / name)
+    assert "--until" in subprocess.check_output(["./run", "--help"], cwd=tmp_path, text=True)
+    done = subprocess.run(["./setup", paths.cache()], cwd=tmp_path, capture_output=True, check=True)
+    assert done.stdout + done.stderr == b""

@@ -144,7 +144,7 @@ def test_a_challenge_takes_one_answer_however_many_race(user):
 def test_a_challenge_ends_with_its_grant_or_the_next_or_a_new_pin(user, service, rushmore):
     first, second = user.ask(), user.ask()
     assert first.post([0]) == (410, {"verdict": "expired", "tries_left": None})
-    rushmore("enrol-pin", user.name, typed=PIN)
+    rushmore("enrol-pin", user.name, "--replace", typed=PIN)
     assert second.answer(PIN) == "expired"
     service.admin.grant(f"keypad/{user.name}", "keypad", user.name, 1)
     brief = user.ask()
@@ -218,6 +218,21 @@ def test_one_users_sealed_pin_does_not_open_as_anothers(user, service, rushmore)
             ("keypad/mallory", f"keypad/{user.name}"),
         )
     assert "enrol the user again" in user.refusal()
+
+
+def test_a_namesake_does_not_take_over_an_account(user, rushmore, picture_files):
+    assert "--replace" in rushmore("enrol-pin", user.name, typed="9876", status=1)
+    assert user.ask().answer(PIN) == "accepted"
+    rushmore("enrol-pin", user.name, "--replace", typed="9876")
+    assert (user.ask().answer(PIN), user.ask().answer("9876")) == ("wrong", "accepted")
+
+    enrol = ("enrol-pictures", user.name)
+    rushmore(*enrol, "--own", *picture_files[:3], "--decoys", *picture_files[3:])
+    others = ("--own", *picture_files[6:], "--decoys", *picture_files[:6])
+    assert "--replace" in rushmore(*enrol, *others, status=1)
+    assert user.ask("twofactor").answer(OWN) == "accepted"
+    rushmore(*enrol, *others, "--replace")
+    assert user.ask("twofactor").answer(OWN) == "wrong"
 
 
 def test_bad_enrolments_are_explained_and_change_nothing(user, rushmore, picture_files):

@@ -143,7 +143,7 @@ def test_fmri_plays_and_shows_exactly_the_slice_and_window_that_are_touched(rig)
 def test_fmri_explains_a_refusal_and_the_end_of_a_grant_and_opens_again(rig):
     admin, view = rig.scene.service.admin, (24, 88, 936, 688)
     with rig.app("fmri", "private time-series", until="E_REFUSED") as app:
-        assert "private is not granted to fmri" in app.wait_for("rushmore grant").output
+        assert "is not granted to fmri" in app.wait_for("rushmore audit").output
         admin.grant("time-series", "fmri", DEVICE, 2)
         rig.board.pointer.tap(1100, 204)
         app.wait_for("E_EXPIRED")

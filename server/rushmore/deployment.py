@@ -1,6 +1,7 @@
 """A deployment's folder: its keys, its devices and its revocation list."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from nacl.bindings import crypto_scalarmult
@@ -18,6 +19,7 @@ class Deployment:
         self.secret_path = self.folder / "signer.key"
         self.public_path = self.folder / "signer.pub"
         self.devices_path = self.folder / "devices"
+        self.apps_path = self.folder / "apps"
         self.revocations_path = self.folder / "revocations.rmr"
         self.authority_key_path = self.folder / "ca.key"
         self.authority_path = self.folder / "ca.crt"
@@ -96,6 +98,16 @@ class Deployment:
                 f"another device is already enrolled as {name!r}; choose another --name,"
                 " or pass --replace"
             )
+
+    def note_signed(self, app: str) -> None:
+        """The notes only catch misspellings, so a folder that is read-only can still sign."""
+        with suppress(OSError):
+            self.apps_path.mkdir(exist_ok=True)
+            (self.apps_path / f"{app}.signed").touch()
+
+    def signed_apps(self) -> list[str]:
+        """The name of each app that was signed with this folder."""
+        return sorted(p.name.removesuffix(".signed") for p in self.apps_path.glob("*.signed"))
 
     def _device_path(self, name: str) -> Path:
         return self.devices_path / f"{check_device_name(name)}.pub"

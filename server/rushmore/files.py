@@ -11,7 +11,8 @@ from rushmore.errors import RushmoreError
 
 _IRREPLACEABLE = (
     *("signer.key", "signer.pub", "ca.key", "ca.crt", "boot.key", "boot.pub"),
-    *("link.key", "store.key", "admin.token", "service.db"),
+    *("dev-boot.key", "dev-boot.pub", "revocations.rmr", "challenges.key"),
+    *("link.key", "link.rmsv", "store.key", "admin.token", "service.db", "service.db-wal"),
 )
 
 
@@ -30,7 +31,7 @@ def check_output(output: Path, source: Path | None = None) -> None:
     if source is not None and output.samefile(source):
         raise RushmoreError(f"{output} is the input; give -o another name")
     if output.resolve().name in _IRREPLACEABLE:
-        raise RushmoreError(f"{output} is a deployment's key; give -o another name")
+        raise RushmoreError(f"{output} is a deployment's key or record; give -o another name")
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 from PIL import Image
 
 from rushmore import files
@@ -16,6 +17,7 @@ from rushmore.progress import progress
 from rushmore.render.layout import PANEL, Size
 from rushmore.render.rendering import Options, Rendering
 from rushmore.sources import open_source
+from rushmore.sources.source import Kind
 
 
 class Outcome(NamedTuple):
@@ -33,6 +35,8 @@ def seal_file(path: Path, output: Path, to: file.Recipient | None, options: Opti
                 f"is {size}{' with its caption' if options.caption else ''}, larger than the"
                 f" {PANEL} panel; pass --fit {PANEL} to shrink it"
             )
+        if to:
+            to.check(_largest_header(rendering))
         slices = rendering.source.slices if count > 1 else 1
         header = Header(rendering.cipher, rendering.format, *size, count, rendering.window, slices)
         file.write(output, header, progress(rendering.frames(), count, "Sealing"), to)
@@ -48,6 +52,17 @@ def preview(path: Path, output: Path, options: Options) -> Outcome:
         with files.replacing(output) as png:
             Image.fromarray(shown).save(png, "PNG")
         return Outcome(size, form, rendering.source.count, list(rendering.notes()))
+
+
+def _largest_header(rendering: Rendering) -> Header:
+    """Known without decoding a frame, by taking values that are yet to be measured as deep."""
+    cipher, deep = rendering.cipher, np.dtype(np.uint16)
+    if rendering.source.kind is Kind.MEASURED:
+        form = rendering.options.format or pixels.natural_format(cipher, False, deep)
+    else:
+        form = rendering.format
+    window = pixels.header_window(form, deep, (0, 255))
+    return Header(cipher, form, *rendering.layout.size, len(rendering.numbers), window)
 
 
 @contextmanager

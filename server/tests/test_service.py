@@ -101,7 +101,7 @@ def test_from_enrolment_to_the_audit_log(either_way, service, name):
     assert fetched.file[64:336] == bytes(272)
     assert send(service.url, "/v1/receipt", device.receipt(fetched, frames=3)) == b"logged"
     either_way("grant", name, "--app", "fmri", "--device", name, "--undo")
-    assert refusal(device.fetch, service.url, name)[0] == 403
+    assert refusal(device.fetch, service.url, name)[0] == 404
 
     log = [json.loads(line) for line in either_way("audit", "--format", "json").splitlines()]
     ours = [entry for entry in log if entry["device"] == name]
@@ -136,7 +136,6 @@ def test_an_independent_noise_library_can_be_the_device(service, device):
     ("change", "cause"),
     [
         ({"secret": b"x" * 32}, "not enrolled"),
-        ({"app": "other"}, "not granted to other"),
         ({"app": None}, "not attested"),
         ({"receipt_key": SigningKey(b"x" * 32)}, "not those in its certificate"),
     ],
@@ -157,6 +156,31 @@ def test_another_item_or_device_needs_its_own_grant(service, device, name):
     service.admin.enrol(f"{name}-2")
     assert "not granted" in refusal(other.fetch, service.url, "scan")[1]
     assert "not granted" in refusal(device.fetch, service.url, "scan2")[1]
+    assert (
+        "not granted to other"
+        in refusal(replace(device, app="other").fetch, service.url, "scan")[1]
+    )
+
+
+def test_a_missing_item_is_missing_and_no_device_can_probe_for_ids(service, device, name, tmp_path):
+    missing = refusal(device.fetch, service.url, name)
+    assert missing[0] == 404 and missing[1].startswith(f"no such item: {name} is not published")
+    assert "rushmore grant" not in missing[1]
+    service.admin.publish(name, seal_item(service.deployment, tmp_path / "x.rsm"))
+    assert refusal(device.fetch, service.url, name) == missing
+    causes = [e["detail"].get("cause") for e in service.admin.audit() if e["item"] == name]
+    assert causes[0] == f"no item is published as {name}" and "is not granted" in causes[-1]
+
+
+def test_granting_again_loosens_no_term_that_it_leaves_out(either_way, service, device, name):
+    grant = ("grant", "scan", "--app", name, "--device", name)
+    either_way(*grant, "--ttl", 9, "--measurement", "ab" * 32)
+    assert "ab" * 32 in either_way(*grant)
+    assert "another build" in refusal(device.fetch, service.url, "scan")[1]
+    assert replace(device, measurement=b"\xab" * 32).fetch(service.url, "scan").lifetime_ms == 9000
+    either_way(*grant, "--undo")
+    either_way(*grant)
+    assert device.fetch(service.url, "scan").lifetime_ms == 300_000
 
 
 def test_a_grant_can_name_one_build(service, device, name):
@@ -240,6 +264,16 @@ def test_a_replaced_device_loses_its_grants_to_the_new_one(either_way, service, 
     assert new.fetch(service.url, "scan").plain()
 
 
+def test_a_grant_does_not_move_a_name_to_another_device(either_way, service, device, name):
+    """As when two administrators' copies of the deployment each enrolled a device under it."""
+    other = SimulatedDevice(device.deployment_key, name)
+    service.deployment.enrol(name, other.key, replace=True)
+    assert either_way.status("grant", "scan", "--device", name) == 1
+    assert "knows another device" in either_way.said
+    assert "not enrolled" in refusal(other.fetch, service.url, "scan")[1]
+    assert device.fetch(service.url, "scan").plain()
+
+
 def test_only_this_deployments_certificates_enrol(service, rushmore):
     for pem, cause in [
         (certificates.certify(rushmore.deployment, "emulated"), "not from this deployment"),
@@ -305,12 +339,13 @@ def test_publishing_a_sealed_file(either_way, service, device, name):
         (good[:300] + bytes([good[300] ^ 1]) + good[301:], "did not sign"),
     ]:
         Path("bad.rsm").write_bytes(bad)
-        assert cause in either_way.refuses("publish", "bad.rsm", "--id", name)
+        assert cause in either_way.refuses("publish", "bad.rsm", "--id", name, "--replace")
     assert device.fetch(service.url, name).plain() == PICTURE[::-1].tobytes()
 
     items = ServiceFolder(service.deployment).items_path
     count = len(os.listdir(items))
-    either_way("publish", "in.png", "--id", name, "--fit", "20x20")
+    either_way("publish", "in.png", "--id", name, "--fit", "20x20", "--replace")
+    service.admin.grant(name, name, name, 60)
     assert device.fetch(service.url, name).header.width == 20
     assert len(os.listdir(items)) == count
 
@@ -327,7 +362,7 @@ def start_upload(service: Running, item: str, size: int) -> socket.socket:
     connection = socket.create_connection(("127.0.0.1", httpx.URL(service.url).port), 60)
     token = ServiceFolder(service.deployment).token()
     connection.sendall(
-        f"PUT /v1/admin/items?id={item} HTTP/1.1\r\nHost: x\r\n"
+        f"PUT /v1/admin/items?id={item}&replace=true HTTP/1.1\r\nHost: x\r\n"
         f"Authorization: Bearer {token}\r\nContent-Length: {size}\r\n\r\n".encode()
     )
     return connection
@@ -338,7 +373,7 @@ def test_an_upload_over_the_limit_is_refused_before_it_is_sent(service, command)
         assert connection.recv(12) == b"HTTP/1.1 413"
     Path("huge.rsm").write_bytes(b"RMSC")
     os.truncate("huge.rsm", wire.MAX_ITEM_SIZE + 1)
-    assert "256 MiB" in command.refuses("publish", "huge.rsm", "--id", "huge")
+    assert "16 GiB" in command.refuses("publish", "huge.rsm", "--id", "huge")
 
 
 def test_secrets_are_private_and_in_no_log(service, device):

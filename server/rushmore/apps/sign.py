@@ -42,7 +42,17 @@ def sign_app(
     signed = signature.append(measured.pack(), key)
     with files.replacing(output or path, stat.S_IMODE(path.stat().st_mode)) as file:
         file.write(manifest.attach(program, signed))
+    deployment.note_signed(measured.name)
     return measured
+
+
+def signed_rights(path: Path) -> Rights | None:
+    """What the program's manifest allows, if it has one that can be read."""
+    try:
+        _, signed = manifest.detach(files.read_limited(path, MAX_FILE_SIZE, "an app"))
+        return Manifest.unpack(signed).rights if signed else None
+    except RushmoreError:
+        return None
 
 
 def _prove_gate(loaded: executable.Executable) -> None:

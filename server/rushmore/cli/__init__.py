@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from rushmore.cli import apps, faces, inspect, keys, revoke, seal, service, users
+from rushmore.cli import app_names, apps, faces, inspect, keys, revoke, seal, service, users
 from rushmore.errors import RushmoreError
 
 
@@ -23,6 +23,7 @@ def build_parser() -> argparse.ArgumentParser:
         module.register(commands)
     for command in commands.choices.values():
         _add_deployment(command, argparse.SUPPRESS)
+        command.set_defaults(default_app=command.get_default("app"))
     return parser
 
 
@@ -42,7 +43,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Unwinding removes unfinished output.
     previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        return int(arguments.run(arguments) or 0)
+        status = int(arguments.run(arguments) or 0)
+        app_names.warn_if_unknown(arguments)
+        return status
     except RushmoreError as error:
         return _fail(str(error))
     except BrokenPipeError:

@@ -6,6 +6,7 @@ from uuid import UUID
 
 from rushmore.apps.manifest import DEFAULT_SERVICE, MAX_SURFACES, WHOLE_PANEL, Area, Rights
 from rushmore.cli.command import Commands, add_command
+from rushmore.errors import RushmoreError
 
 
 def register(commands: Commands) -> None:
@@ -18,15 +19,14 @@ def register(commands: Commands) -> None:
         "--area",
         metavar="X,Y,W,H",
         type=_area,
-        default=WHOLE_PANEL,
         help="where it may draw (default: the whole panel)",
     )
     option(
         "--surfaces",
         metavar="N",
         type=int,
-        default=Rights.surfaces,
-        help=f"how many pictures it may show at once, up to {MAX_SURFACES} (default: %(default)s)",
+        help=f"how many pictures it may show at once, up to {MAX_SURFACES}"
+        f" (default: {Rights.surfaces})",
     )
     option(
         "--service",
@@ -42,26 +42,46 @@ def sign_app(arguments: Namespace) -> None:
     """Embed a signed manifest in an app.
 
     The manifest holds the hash of each page, and the app's name, version and rights.
-    Sign last: stripping or relinking undoes it. Signing again replaces the manifest.
+    Sign last: stripping or relinking undoes it. Signing again replaces the manifest,
+    and is refused if an option that you leave out would widen the app's rights.
 
     Example: rushmore sign-app viewer --area 0,0,640,800 --surfaces 2
     """
     from rushmore.apps import sign
     from rushmore.deployment import Deployment
 
+    if earlier := sign.signed_rights(arguments.program):
+        _refuse_widening(arguments, earlier)
     services = tuple(dict.fromkeys(arguments.service or [DEFAULT_SERVICE]))
+    surfaces = Rights.surfaces if arguments.surfaces is None else arguments.surfaces
     manifest = sign.sign_app(
         Deployment(arguments.deployment),
         arguments.program,
         arguments.output,
         name=arguments.name,
         version=arguments.app_version,
-        rights=Rights(arguments.area, arguments.surfaces, services),
+        rights=Rights(arguments.area or WHOLE_PANEL, surfaces, services),
     )
     print(
         f"Signed {arguments.output or arguments.program} as {manifest.name},"
         f" version {manifest.app_version} ({len(manifest.hashes)} pages)."
     )
+
+
+def _refuse_widening(arguments: Namespace, earlier: Rights) -> None:
+    """The earlier manifest may be anyone's, so its rights are not simply carried over."""
+    dropped = []
+    if arguments.area is None and earlier.area != WHOLE_PANEL:
+        dropped.append(f"--area {','.join(map(str, earlier.area))}")
+    if arguments.surfaces is None and earlier.surfaces < Rights.surfaces:
+        dropped.append(f"--surfaces {earlier.surfaces}")
+    if arguments.service is None and DEFAULT_SERVICE not in earlier.services:
+        dropped += [f"--service {service}" for service in earlier.services]
+    if dropped:
+        raise RushmoreError(
+            f"{arguments.program} was signed with {' '.join(dropped)}, and the defaults allow more;"
+            " give those options again, with the values that you want"
+        )
 
 
 def _area(text: str) -> Area:

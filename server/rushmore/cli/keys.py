@@ -13,7 +13,7 @@ def register(commands: Commands) -> None:
     parser = add_command(commands, "enrol", enrol)
     parser.add_argument("file", metavar="FILE", type=Path, help="the device's key, in hex")
     parser.add_argument("--name", metavar="ID", help="its name (default: FILE's, less the suffix)")
-    parser.add_argument("--replace", action="store_true", help="replace a device of that name")
+    parser.add_argument("--replace", action="store_true", help="take over a name and its grants")
     add_service_options(parser)
 
 
@@ -49,5 +49,5 @@ def enrol(arguments: Namespace) -> None:
     deployment.enrol(name, key, replace=arguments.replace)
     certificates.certify(deployment, name, receipt_key)
     if has_service(arguments):
-        connect(arguments).enrol(name)
+        connect(arguments).enrol(name, replace=arguments.replace)
     print(f"Enrolled {name}: {key.hex()}")

@@ -21,6 +21,7 @@ def register(commands: Commands) -> None:
     option = parser.add_argument
     option("input", metavar="FILE", type=Path, help="what `seal` takes, or made with --for-service")
     option("--id", metavar="ITEM", required=True, help="1 to 63 of A-Z a-z 0-9 . _ + - /")
+    option("--replace", action="store_true", help="replace that item, and withdraw its grants")
     seal.add_sealing_options(parser)
     add_service_options(parser)
 
@@ -29,7 +30,7 @@ def register(commands: Commands) -> None:
     option("item", metavar="ITEM", help="its id")
     option("--app", metavar="N", default=DEFAULT_APP, help="who may show it (default: %(default)s)")
     option("--device", metavar="ID", default=DEFAULT_DEVICE, help="where (default: %(default)s)")
-    option("--ttl", metavar="S", type=int, default=300, help="seconds (default: %(default)s)")
+    option("--ttl", metavar="S", type=int, help="seconds (default: as before, else 300)")
     option("--measurement", metavar="HEX", help="only this build, as `inspect` prints it")
     option("--undo", action="store_true", help="allow no more fetches")
     add_service_options(parser)
@@ -58,28 +59,29 @@ def serve(arguments: Namespace) -> None:
 def publish(arguments: Namespace) -> None:
     """Seal an item once, and give it to the service.
 
-    It replaces any item of that id, and may be up to 256 MiB when sealed. No
-    device gets it until you `grant` it.
+    It may be up to 16 GiB when sealed. No device gets it until you `grant` it,
+    even if it replaces an item that was granted.
 
     Example: rushmore publish brain.nii.gz --id scan --caption "Ada King"
     """
     import tempfile
 
-    from rushmore.service import wire
     from rushmore.service.folder import ServiceFolder
 
-    wire.check_item_id(arguments.id)
-    admin = connect(arguments)
+    admin, item, replace = connect(arguments), arguments.id, arguments.replace
+    admin.check_publishable(item, replace=replace)
     if seal.is_sealed(arguments):
         summary, notes = "already sealed", list[str]()
-        kept = admin.publish(arguments.id, arguments.input)
+        kept = admin.publish(item, arguments.input, replace=replace)
     else:
         to = ServiceFolder(admin.deployment).prepare().recipient()
         with tempfile.TemporaryDirectory(prefix="rushmore-") as scratch:
             arguments.output = Path(scratch, "item.rsm")
             summary, notes = seal.seal_for(arguments, to)
-            kept = admin.publish(arguments.id, arguments.output)
-    print(f"Published {arguments.id}: {summary}, {kept['bytes']:,} bytes.", *notes, sep="\n")
+            kept = admin.publish(item, arguments.output, replace=replace)
+    print(f"Published {item}: {summary}, {kept['bytes']:,} bytes.", *notes, sep="\n")
+    for holder in kept["withdrawn"]:
+        print(f"Withdrew the old item's grant to {holder['app']} on {holder['device']}.")
 
 
 def grant(arguments: Namespace) -> None:
@@ -87,6 +89,7 @@ def grant(arguments: Namespace) -> None:
 
     Each fetch then lasts --ttl seconds on the device's secure timer, after which the
     picture goes. The app may fetch again until you --undo this, or revoke.
+    Granting it again changes only the terms that you give.
 
     Example: rushmore grant scan --app fmri --device ward-3 --ttl 600
     """
@@ -96,8 +99,10 @@ def grant(arguments: Namespace) -> None:
         admin.withdraw(item, app, device)
         print(f"{app} on {device} may no longer fetch {item}. What it has runs out its time.")
     else:
-        admin.grant(item, app, device, arguments.ttl, arguments.measurement)
-        print(f"Granted {item} to {app} on {device}, for {arguments.ttl:,} s from each fetch.")
+        terms = admin.grant(item, app, device, arguments.ttl, arguments.measurement)
+        print(f"Granted {item} to {app} on {device}, for {terms['ttl']:,} s from each fetch.")
+        if terms["measurement"]:
+            print(f"It is only for the build {terms['measurement']}.")
 
 
 def audit(arguments: Namespace) -> None:

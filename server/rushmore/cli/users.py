@@ -18,8 +18,8 @@ _LONGEST_LINE = 256
 
 
 def register(commands: Commands) -> None:
-    _add(commands, "enrol-pin", enrol_pin)
-    parser = _add(commands, "enrol-pictures", enrol_pictures)
+    _add_enrolment(commands, "enrol-pin", enrol_pin)
+    parser = _add_enrolment(commands, "enrol-pictures", enrol_pictures)
     for option, what in (("--own", "the user's 2 to 4"), ("--decoys", "others, to make nine")):
         parser.add_argument(option, metavar="FILE", type=Path, nargs="+", required=True, help=what)
     _add(commands, "unlock-user", unlock_user)
@@ -33,17 +33,25 @@ def _add(commands: Commands, name: str, run: Callable[[Namespace], None]) -> Arg
     return parser
 
 
+def _add_enrolment(
+    commands: Commands, name: str, run: Callable[[Namespace], None]
+) -> ArgumentParser:
+    parser = _add(commands, name, run)
+    parser.add_argument("--replace", action="store_true", help="replace the user's, and unlock")
+    return parser
+
+
 def enrol_pin(arguments: Namespace) -> None:
     """Set a user's PIN for the keypad app.
 
-    Asks for 4 to 12 digits, or reads them from standard input. It replaces an
-    earlier PIN, and unlocks it.
+    Asks for 4 to 12 digits, or reads them from standard input.
     """
     from rushmore.service.challenges import keypad
 
     service = connect(arguments)
     pin = _read_pin()
-    reply = service.call("enrol-pin", {"user": arguments.user, "pin": pin})
+    who = {"user": arguments.user, "replace": arguments.replace}
+    reply = service.call("enrol-pin", {**who, "pin": pin})
     if keypad.look_alikes(pin) < _ENOUGH_LOOK_ALIKES:
         print(
             "rushmore: Linux sees which touches repeat, so a PIN with fewer than four different"
@@ -68,8 +76,8 @@ def _read_pin() -> str:
 def enrol_pictures(arguments: Namespace) -> None:
     """Set a user's pictures for the twofactor app.
 
-    Each is cut to a square. They replace any earlier ones, and unlock them.
-    Choose decoys that are as likely to be the user's as their own are.
+    Each is cut to a square. Choose decoys that are as likely to be the user's as
+    their own are.
 
     Example: rushmore enrol-pictures ada --own a.jpg b.jpg c.jpg --decoys others/*.jpg
     """
@@ -80,7 +88,8 @@ def enrol_pictures(arguments: Namespace) -> None:
         name: [base64.b64encode(grid.tile_of(path)).decode() for path in getattr(arguments, name)]
         for name in ("own", "decoys")
     }
-    reply = connect(arguments).call("enrol-pictures", {"user": arguments.user, **tiles})
+    who = {"user": arguments.user, "replace": arguments.replace}
+    reply = connect(arguments).call("enrol-pictures", {**who, **tiles})
     print(f"A guess is right 1 time in {math.comb(grid.TILES, len(arguments.own))}.")
     _report_enrolled(reply["item"])
 

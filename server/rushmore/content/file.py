@@ -29,6 +29,9 @@ class Recipient:
     def __post_init__(self) -> None:
         pack_app_name(self.app)
 
+    def check(self, header: Header) -> None:
+        """Refuses, before any frame is sealed, what this recipient would not take."""
+
     def grant(self, header: Header, key: bytes) -> bytes:
         return Grant(header.digest, self.device, self.app).issue(key, self.signer)
 
@@ -41,6 +44,8 @@ def write(
     path: Path, header: Header, frames: Iterable[tuple[bytes, int]], recipient: Recipient | None
 ) -> bytes:
     """Seals (plain frame, microseconds) pairs under a fresh key, which it returns."""
+    if recipient:
+        recipient.check(header)
     key = os.urandom(KEY_SIZE)
     cipher = FrameCipher(header, key)
     with files.replacing(path) as file:

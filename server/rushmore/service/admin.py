@@ -9,14 +9,16 @@ from typing import Any
 
 from rushmore import certificates
 from rushmore.deployment import Deployment
-from rushmore.errors import RushmoreError
+from rushmore.errors import RushmoreError, about
 from rushmore.service import wire
 from rushmore.service.core import Service
 from rushmore.service.errors import Refused
-from rushmore.service.folder import ServiceFolder
+from rushmore.service.folder import ServiceFolder, check_item_size
 from rushmore.service.operations import Json
 
 _TIMEOUT_SECONDS = 120
+# The service answers an upload only once it has synced it and checked every tag.
+_SLOWEST_BYTES_A_SECOND = 4 << 20
 
 
 class Admin(ABC):
@@ -27,27 +29,31 @@ class Admin(ABC):
     def call(self, operation: str, fields: Json) -> Json: ...
 
     @abstractmethod
-    def _upload(self, item: str, sealed: Path) -> Json: ...
+    def _upload(self, item: str, sealed: Path, replace: bool) -> Json: ...
 
-    def publish(self, item: str, sealed: Path) -> Json:
+    def check_publishable(self, item: str, size: int = 0, *, replace: bool = False) -> None:
+        """Asks whether the service would take it now. `size` is 0 if it is not yet known."""
+        with about(wire.check_item_id(item)):
+            check_item_size(size)
+        self.call("check-publish", {"item": item, "bytes": size, "replace": replace})
+
+    def publish(self, item: str, sealed: Path, *, replace: bool = False) -> Json:
         """The file is sealed for `ServiceFolder(deployment).prepare().recipient()`."""
-        if (size := sealed.stat().st_size) > wire.MAX_ITEM_SIZE:
-            raise RushmoreError(
-                f"sealed, {item} is {size:,} bytes, over the limit of {wire.MAX_ITEM_SIZE >> 20}"
-                " MiB for an item; use --fit, or a smaller --format"
-            )
-        return self._upload(wire.check_item_id(item), sealed)
+        self.check_publishable(item, sealed.stat().st_size, replace=replace)
+        return self._upload(item, sealed, replace)
 
-    def enrol(self, device: str) -> None:
+    def enrol(self, device: str, *, replace: bool = False) -> None:
         """Tells the service of a device that the deployment has enrolled."""
-        self.call("enrol", {"certificate": certificates.certify(self.deployment, device).decode()})
+        pem = certificates.certify(self.deployment, device).decode()
+        self.call("enrol", {"certificate": pem, "replace": replace})
 
     def grant(
-        self, item: str, app: str, device: str, ttl: int, measurement: str | None = None
-    ) -> None:
+        self, item: str, app: str, device: str, ttl: int | None, measurement: str | None = None
+    ) -> Json:
+        """Returns the terms. One that is None stays as it was, if this was granted before."""
         self.enrol(device)
         who = {"item": item, "app": app, "device": device}
-        self.call("grant", {**who, "ttl": ttl, "measurement": measurement})
+        return self.call("grant", {**who, "ttl": ttl, "measurement": measurement})
 
     def withdraw(self, item: str, app: str, device: str) -> None:
         self.call("withdraw", {"item": item, "app": app, "device": device})
@@ -73,12 +79,14 @@ class LocalAdmin(Admin):
         with closing(Service(self.deployment)) as service:
             return service.call(operation, fields)
 
-    def _upload(self, item: str, sealed: Path) -> Json:
-        with closing(Service(self.deployment)) as service, sealed.open("rb") as source:
-            service.check_publishable(item)
-            with service.store.receiving() as file:
-                shutil.copyfileobj(source, file)
-                return service.store.keep(item, file)
+    def _upload(self, item: str, sealed: Path, replace: bool) -> Json:
+        with (
+            closing(Service(self.deployment)) as service,
+            sealed.open("rb") as source,
+            service.store.receiving() as file,
+        ):
+            shutil.copyfileobj(source, file)
+            return service.store.keep(item, file, replace=replace)
 
 
 class RemoteAdmin(Admin):
@@ -97,9 +105,11 @@ class RemoteAdmin(Admin):
     def call(self, operation: str, fields: Json) -> Json:
         return self._request("POST", operation, json=fields)
 
-    def _upload(self, item: str, sealed: Path) -> Json:
+    def _upload(self, item: str, sealed: Path, replace: bool) -> Json:
+        query = {"id": item, "replace": replace}
+        timeout = _TIMEOUT_SECONDS + sealed.stat().st_size / _SLOWEST_BYTES_A_SECOND
         with sealed.open("rb") as file:
-            return self._request("PUT", "items", params={"id": item}, content=file)
+            return self._request("PUT", "items", params=query, content=file, timeout=timeout)
 
     def _request(self, method: str, name: str, **options: Any) -> Json:
         import httpx

@@ -12,7 +12,7 @@ from rushmore.service.folder import ServiceFolder
 from rushmore.service.installed import EXTENSIONS
 from rushmore.service.items import Extension, prefix_of
 from rushmore.service.link import Link
-from rushmore.service.operations import Json, Operations
+from rushmore.service.operations import Json, Operations, field, flag
 from rushmore.service.schema import SCHEMA
 from rushmore.service.store import Store
 
@@ -25,6 +25,7 @@ class Service:
         self.extensions = extensions
         self._makers = {prefix: make for each in extensions for prefix, make in each.items.items()}
         self._operations = Operations(deployment, self._makers).table()
+        self._operations["check-publish"] = self._check_publish
         self.database = Database(self.folder.database_path)
         try:
             self.database.migrate("service", SCHEMA)
@@ -45,6 +46,13 @@ class Service:
             raise Refused(f"the service has no command {operation!a}", HTTPStatus.NOT_FOUND)
         return self._operations[operation](self.database, fields)
 
-    def check_publishable(self, item: str) -> None:
+    def check_publishable(self, item: str, size: int, *, replace: bool) -> None:
+        """Refuses an id that is taken, and a size that the disk has no room for."""
         if prefix := prefix_of(wire.check_item_id(item), self._makers):
             raise RushmoreError(f"the service makes the items under {prefix}; choose another id")
+        self.store.admit(item, size, replace=replace)
+
+    def _check_publish(self, _: Database, fields: Json) -> Json:
+        item, size = field(fields, "item", str), field(fields, "bytes", int)
+        self.check_publishable(item, size, replace=flag(fields, "replace"))
+        return {}

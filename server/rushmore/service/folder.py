@@ -4,13 +4,28 @@ import os
 from pathlib import Path
 
 from rushmore import certificates, files, keyfile
-from rushmore.content.file import Recipient
+from rushmore.content.file import Recipient, file_size
+from rushmore.content.header import Header
 from rushmore.deployment import Deployment
 from rushmore.errors import RushmoreError, about
 from rushmore.service import noise, wire
 
 # The app that an item's embedded grant names. No device has the store's key, so none opens it.
 _STORE_NAME = "rushmore-service"
+
+
+def check_item_size(size: int) -> None:
+    """Refuses a sealed size that is over the limit."""
+    if size > wire.MAX_ITEM_SIZE:
+        raise RushmoreError(
+            f"needs {size:,} bytes when sealed, over the limit of {wire.MAX_ITEM_SIZE >> 30} GiB"
+            " for an item; use --fit, or a smaller --format"
+        )
+
+
+class _StoreRecipient(Recipient):
+    def check(self, header: Header) -> None:
+        check_item_size(file_size(header))
 
 
 class ServiceFolder:
@@ -58,7 +73,8 @@ class ServiceFolder:
 
     def recipient(self) -> Recipient:
         """Whom to seal an item for, so that its key reaches the service and nobody else."""
-        return Recipient(self.deployment.signer(), noise.public_key(self.store_key()), _STORE_NAME)
+        store = noise.public_key(self.store_key())
+        return _StoreRecipient(self.deployment.signer(), store, _STORE_NAME)
 
 
 def _make_secret(path: Path) -> None:

@@ -65,20 +65,21 @@ class Link:
         except Refused as refusal:
             with self._database.transaction() as db:
                 who = {"device": device, "app": claims.app or "", "item": item}
-                audit.record(db, "refused", **who, cause=str(refusal))
+                audit.record(db, "refused", **who, cause=refusal.cause)
             raise
 
     def _release(self, noise: Responder, key: bytes, claims: wire.Claims, item: str) -> Delivery:
         prefix = prefix_of(item, self._makers)
+        file: BinaryIO
+        # One transaction, or a replacement could come between a permission and its item.
         with self._database.transaction() as db:
             device, app, ttl = policy.decide(db, self._deployment, key, claims, item, prefix)
+            if not prefix:
+                file, content_key = self._store.open(db, item)
         request = Request(device, app, claims.version, claims.measurement, item, noise.hash, ttl)
-        file: BinaryIO
         if prefix:
             made = self._makers[prefix](self._database, request)
             file, content_key = io.BytesIO(made.file), made.key
-        else:
-            file, content_key = self._store.open(item)
         try:
             header = file.read(HEADER_SIZE)
             digest = sha256(header).digest()

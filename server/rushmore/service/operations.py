@@ -14,6 +14,7 @@ from rushmore.service.errors import Refused
 from rushmore.service.items import Operation, prefix_of
 
 AUDIT_PAGE = 1000
+DEFAULT_TTL = 300
 
 Json = dict[str, Any]
 _Value = TypeVar("_Value", str, int, bool)
@@ -35,10 +36,16 @@ class Operations:
         }
 
     def _enrol(self, database: Database, fields: Json) -> Json:
-        pem = _field(fields, "certificate", str).encode(errors="replace")
+        pem = field(fields, "certificate", str).encode(errors="replace")
         name, key, _ = certificates.check(self._deployment, pem)
         with database.transaction() as db:
-            old = db.execute("SELECT certificate FROM devices WHERE name = ?", (name,)).fetchone()
+            old = db.execute("SELECT * FROM devices WHERE name = ?", (name,)).fetchone()
+            if old and old["key"] != key and not flag(fields, "replace"):
+                raise Refused(
+                    f"the service knows another device as {name}; to give this one its grants,"
+                    " run `rushmore enrol --replace` against the service",
+                    HTTPStatus.CONFLICT,
+                )
             if not old or old["certificate"] != pem:
                 db.execute("REPLACE INTO devices VALUES (?, ?, ?)", (name, key, pem))
                 audit.record(db, "enrolled", device=name, key=key.hex())
@@ -46,8 +53,8 @@ class Operations:
 
     def _grant(self, database: Database, fields: Json) -> Json:
         item, app, device = _permission(fields)
-        ttl = _field(fields, "ttl", int)
-        if not 1 <= ttl <= wire.MAX_TTL:
+        ttl = field(fields, "ttl", int) if fields.get("ttl") is not None else None
+        if ttl is not None and not 1 <= ttl <= wire.MAX_TTL:
             raise RushmoreError(f"a grant lasts from 1 to {wire.MAX_TTL:,} seconds, not {ttl:,}")
         build = _key(fields, "measurement") if fields.get("measurement") is not None else None
         with database.transaction() as db:
@@ -64,6 +71,13 @@ class Operations:
                     f"{device} is revoked; first run `rushmore revoke --device {device} --undo`",
                     HTTPStatus.CONFLICT,
                 )
+            # Granting again must not loosen a term that it does not name.
+            old = db.execute(
+                "SELECT ttl, measurement FROM permissions WHERE (item, app, device) = (?, ?, ?)",
+                (item, app, device),
+            ).fetchone()
+            old_ttl, old_build = old or (DEFAULT_TTL, None)
+            ttl, build = ttl or old_ttl, build or old_build
             db.execute(
                 "REPLACE INTO permissions VALUES (?, ?, ?, ?, ?)", (item, app, device, ttl, build)
             )
@@ -71,15 +85,15 @@ class Operations:
             audit.record(
                 db, "granted", device=device, app=app, item=item, ttl=ttl, measurement=pinned
             )
-        return {}
+        return {"ttl": ttl, "measurement": build and build.hex()}
 
     def _revocations(self, database: Database, fields: Json) -> Json:
         try:
-            signed = bytes.fromhex(_field(fields, "list", str))
+            signed = bytes.fromhex(field(fields, "list", str))
         except ValueError:
             raise RushmoreError("the field `list` must be in hex") from None
         old, new = revocations.adopt(self._deployment, signed)
-        app = _field(fields, "app", str) if "app" in fields else ""
+        app = field(fields, "app", str) if "app" in fields else ""
         with database.transaction() as db:
             for name in sorted(old.rules.keys() | new.rules.keys() | {app} - {""}):
                 if name == app or old.rules.get(name) != new.rules.get(name):
@@ -101,8 +115,8 @@ def _withdraw(database: Database, fields: Json) -> Json:
 
 
 def _revoke_device(database: Database, fields: Json) -> Json:
-    device, key = check_device_name(_field(fields, "device", str)), _key(fields, "key")
-    revoked = _field(fields, "revoked", bool)
+    device, key = check_device_name(field(fields, "device", str)), _key(fields, "key")
+    revoked = field(fields, "revoked", bool)
     with database.transaction() as db:
         # The service may still know the name by a key that the deployment has since replaced.
         known = db.execute("SELECT key FROM devices WHERE name = ?", (device,))
@@ -116,7 +130,7 @@ def _revoke_device(database: Database, fields: Json) -> Json:
 
 
 def _audit(database: Database, fields: Json) -> Json:
-    after = _field(fields, "after", int)
+    after = field(fields, "after", int)
     if not 0 <= after < 1 << 63:
         raise RushmoreError("the field `after` must be an entry's number, or 0")
     with database.transaction() as db:
@@ -124,20 +138,26 @@ def _audit(database: Database, fields: Json) -> Json:
 
 
 def _permission(fields: Json) -> tuple[str, str, str]:
-    item, app, device = (_field(fields, name, str) for name in ("item", "app", "device"))
+    item, app, device = (field(fields, name, str) for name in ("item", "app", "device"))
     pack_app_name(app)
     return wire.check_item_id(item), app, check_device_name(device)
 
 
-def _field(fields: Json, name: str, kind: type[_Value]) -> _Value:
+def field(fields: Json, name: str, kind: type[_Value]) -> _Value:
+    """A field that must be there, and of that type."""
     value = fields.get(name)
     if not isinstance(value, kind) or isinstance(value, bool) != (kind is bool):
         raise RushmoreError(f"the field `{name}` is missing, or is not of type {kind.__name__}")
     return value
 
 
+def flag(fields: Json, name: str) -> bool:
+    """A field that is false unless it is given."""
+    return name in fields and field(fields, name, bool)
+
+
 def _key(fields: Json, name: str) -> bytes:
-    key = keyfile.parse_key(_field(fields, name, str))
+    key = keyfile.parse_key(field(fields, name, str))
     if key is None:
         raise RushmoreError(f"the {name} must be 64 hex digits")
     return key

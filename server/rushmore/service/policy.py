@@ -1,6 +1,7 @@
 """Decides whether an app on a device may have an item."""
 
 import sqlite3
+from http import HTTPStatus
 from typing import NamedTuple
 
 from rushmore import certificates, revocations
@@ -41,11 +42,22 @@ def decide(
         (key, app, item, prefix),
     ).fetchone()
     if not row:
-        raise Refused(f"{item} is not granted to {app} on this device; use `rushmore grant`")
+        raise _no_such_item(db, item, app, prefix)
     if row["measurement"] not in (None, claims.measurement):
         raise Refused(f"{item} is granted to another build of {app}")
     _check_certificate(deployment, row["certificate"], key, claims)
     return Permission(row["name"], app, row["ttl"])
+
+
+def _no_such_item(db: sqlite3.Connection, item: str, app: str, prefix: str | None) -> Refused:
+    """An id may name a patient, so only the log tells a missing item from another's."""
+    exists = prefix or db.execute("SELECT 1 FROM items WHERE id = ?", (item,)).fetchone()
+    ungranted = f"is not granted to {app} on this device"
+    return Refused(
+        f"no such item: {item} is not published, or {ungranted}; `rushmore audit` says which",
+        HTTPStatus.NOT_FOUND,
+        cause=f"{item} {ungranted}" if exists else f"no item is published as {item}",
+    )
 
 
 def _sound_app(deployment: Deployment, claims: Claims) -> str:

@@ -66,13 +66,14 @@ def _add_device_routes(app: FastAPI, service: Service) -> None:
 
 def _add_admin_routes(app: FastAPI, service: Service) -> None:
     @app.put(UPLOAD)
-    async def publish(id: str, request: Request) -> dict[str, Any]:
-        service.check_publishable(id)
+    async def publish(id: str, request: Request, replace: bool = False) -> dict[str, Any]:
+        size = int(request.headers.get("content-length", 0))
+        await run_in_threadpool(service.check_publishable, id, size, replace=replace)
         try:
             with service.store.receiving() as file:
                 async for chunk in request.stream():
                     await run_in_threadpool(file.write, chunk)
-                return await run_in_threadpool(service.store.keep, id, file)
+                return await run_in_threadpool(service.store.keep, id, file, replace=replace)
         except OSError as error:
             if error.errno not in (errno.ENOSPC, errno.EDQUOT):
                 raise

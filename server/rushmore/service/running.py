@@ -43,13 +43,15 @@ class Running:
 
 
 def scratch_copy(deployment: Deployment, folder: Path) -> Deployment:
-    """The same signer and devices, with no service data and no revocations."""
+    """The same signer, devices and apps, with no service data and no revocations."""
     copy = Deployment(folder)
     copy.devices_path.mkdir(parents=True, exist_ok=True)
     for path in (deployment.secret_path, deployment.public_path):
         shutil.copy(path, copy.folder)
     for path in deployment.devices_path.glob("*.pub"):
         shutil.copy(path, copy.devices_path)
+    for app in deployment.signed_apps():
+        copy.note_signed(app)
     return copy
 
 

@@ -6,6 +6,8 @@ leave only a file that no row names, and sweep() removes those.
 
 import fcntl
 import os
+import shutil
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from http import HTTPStatus
@@ -31,6 +33,16 @@ class Store:
         self._signer = folder.deployment.public_key()
         self._database = database
 
+    def admit(self, item: str, size: int, *, replace: bool) -> None:
+        """Refuses what is sure to fail, before any time is spent on it."""
+        with self._database.transaction() as db:
+            _check_vacant(db, item, replace)
+        if size > (free := shutil.disk_usage(self._path).free):
+            raise Refused(
+                f"{item} needs {size >> 20:,} MiB, and the service's disk has {free >> 20:,} free",
+                HTTPStatus.INSUFFICIENT_STORAGE,
+            )
+
     @contextmanager
     def receiving(self) -> Iterator[BinaryIO]:
         """A new file, which is lost unless the block gives it to keep()."""
@@ -42,8 +54,8 @@ class Store:
         finally:
             self.sweep()
 
-    def keep(self, item: str, file: BinaryIO) -> dict[str, Any]:
-        """Checks every tag, then publishes the file in place of any of that id."""
+    def keep(self, item: str, file: BinaryIO, *, replace: bool) -> dict[str, Any]:
+        """Checks every tag, then publishes the file, with no permission for anyone."""
         path = Path(file.name)
         files.sync(file)
         with about(f"the file for {item}"):
@@ -51,18 +63,19 @@ class Store:
         files.sync_folder(self._path)
         summary: dict[str, Any] = {"content": header.digest.hex(), "bytes": path.stat().st_size}
         with self._database.transaction() as db:
+            _check_vacant(db, item, replace)
+            withdrawn = _withdraw_all(db, item)
             db.execute("REPLACE INTO items VALUES (?, ?)", (item, path.name))
             audit.record(db, "published", item=item, **summary)
-        return summary
+        return summary | {"withdrawn": withdrawn}
 
-    def open(self, item: str) -> tuple[BinaryIO, bytes]:
+    def open(self, db: sqlite3.Connection, item: str) -> tuple[BinaryIO, bytes]:
         """The sealed file, at its start, and its content key."""
-        # Inside the transaction, so that no sweep comes between the row and its file.
-        with self._database.transaction() as db:
-            row = db.execute("SELECT file FROM items WHERE id = ?", (item,)).fetchone()
-            if not row:
-                raise Refused(f"no item is published as {item}", HTTPStatus.NOT_FOUND)
-            file = (self._path / row["file"]).open("rb")
+        # The caller's transaction keeps a sweep from coming between the row and its file.
+        row = db.execute("SELECT file FROM items WHERE id = ?", (item,)).fetchone()
+        if not row:
+            raise Refused(f"no item is published as {item}", HTTPStatus.NOT_FOUND)
+        file = (self._path / row["file"]).open("rb")
         try:
             issued = os.pread(file.fileno(), grant.GRANT_SIZE, HEADER_SIZE)
             return file, grant.unwrap(issued, self._key)
@@ -105,3 +118,22 @@ class Store:
             yield
         finally:
             os.close(descriptor)
+
+
+def _check_vacant(db: sqlite3.Connection, item: str, replace: bool) -> None:
+    if not replace and db.execute("SELECT 1 FROM items WHERE id = ?", (item,)).fetchone():
+        raise Refused(
+            f"an item is already published as {item}; choose another --id, or pass --replace,"
+            " which withdraws its grants",
+            HTTPStatus.CONFLICT,
+        )
+
+
+def _withdraw_all(db: sqlite3.Connection, item: str) -> list[dict[str, str]]:
+    """They were given for the old picture, and the new one may be of someone else."""
+    rows = db.execute("SELECT app, device FROM permissions WHERE item = ? ORDER BY 2, 1", (item,))
+    holders = [dict(row) for row in rows]
+    db.execute("DELETE FROM permissions WHERE item = ?", (item,))
+    for holder in holders:
+        audit.record(db, "withdrawn", item=item, **holder, cause="the item was replaced")
+    return holders

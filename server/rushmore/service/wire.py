@@ -14,7 +14,7 @@ PROLOGUE = b"rushmore fetch 1"
 KEY_SIZE = 32
 TAG_SIZE = 16
 ITEM_FIELD_SIZE = 64
-MAX_ITEM_SIZE = 256 << 20
+MAX_ITEM_SIZE = 16 << 30
 MAX_TTL = 30 * 24 * 3600
 
 CERTIFICATE_HEAD = struct.pack("<4sHH", b"RMSV", 1, 0)

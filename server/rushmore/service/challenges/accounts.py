@@ -47,10 +47,15 @@ def item_of(kind: str, user: str) -> str:
     return f"{kind}/{user}"
 
 
-def enrol(database: Database, item: str, secret: bytes) -> None:
-    """Replaces any earlier secret, and unlocks."""
+def enrol(database: Database, item: str, secret: bytes, *, replace: bool) -> None:
+    """Replacing an earlier secret also unlocks."""
     sealed = Vault(database).seal(secret, "secret", item)
     with database.transaction() as db:
+        if not replace and db.execute("SELECT 1 FROM accounts WHERE item = ?", (item,)).fetchone():
+            raise Refused(
+                f"{item} is already enrolled; choose another name, or pass --replace",
+                HTTPStatus.CONFLICT,
+            )
         db.execute("REPLACE INTO accounts VALUES (?, 0, ?)", (item, sealed))
         db.execute("DELETE FROM challenges WHERE item = ?", (item,))
         audit.record(db, "user-enrolled", item=item)

@@ -14,6 +14,7 @@ from rushmore.errors import RushmoreError
 from rushmore.service.challenges import accounts, grid, keypad
 from rushmore.service.database import Database
 from rushmore.service.items import Extension
+from rushmore.service.operations import flag
 
 if TYPE_CHECKING:
     from fastapi import APIRouter
@@ -41,13 +42,15 @@ def _tiles(order: dict[str, Any], name: str) -> list[bytes]:
 
 def _enrol_pin(database: Database, order: dict[str, Any]) -> dict[str, Any]:
     item = accounts.item_of(keypad.Keypad.name, _text(order, "user"))
-    accounts.enrol(database, item, keypad.secret_of(_text(order, "pin")))
+    secret = keypad.secret_of(_text(order, "pin"))
+    accounts.enrol(database, item, secret, replace=flag(order, "replace"))
     return {"item": item}
 
 
 def _enrol_pictures(database: Database, order: dict[str, Any]) -> dict[str, Any]:
     item = accounts.item_of(grid.Grid.name, _text(order, "user"))
-    accounts.enrol(database, item, grid.secret_of(_tiles(order, "own"), _tiles(order, "decoys")))
+    secret = grid.secret_of(_tiles(order, "own"), _tiles(order, "decoys"))
+    accounts.enrol(database, item, secret, replace=flag(order, "replace"))
     return {"item": item}
 
 

@@ -9,7 +9,7 @@ from rushmore.apps.manifest import DEFAULT_SERVICE, PAGE_SIZE, Manifest
 from rushmore.apps.sign import MAX_FILE_SIZE
 from rushmore.content import header as content
 from rushmore.content.file import SealedFile
-from rushmore.content.grant import PERMANENT, Grant
+from rushmore.content.grant import Grant
 from rushmore.content.stripes import duration_of
 from rushmore.deployment import Deployment
 from rushmore.errors import RushmoreError, about
@@ -109,7 +109,7 @@ def _content(path: Path, deployment: Deployment) -> Report:
     if grant.content != sealed.header.digest:
         report.fault("grant", "for OTHER content, or the header was changed")
     else:
-        report.add("grant", "never expires" if grant.kind == PERMANENT else f"kind {grant.kind}")
+        report.add("grant", "never expires")
     _signature(report, sealed.issued_grant, deployment)
     return report
 

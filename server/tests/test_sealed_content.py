@@ -170,6 +170,15 @@ def test_inspect(rushmore, seal):
     assert "is not a signed app" in rushmore.refuses("inspect", "deployment/signer.key")
 
 
+@pytest.mark.parametrize("offset", [6, 8, 31])
+def test_inspect_refuses_a_grant_whose_reserved_bytes_a_device_would(rushmore, seal, offset):
+    seal([noise(20, 30)])
+    data = bytearray(FILE.read_bytes())
+    data[64 + offset] ^= 2
+    FILE.write_bytes(data)
+    assert "damaged grant" in rushmore.refuses("inspect", FILE)
+
+
 @pytest.mark.parametrize(
     ("frames", "options", "cause"),
     [

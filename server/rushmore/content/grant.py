@@ -14,10 +14,10 @@ from rushmore.names import pack_app_name, unpack_app_name
 
 MAGIC = b"RMGR"
 VERSION = 1
-PERMANENT = 1
 GRANT_SIZE = 272
 
-_INFO = struct.Struct("<4sHH24s32s32s32s")
+_INFO = struct.Struct("<4sH26s32s32s32s")
+_RESERVED = b"\1".ljust(26, b"\0")  # A device takes no other value.
 _SUITE = hpke.Suite(hpke.KEM.X25519, hpke.KDF.HKDF_SHA256, hpke.AEAD.CHACHA20_POLY1305)
 
 
@@ -26,24 +26,22 @@ class Grant:
     content: bytes
     device: bytes
     app: str
-    kind: int = PERMANENT
-    terms: bytes = bytes(24)
 
     def issue(self, content_key: bytes, signer: SigningKey) -> bytes:
         app = pack_app_name(self.app)
-        info = _INFO.pack(MAGIC, VERSION, self.kind, self.terms, self.content, self.device, app)
+        info = _INFO.pack(MAGIC, VERSION, _RESERVED, self.content, self.device, app)
         wrapped = _SUITE.encrypt(content_key, X25519PublicKey.from_public_bytes(self.device), info)
         return signature.append(info + wrapped, signer)
 
     @classmethod
     def unpack(cls, issued: bytes) -> "Grant":
         """Does not check the signature."""
-        magic, version, kind, terms, content, device, app = _INFO.unpack_from(issued)
-        if magic != MAGIC:
+        magic, version, reserved, content, device, app = _INFO.unpack_from(issued)
+        if magic != MAGIC or (version == VERSION and reserved != _RESERVED):
             raise RushmoreError("has a damaged grant; copy or seal it again")
         if version != VERSION:
             raise RushmoreError(f"has a grant of version {version}; upgrade rushmore")
-        return cls(content, device, unpack_app_name(app), kind, terms)
+        return cls(content, device, unpack_app_name(app))
 
 
 def unwrap(issued: bytes, device_secret: bytes) -> bytes:

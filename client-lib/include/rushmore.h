@@ -51,7 +51,10 @@ struct rushmore;
 struct rushmore_content;
 struct rushmore_surface;
 
-/* A static string: the cause, or the name, such as "E_WRONG_APP". */
+/*
+ * A static string: the cause, or the name, such as "E_WRONG_APP". That one's
+ * cause names this app, and the app of the last content so refused in this thread.
+ */
 const char *rushmore_strerror(enum rushmore_status status);
 const char *rushmore_status_name(enum rushmore_status status);
 

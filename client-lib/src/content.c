@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "client.h"
+#include "wrong_app.h"
 
 _Static_assert((int)RUSHMORE_RGB565 == RM_FORMAT_RGB565 &&
 		       (int)RUSHMORE_RGB888 == RM_FORMAT_RGB888 &&
@@ -112,6 +113,8 @@ static enum rushmore_status send_preamble(struct rushmore_content *content)
 	status = rm_command(content->rm, RM_OPEN, content->info.digest,
 			    RM_DIGEST_SIZE, &payload);
 	rm_channel_free(&shared);
+	if (status == RUSHMORE_E_WRONG_APP)
+		rm_note_wrong_app(preamble.grant.app);
 	return status;
 }
 

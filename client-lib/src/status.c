@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include <rushmore.h>
 
+#include "wrong_app.h"
+
 #define TEXT_CASE(number, name, text) \
 	case RUSHMORE_##name:         \
 		return text;
@@ -10,6 +12,8 @@
 
 const char *rushmore_strerror(enum rushmore_status status)
 {
+	if (status == RUSHMORE_E_WRONG_APP && rm_wrong_app_text())
+		return rm_wrong_app_text();
 	switch (status) {
 		RUSHMORE_STATUS_TABLE(TEXT_CASE)
 	}

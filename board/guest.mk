@@ -3,6 +3,7 @@
 #   OPENSSL     the folder of OpenSSL's generated assembly
 #   KSELFTEST   the folder of Linux's kselftest.h
 #   JANSSON     the folder of Jansson's include/ and lib/
+#   CURL        the folder of libcurl.a and its include/
 #   DEPLOYMENT  whose key signs; the file `signer` beside it changes when that key does
 #   SIGNED      where that deployment's copy of each program goes
 
@@ -12,6 +13,7 @@ MAKEFLAGS += --no-builtin-rules
 
 CC := arm-linux-gnueabihf-gcc
 AR := arm-linux-gnueabihf-ar
+OBJCOPY := arm-linux-gnueabihf-objcopy
 INCLUDES := $(addprefix -I,$(wildcard */include) board/hal/include $(OPENSSL))
 CFLAGS := -O2 -g -Wall -Wextra -Werror -mcpu=cortex-a9 -mfpu=neon -Wa,--noexecstack \
 	$(INCLUDES)
@@ -25,6 +27,10 @@ SIGNER := $(dir $(DEPLOYMENT))signer $(wildcard server/*/*.py server/*/*/*.py cr
 
 librushmore.sources := client-lib/src/*.c crypto-reg-only/gate/*.S
 librushmore.cflags := -fPIC
+librushmore-net.sources := client-lib/src/net/*.c
+librushmore-net.cflags := -fPIC -isystem $(CURL)/include
+librushmore-net.exports := rm_http_exchange rm_http_stream
+LIBRARY_PARTS := librushmore librushmore-net
 
 PROGRAMS := board-agent
 board-agent.sources := board/rootfs/agent.c
@@ -71,10 +77,17 @@ $(SIGNED)/$1: $(UNSIGNED)/$1 $(if $(call signed,$1),$(SIGNER))
 	@mv $$@.new $$@
 endef
 
-$(foreach name,librushmore $(PROGRAMS),$(eval $(call compile,$(name))))
+$(foreach name,$(LIBRARY_PARTS) $(PROGRAMS),$(eval $(call compile,$(name))))
 $(foreach name,$(PROGRAMS),$(eval $(call program,$(name))))
 
-$(LIBRARY): $(call objects,librushmore) $(OBJECTS)/librushmore/settings
+# libcurl goes inside, so that -lrushmore is all that an app needs. Its names are hidden, so that
+# an app can link a whole libcurl of its own.
+$(OBJECTS)/net.o: $(call objects,librushmore-net) $(CURL)/libcurl.a
+	$(CC) -r -Wl,--gc-sections,--build-id=none $(addprefix -u,$(librushmore-net.exports)) $^ -o $@.new
+	$(OBJCOPY) $(addprefix -G,$(librushmore-net.exports)) $@.new
+	@mv $@.new $@
+
+$(LIBRARY): $(call objects,librushmore) $(OBJECTS)/net.o $(OBJECTS)/librushmore/settings
 	@rm -f $@.new
 	$(AR) rcsD $@.new $(filter %.o,$^)
 	@mv $@.new $@
@@ -91,5 +104,5 @@ list-programs:
 	@:$(foreach name,$(PROGRAMS),$(info $(name) $(call install,$(name))))
 
 list-sources:
-	@:$(foreach name,librushmore $(PROGRAMS),$(foreach source,$(call sources,$(name)),\
+	@:$(foreach name,$(LIBRARY_PARTS) $(PROGRAMS),$(foreach source,$(call sources,$(name)),\
 		$(info $(source) $(CFLAGS) $($(name).cflags))))

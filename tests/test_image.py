@@ -20,6 +20,7 @@ from image_support import (
 
 from rushmore_board import BoardError, BuildError, card, launch, paths
 from rushmore_board.boot_key import BootKey
+from rushmore_board.curl import Curl
 from rushmore_board.deployment import Deployment
 from rushmore_board.options import Options
 from rushmore_board.variant import Variant
@@ -244,3 +245,5 @@ def test_the_sbom_describes_this_image(image, keys):
     version = listed["linux-source-6.12"]["version"].partition("-")[0]
     assert f"Linux version {version} ".encode() in (build.kernel / "Image").read_bytes()
     assert {"u-boot", "optee-os", "busybox-static", "openssl", "font-roboto"} <= listed.keys()
+    header = (Curl().product() / "include/curl/curlver.h").read_text()
+    assert f'LIBCURL_VERSION "{listed["curl"]["version"]}"' in header

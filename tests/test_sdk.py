@@ -12,6 +12,7 @@ from display_model import View, assert_same, composed, noise
 
 from rushmore import api
 from rushmore.apps.sign import sign_app
+from rushmore.service.running import running, scratch_copy
 from rushmore_board import Board, Job, guest, paths, sdk, unpacked
 from rushmore_board.deployment import Deployment
 
@@ -119,6 +120,18 @@ def test_widgets_follow_their_layout_and_the_tablet(desk, language):
         pointer.up()
         assert line(app, 5) == "up box 600 350 pixel 6 -36"
         desk.expect(turned, button)
+
+
+def test_the_librarys_http_links_without_a_warning_and_beside_an_apps_own_libcurl(desk):
+    desk.tool(f"gcc {STRICT} '{SOURCES}/own_curl.c' -o own-curl -Wl,--fatal-warnings {LINK}")
+    desk.sign_and_put("own-curl", "own-curl")
+    with running(scratch_copy(desk.deployment, desk.folder / "service")) as service:
+        assert desk.board.run(f"./own-curl {service.board_url}").text == "the app's own, 400\n"
+
+
+def test_the_wrong_app_error_names_both_apps(desk):
+    said = desk.board.run("cp /usr/bin/rushmore-show /tmp/renamed && /tmp/renamed image.rsm").output
+    assert "granted to widgets, and this app is rushmore-show;" in said
 
 
 def test_a_dynamically_linked_program_drives_the_helper(desk):

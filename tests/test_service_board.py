@@ -154,6 +154,22 @@ def test_the_timers_interrupt_is_harmless_inside_the_gate(boot, service):
     raise AssertionError("no interrupt came inside the gate")
 
 
+def test_a_host_name_is_found_without_loading_code(board, service):
+    """glibc's resolver would follow this nsswitch.conf, and find nothing."""
+    service.admin.grant("scan", "rushmore-show", "board", 600)
+    board.write_file("/etc/nsswitch.conf", b"hosts: compat\n")
+    board.write_file("/etc/hosts", b"# 127.0.0.1 pacs\n::1 pacs\n10.0.2.2\tother PACS # ward\r\n")
+    url = service.board_url.replace("10.0.2.2", "pacs")
+    assert board.run(f"rushmore-show --from {url} scan --hold 0").output == "shown\n"
+
+
+def test_an_item_with_no_room_is_refused_before_its_download(board, service):
+    service.admin.grant("scan", "rushmore-show", "board", 600)
+    board.run("mkdir /small && mount -t tmpfs -o size=8k tmpfs /small", check=True)
+    said = board.run(f"TMPDIR=/small rushmore-show --from {service.board_url} scan").output
+    assert "E_TOO_LARGE: the item needs 1 MiB, and /small has 0 free" in said
+
+
 @pytest.mark.long
 def test_a_series_of_100_mb_streams(board, service, tmp_path):
     frames = [np.full((500, 1000), number * 600, np.uint16) for number in range(100)]

@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 from . import files, linux, openssl, paths, sources, steps
+from .curl import Curl
 from .deployment import Deployment
 
 LIBRARY = paths.OUT / "objects/librushmore.a"
@@ -46,12 +47,16 @@ def _make(deployment: Deployment) -> list[str]:
     files.link(paths.OUT / "openssl", openssl.assembly())
     files.link(paths.OUT / "kselftest", linux.KselftestHeader().product())
     files.link(paths.OUT / "jansson", sources.unpacked("libjansson-dev") / "usr")
+    # Named for its build, so that make sees a change even to one that is older.
+    curl = Curl().product()
+    files.link(paths.OUT / "curl" / curl.name, curl)
     files.link(deployment.records / "keys", deployment.folder)
     return [
         *("make", "--no-print-directory", "-C", str(paths.ROOT), "-f", "board/guest.mk"),
         "OPENSSL=out/openssl",
         "KSELFTEST=out/kselftest",
         "JANSSON=out/jansson",
+        f"CURL=out/curl/{curl.name}",
         f"DEPLOYMENT={os.path.relpath(deployment.records / 'keys', paths.ROOT)}",
         f"SIGNED={os.path.relpath(deployment.programs, paths.ROOT)}",
     ]

@@ -18,6 +18,7 @@ UPSTREAM = {
     "u-boot-patches": ("GPL-2.0-only", "Debian's patches to the boot loader"),
     "optee-os": ("BSD-2-Clause", "The secure world's kernel, with the libraries that it bundles"),
     "openssl": ("Apache-2.0", "Only its ChaCha20 and Poly1305 assembly"),
+    "curl": ("curl", "Its plain HTTP, in the programs that talk to the content service"),
     "libjansson-dev": ("MIT", "In the programs that talk to the content service"),
     "linux-source-6.12": ("GPL-2.0-only", "The kernel and the device tree"),
     "busybox-static": ("GPL-2.0-only", "The shell and utilities, with their own copy of glibc"),

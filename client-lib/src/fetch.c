@@ -6,19 +6,22 @@
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
+#ifndef _FILE_OFFSET_BITS
+#define _FILE_OFFSET_BITS 64
+#endif
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "client.h"
 #include "http.h"
 
 #define BINARY "application/octet-stream"
-#define CHUNK 0x10000
 #define ITEM_CHARACTERS \
 	"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._+-/"
 
@@ -30,6 +33,14 @@ static pthread_mutex_t handshake_lock = PTHREAD_MUTEX_INITIALIZER;
 struct grant_request {
 	uint8_t handshake[32]; /* the service's ephemeral key */
 	struct rm_fetch_evidence evidence;
+};
+
+/* The answer to it: the grant and the content's header, and then the rest. */
+struct download {
+	struct rushmore_content *source;
+	struct rm_accept_args head;
+	size_t head_size;
+	bool has_key; /* until then, the fetch holds handshake_lock */
 };
 
 static enum rushmore_status wrong_size(const char *path)
@@ -83,46 +94,6 @@ static enum rushmore_status attest(struct rushmore *rm, const char *url,
 			&request->evidence, sizeof(request->evidence));
 }
 
-static enum rushmore_status accept_grant(struct rm_http *http,
-					 struct rushmore_content *source)
-{
-	struct rm_accept_args args;
-	uint8_t digest[RM_DIGEST_SIZE];
-	enum rushmore_status status = rm_http_check(http);
-	size_t got = 0;
-
-	if (!status)
-		status = rm_http_read(http, &args, sizeof(args), &got);
-	if (!status && got != sizeof(args))
-		status = wrong_size("/v1/grant");
-	if (!status)
-		status = rm_query(source->rm, RM_FETCH_ACCEPT, &args,
-				  sizeof(args), digest, sizeof(digest));
-	if (!status)
-		rm_describe(source, &args.header, digest);
-	return status;
-}
-
-/* On OK the key is open, and `http` is just past the content's header. */
-static enum rushmore_status get_grant(struct rm_http *http, const char *url,
-				      const char *item,
-				      struct rushmore_content *source)
-{
-	struct grant_request body;
-	const struct rm_http_request request = { url, "/v1/grant", BINARY,
-						 &body, sizeof(body) };
-	enum rushmore_status status = attest(source->rm, url, item, &body);
-
-	if (!status)
-		status = rm_http_open(http, &request);
-	if (status)
-		return status;
-	status = accept_grant(http, source);
-	if (status)
-		rm_http_close(http);
-	return status;
-}
-
 static const char *spool_folder(void)
 {
 	const char *folder = getenv("TMPDIR");
@@ -140,13 +111,25 @@ static enum rushmore_status cannot_spool(void)
 
 static enum rushmore_status open_spool(struct rushmore_content *source)
 {
+	unsigned long long size = rm_file_size(&source->header), room;
 	char path[PATH_MAX];
+	struct statvfs disk;
 
+	if (size > RUSHMORE_MAX_ITEM_SIZE)
+		return rm_explain(RUSHMORE_E_TOO_LARGE,
+				  "the item is over %llu GiB",
+				  RUSHMORE_MAX_ITEM_SIZE >> 30);
 	snprintf(path, sizeof(path), "%s/rushmore-XXXXXX", spool_folder());
 	source->fd = mkostemp(path, O_CLOEXEC);
-	if (source->fd < 0)
+	if (source->fd < 0 || unlink(path) || fstatvfs(source->fd, &disk))
 		return cannot_spool();
-	unlink(path);
+	room = (unsigned long long)disk.f_bavail * disk.f_frsize;
+	/* A ramfs states no size. */
+	if (disk.f_blocks && size > room)
+		return rm_explain(
+			RUSHMORE_E_TOO_LARGE,
+			"the item needs %llu MiB, and %s has %llu free; set TMPDIR",
+			(size >> 20) + 1, spool_folder(), room >> 20);
 	return RUSHMORE_OK;
 }
 
@@ -166,46 +149,64 @@ static enum rushmore_status spool(struct rushmore_content *source,
 	return RUSHMORE_OK;
 }
 
-/* The header, which the secure world has checked, says how much will come. */
-static enum rushmore_status download(struct rm_http *http,
-				     struct rushmore_content *source)
+static enum rushmore_status accept_grant(struct download *download)
 {
-	uint64_t size = rm_file_size(&source->header);
-	enum rushmore_status status;
-	size_t got = 1;
-	char *chunk;
+	struct rushmore_content *source = download->source;
+	uint8_t digest[RM_DIGEST_SIZE];
+	enum rushmore_status status =
+		rm_query(source->rm, RM_FETCH_ACCEPT, &download->head,
+			 sizeof(download->head), digest, sizeof(digest));
 
-	if (size > RUSHMORE_MAX_ITEM_SIZE)
-		return rm_explain(RUSHMORE_E_TOO_LARGE,
-				  "the item is over %u MiB",
-				  RUSHMORE_MAX_ITEM_SIZE >> 20);
-	chunk = malloc(CHUNK);
-	status = chunk ? open_spool(source) : RUSHMORE_E_NO_MEMORY;
-	if (!status)
-		status = spool(source, &source->header, sizeof(source->header));
-	while (!status && got && source->size < size) {
-		status = rm_http_read(http, chunk, CHUNK, &got);
-		if (!status)
-			status = spool(source, chunk, got);
-	}
-	free(chunk);
-	return status;
+	if (status)
+		return status;
+	download->has_key = true;
+	pthread_mutex_unlock(&handshake_lock);
+	rm_describe(source, &download->head.header, digest);
+	status = open_spool(source);
+	return status ? status :
+			spool(source, &source->header, sizeof(source->header));
+}
+
+static enum rushmore_status receive(void *context, const void *bytes,
+				    size_t size)
+{
+	struct download *download = context;
+	struct rushmore_content *source = download->source;
+	size_t wanted = sizeof(download->head) - download->head_size;
+	size_t taken = size < wanted ? size : wanted;
+	enum rushmore_status status;
+
+	memcpy((char *)&download->head + download->head_size, bytes, taken);
+	download->head_size += taken;
+	if (taken < wanted)
+		return RUSHMORE_OK;
+	status = download->has_key ? RUSHMORE_OK : accept_grant(download);
+	if (status)
+		return status;
+	/* The header, which the secure world has checked, says how much comes. */
+	if (size - taken > rm_file_size(&source->header) - source->size)
+		return wrong_size("/v1/grant");
+	return spool(source, (const char *)bytes + taken, size - taken);
 }
 
 static enum rushmore_status fetch(struct rushmore_content *source,
 				  const char *item,
 				  struct rushmore_content **content)
 {
+	struct download download = { .source = source };
+	struct grant_request body;
+	const struct rm_http_request request = { source->url, "/v1/grant",
+						 BINARY, &body, sizeof(body) };
 	enum rushmore_status status;
-	struct rm_http http;
 
 	pthread_mutex_lock(&handshake_lock);
-	status = get_grant(&http, source->url, item, source);
-	pthread_mutex_unlock(&handshake_lock);
-	if (status)
-		return status;
-	status = download(&http, source);
-	rm_http_close(&http);
+	status = attest(source->rm, source->url, item, &body);
+	if (!status)
+		status = rm_http_stream(&request, receive, &download);
+	if (!download.has_key) {
+		pthread_mutex_unlock(&handshake_lock);
+		return status ? status : wrong_size("/v1/grant");
+	}
 	if (!status)
 		return rm_adopt(source, content);
 	rm_drop_key(source);
@@ -265,4 +266,16 @@ enum rushmore_status rushmore_send_receipt(struct rushmore_content *content)
 	return status ? status :
 			rushmore_post(content->url, "/v1/receipt", BINARY,
 				      &receipt, sizeof(receipt), &reply);
+}
+
+enum rushmore_status rushmore_post(const char *url, const char *path,
+				   const char *content_type, const void *body,
+				   size_t size, struct rushmore_reply *reply)
+{
+	const struct rm_http_request request = {
+		url, path, content_type ? content_type : BINARY, body, size
+	};
+
+	rm_clear_explanation();
+	return rm_http_exchange(&request, reply);
 }

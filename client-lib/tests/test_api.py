@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import core_driver
+import host_library
 import numpy as np
 import pytest
 
@@ -13,17 +14,12 @@ from rushmore import api
 
 TESTS = Path(__file__).parent
 CASES = re.findall(r"^CASE\((\w+)\)", (TESTS / "api_test.c").read_text(), re.MULTILINE)
-LIBRARY = [
-    source
-    for source in (TESTS.parent / "src").glob("*.c")
-    if not source.name.startswith(("channel", "transport"))
-]
 
 
 @pytest.fixture(scope="module")
 def program(tmp_path_factory):
-    sources = [*LIBRARY, TESTS / "api_test.c", TESTS / "loopback_channel.c"]
-    return core_driver.build(tmp_path_factory.mktemp("api") / "api_test", *sources, "-rdynamic")
+    output = tmp_path_factory.mktemp("api") / "api_test"
+    return host_library.build(output, TESTS / "api_test.c", "-rdynamic")
 
 
 @pytest.fixture(scope="module")

@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import core_driver
+import host_library
 import numpy as np
 import pytest
 
@@ -18,10 +19,10 @@ CASES = re.findall(r"^CASE\((\w+)\)", (TESTS / "widget_test.c").read_text(), re.
 
 @pytest.fixture(scope="module")
 def program(tmp_path_factory):
-    library = [s for s in SOURCES.glob("*.c") if not s.name.startswith(("channel", "transport"))]
-    sources = [*library, TESTS / "widget_test.c", TESTS / "loopback_channel.c"]
     output = tmp_path_factory.mktemp("widgets") / "widget_test"
-    return core_driver.build(output, *sources, "-O0", "-rdynamic", "-Wl,--wrap=ioctl")
+    return host_library.build(
+        output, TESTS / "widget_test.c", "-O0", "-rdynamic", "-Wl,--wrap=ioctl"
+    )
 
 
 @pytest.fixture(scope="module")

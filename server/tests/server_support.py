@@ -1,9 +1,11 @@
 """What the tests of the `rushmore` command share."""
 
+import os
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+import nibabel
 import numpy as np
 import pytest
 from PIL import Image
@@ -90,3 +92,14 @@ def assert_shows(shown: np.ndarray, expected, tolerance: float = 0) -> None:
 def cross_compile(output: Path, *arguments) -> Path:
     subprocess.run(["arm-linux-gnueabihf-gcc", *INCLUDES, *arguments, "-o", output], check=True)
     return output
+
+
+def blank_volume(path: str | Path, slices: int) -> None:
+    """512x512 at 16 bits, in a sparse file."""
+    header = nibabel.Nifti1Header()
+    header.set_data_shape((512, 512, slices // 1000, 1000))
+    header.set_data_dtype(np.uint16)
+    header.set_sform(np.eye(4), "scanner")
+    header["vox_offset"], header["cal_max"] = 352, 4095
+    Path(path).write_bytes(header.binaryblock)
+    os.truncate(path, 352 + 512 * 512 * 2 * slices)

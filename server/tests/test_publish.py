@@ -8,11 +8,9 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 import httpx
-import nibabel
-import numpy as np
 import pytest
 from PIL import Image
-from server_support import noise
+from server_support import blank_volume, noise
 
 from rushmore import api
 from rushmore.content import file
@@ -145,17 +143,6 @@ def test_a_replacement_during_a_fetch_is_not_released(
     assert len(ended) > moment
 
 
-def blank_volume(path: str, slices: int) -> None:
-    """512x512 at 16 bits, in a sparse file."""
-    header = nibabel.Nifti1Header()
-    header.set_data_shape((512, 512, slices // 1000, 1000))
-    header.set_data_dtype(np.uint16)
-    header.set_sform(np.eye(4), "scanner")
-    header["vox_offset"], header["cal_max"] = 352, 4095
-    Path(path).write_bytes(header.binaryblock)
-    os.truncate(path, 352 + 512 * 512 * 2 * slices)
-
-
 def test_an_oversized_item_is_refused_before_any_decoding(command, item, no_sealing, monkeypatch):
     monkeypatch.setattr("rushmore.render.tone.survey", lambda *_: pytest.fail("it read the frames"))
     blank_volume("huge.nii", 33_000)
@@ -172,13 +159,3 @@ def test_an_item_with_no_room_is_refused_before_it_is_sent(service, admin, item)
     size = 2 * shutil.disk_usage(service.deployment.folder).total
     with pytest.raises(Refused, match="the service's disk has"):
         admin.call("check-publish", {"item": item, "bytes": size})
-
-
-@pytest.mark.long
-def test_a_ct_of_3000_slices_is_published(rushmore):
-    blank_volume("ct.nii", 3000)
-    with running(rushmore.deployment) as service:
-        assert "3000 frames" in rushmore("publish", "ct.nii", "--id", "ct", "--url", service.url)
-    [kept] = ServiceFolder(rushmore.deployment).items_path.iterdir()
-    assert kept.stat().st_size > 3000 * 512 * 512 * 2
-    kept.unlink()

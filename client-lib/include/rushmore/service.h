@@ -9,10 +9,10 @@
  *	if (!status)
  *		status = rushmore_send_receipt(scan);
  *
- * A URL is http://HOST[:PORT][/PATH]. HOST is an IPv4 address, an IPv6 address
- * in brackets, or a name in /etc/hosts: DNS would need shared libraries, which
- * an attested app cannot load. There is no TLS, because the secure world and
- * the service protect what they exchange from Linux as well as the network.
+ * A URL is http://HOST[:PORT][/PATH]. HOST is an IPv4 address or a name in
+ * /etc/hosts: the system's resolver can load code, which ends an attestation.
+ * A redirect is E_REFUSED. There is no TLS, because the secure world and the
+ * service protect what they exchange from Linux as well as the network.
  *
  * Each call blocks, and gives up after 60 seconds of silence. After
  * E_BAD_URL, E_NETWORK, E_REFUSED or E_TOO_LARGE, rushmore_service_error() has
@@ -28,12 +28,13 @@ extern "C" {
 #endif
 
 #define RUSHMORE_MAX_ITEM_ID 63
-#define RUSHMORE_MAX_ITEM_SIZE (256U << 20)
+#define RUSHMORE_MAX_ITEM_SIZE (16ULL << 30)
 #define RUSHMORE_MAX_REPLY 4096
 
 /*
  * Gets an item and its grant, as content to use and close like any other. The
- * sealed item is kept in a nameless file in $TMPDIR, or /tmp.
+ * sealed item is kept in a nameless file in $TMPDIR, or /tmp. If that has no
+ * room for it, the call fails with E_TOO_LARGE before the download.
  *
  * The grant's time runs from this call. When it ends, the secure world wipes
  * the key and takes the item's surfaces off the panel. Showing or seeking it

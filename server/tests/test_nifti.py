@@ -1,3 +1,4 @@
+import subprocess
 from itertools import permutations, product
 from pathlib import Path
 
@@ -114,3 +115,88 @@ def test_refusals(rushmore):
     changed[-1000] ^= 1
     path.write_bytes(changed)
     assert "CRC" in rushmore.refuses_to_seal(path)
+
+
+def with_fields(path: Path, **fields) -> Path:
+    """Changes the header as it is stored, since nibabel would mend it when saving."""
+    data = path.read_bytes()
+    header = nibabel.Nifti1Header(data[:348], check=False)
+    for field, value in fields.items():
+        header[field] = value
+    path.write_bytes(header.binaryblock + data[348:])
+    return path
+
+
+def by_reference_reader(path: Path) -> np.ndarray:
+    """The axial slices, from the voxels, scaling and matrix that nifti_tool prints."""
+
+    def ask(*question) -> np.ndarray:
+        command = ["nifti_tool", "-quiet", *map(str, question), "-infiles", path]
+        return np.array(subprocess.check_output(command).split(), float)
+
+    def field(name: str) -> np.ndarray:
+        return ask("-disp_nim", "-field", name)
+
+    voxels = ask("-disp_ci", *[-1] * 7).reshape(field("dim")[3:0:-1].astype(int)).T
+    values = voxels * (field("scl_slope") or 1) + field("scl_inter")
+    affine = field("sto_xyz" if field("sform_code") else "qto_xyz").reshape(4, 4)
+    upright = nibabel.apply_orientation(values, nibabel.io_orientation(affine))
+    return upright[::-1, ::-1].T
+
+
+QFORM = {"sform_code": 0, "qform_code": 1}
+
+
+@pytest.mark.parametrize(
+    ("fields", "note"),
+    [
+        ({**QFORM, "quatern_b": 0.70711, "quatern_c": 0.70711}, None),
+        ({**QFORM, "quatern_d": 1.001}, None),
+        ({**QFORM, "quatern_b": np.nan}, "quatern_b is nan"),
+        ({**QFORM, "pixdim": [0, 1, 1, 1, 0, 0, 0, 0]}, None),
+        ({**QFORM, "pixdim": [-1, 1, 1, 1, 0, 0, 0, 0]}, None),
+        ({**QFORM, "pixdim": [1, 0, np.nan, 1, 0, 0, 0, 0]}, "voxel size"),
+        ({"scl_slope": 2, "scl_inter": np.nan}, "scl_inter is nan"),
+        ({"scl_slope": np.inf, "scl_inter": 0}, "scl_slope is inf"),
+        ({"scl_slope": -1, "scl_inter": 300}, None),
+        ({"cal_min": 9, "cal_max": 1}, "cal_min is above"),
+        ({"srow_x": [1e6, 0, 0, 0]}, "voxel size is damaged"),
+        ({"bitpix": 0}, None),
+        ({"sform_code": 77}, None),
+        ({"dim": [4, 4, 5, 6, 0, 0, 0, 0]}, "below 1 is read as 1"),
+    ],
+)
+def test_a_header_that_the_reference_reader_accepts(rushmore, fields, note):
+    path = with_fields(save(noise(4, 5, 6)), **fields)
+    expected, sealed = stretched(by_reference_reader(path)), rushmore.seal(path)
+    assert sealed.header.frame_count == len(expected)
+    for number, frame in enumerate(expected):
+        assert_shows(sealed.on_panel(number), frame, 0.51)
+    assert note in rushmore.said if note else "Warning" not in rushmore.said
+
+
+@pytest.mark.parametrize("offset", [0, 348, np.nan])
+def test_voxels_never_begin_inside_the_header(rushmore, offset):
+    path = with_fields(save(RAS), vox_offset=offset)
+    assert (rushmore.seal(path).stored() == RAS[::-1, ::-1, 0, 0].T).all()
+
+
+def test_a_single_slice_needs_no_thickness(rushmore):
+    path = with_fields(save(RAS[:, :, :1, 0]), srow_z=0)
+    assert (rushmore.seal(path).stored() == RAS[::-1, ::-1, 0, 0].T).all()
+    assert "Warning" not in rushmore.said
+
+
+def test_a_damaged_sform_gives_way_to_the_qform_and_is_said(rushmore):
+    path = with_fields(save(RAS), srow_x=np.nan, qform_code=1, quatern_d=1)
+    assert (rushmore.seal(path).stored() == RAS[:, :, 0, 0].T).all()
+    assert "sform is damaged" in rushmore.said
+    rushmore.seal(with_fields(path, qform_code=0))
+    assert "sform is damaged" in rushmore.said and "may be mirrored" in rushmore.said
+
+
+def test_colour_is_never_scaled(rushmore):
+    rgb = noise(4, 5, 1, 3)
+    path = save(rgb.view([(channel, "u1") for channel in "RGB"])[..., 0])
+    shown = rushmore.preview(with_fields(path, scl_slope=2, scl_inter=5))
+    assert_shows(shown, rgb[::-1, ::-1, 0].transpose(1, 0, 2))

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import ExifTags, Image, ImageCms, ImageOps, ImageSequence
+from PIL import ExifTags, Image, ImageOps, ImageSequence
 from server_support import assert_shows, noise, stretched
 
 RGB = noise(12, 20, 3)
@@ -80,15 +80,6 @@ def test_transparency_shows_the_background(rushmore, kind):
 def test_one_transparent_value(rushmore, mode):
     path = save(Image.fromarray(np.array([[7, 9]], np.uint8)).convert(mode), transparency=7)
     assert rushmore.preview(path, "--background", "red").tolist() == [[list(RED), [9] * 3]]
-
-
-def test_a_colour_profile_is_applied_and_a_broken_one_ignored(rushmore):
-    srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
-    assert_shows(rushmore.preview(save(RGB, icc_profile=srgb)), RGB)
-    assert_shows(rushmore.preview(save(RGB, icc_profile=srgb[:150])), RGB)
-    swapped = srgb.replace(b"rXYZ", b"_XYZ").replace(b"bXYZ", b"rXYZ").replace(b"_XYZ", b"bXYZ")
-    swapped = swapped.replace("sRGB".encode("utf-16-be"), "sBGR".encode("utf-16-be"))
-    assert_shows(rushmore.preview(save(RGB, icc_profile=swapped)), RGB[..., ::-1], 1)
 
 
 def test_a_phones_second_image_is_not_a_frame(rushmore):

@@ -24,6 +24,6 @@ def open_source(path: Path, selection: Selection, files: ExitStack) -> Source:
             from rushmore.sources.nifti import open_nifti
 
             return open_nifti(path, selection, files)
-        from rushmore.sources.picture import open_picture
+        from rushmore.sources.picture.source import open_picture
 
         return open_picture(path, files)

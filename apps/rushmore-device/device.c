@@ -41,7 +41,6 @@ static void print_key(const char *label, const uint8_t key[KEY_SIZE])
 	putchar('\n');
 }
 
-/* A reader that knows only the first key takes the second for a comment. */
 static void identity(bool full)
 {
 	uint8_t keys[2][KEY_SIZE];
@@ -49,7 +48,7 @@ static void identity(bool full)
 	invoke(RM_PTA_IDENTITY, keys, full ? sizeof(keys) : sizeof(keys[0]));
 	print_key("", keys[0]);
 	if (full)
-		print_key("# receipt-key ", keys[1]);
+		print_key("receipt-key ", keys[1]);
 }
 
 int main(int argc, char **argv)

@@ -1,8 +1,8 @@
 """Keys as text. People copy these files, so reading forgives what editors and terminals add."""
 
-import codecs
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from rushmore.errors import RushmoreError, about
 from rushmore.files import read_limited
@@ -10,7 +10,17 @@ from rushmore.files import read_limited
 _SIGNER_TAG = "rushmore-signer-key"
 _SIGNER_VERSION = "1"
 _SECRET_HEAD = ["rushmore-service-secret", "1"]
+_RECEIPT_TAG = "receipt-key"
 _MAX_SIZE = 64 * 1024
+# Identities saved by release 0.1 have a # before their receipt key, which is no comment.
+_COMMENT = re.compile(rf"#(?:\s*(?={_RECEIPT_TAG}\b)|.*)", re.IGNORECASE)
+
+
+class Identity(NamedTuple):
+    """What `rushmore-device identity` prints. Only `--full` adds the receipt key."""
+
+    key: bytes
+    receipt_key: bytes | None
 
 
 def parse_key(text: str) -> bytes | None:
@@ -20,14 +30,17 @@ def parse_key(text: str) -> bytes | None:
 
 
 def format_public(key: bytes) -> bytes:
+    """The content of `signer.pub`, or of a device's file."""
     return f"{key.hex()}\n".encode()
 
 
 def format_signer(seed: bytes) -> bytes:
+    """The content of `signer.key`."""
     return f"{_SIGNER_TAG} {_SIGNER_VERSION}\n{seed.hex()}\n".encode()
 
 
 def format_secret(secret: bytes) -> bytes:
+    """The content of one of the service's key files."""
     return f"{' '.join(_SECRET_HEAD)}\n{secret.hex()}\n".encode()
 
 
@@ -41,28 +54,28 @@ def read_secret(path: Path) -> bytes:
         return secret
 
 
-def read_receipt_key(path: Path) -> bytes | None:
-    """The second key of `rushmore-device identity --full`, if the file has it."""
-    with about(path):
-        line = re.search(r"#\s*receipt-key\b(.*)", _text(path), re.IGNORECASE)
-        key = parse_key(line[1]) if line else None
-        if line and key is None:
-            raise RushmoreError("has a receipt-key that is not 64 hex digits on one line")
-        return key
-
-
-def read_public(path: Path) -> bytes:
+def read_identity(path: Path) -> Identity:
+    """A public key, and the receipt key that may follow it."""
     with about(path):
         words = _words(path)
         if _SIGNER_TAG in words:
             raise RushmoreError("is a deployment's secret key; give a public key instead")
-        key = parse_key("".join(words))
+        first, tag, second = " ".join(words).lower().partition(_RECEIPT_TAG)
+        key, receipt_key = parse_key(first), parse_key(second)
         if key is None:
             raise RushmoreError("is not a public key; it should hold 64 hex digits and no more")
-        return key
+        if tag and receipt_key is None:
+            raise RushmoreError(f"has a {_RECEIPT_TAG} that is not 64 hex digits; copy it again")
+        return Identity(key, receipt_key)
+
+
+def read_public(path: Path) -> bytes:
+    """The deployment's public key, or a device's."""
+    return read_identity(path).key
 
 
 def read_signer(path: Path) -> bytes:
+    """The seed of the deployment's signing key."""
     with about(path):
         match _words(path):
             case [tag, version, *_] if tag == _SIGNER_TAG and version != _SIGNER_VERSION:
@@ -72,16 +85,9 @@ def read_signer(path: Path) -> bytes:
         raise RushmoreError("is damaged or is not a signer key; restore it from your backup")
 
 
-def _text(path: Path) -> str:
-    return _decode(read_limited(path, _MAX_SIZE, "a key file"))
-
-
 def _words(path: Path) -> list[str]:
-    return [word for line in _text(path).splitlines() for word in line.partition("#")[0].split()]
-
-
-def _decode(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace")
-    # Without its NULs, UTF-16 that has no byte order mark reads as ASCII.
-    return data.translate(None, b"\0\x1a").decode("utf-8-sig", "replace")
+    text = read_limited(path, _MAX_SIZE, "a key file").decode("utf-8-sig", "replace")
+    words = [word for line in text.splitlines() for word in _COMMENT.sub(" ", line).split()]
+    if {"\0", "\N{REPLACEMENT CHARACTER}"} & set("".join(words)):
+        raise RushmoreError("is not UTF-8 text; open it in an editor, and save it as UTF-8")
+    return words

@@ -89,7 +89,7 @@ def either_way(command, service, request, monkeypatch):
 def test_from_enrolment_to_the_audit_log(either_way, service, name):
     device = SimulatedDevice(service.deployment.public_key(), "fmri")
     receipt_key = bytes(device.receipt_key.verify_key).hex()
-    Path(f"{name}.txt").write_text(f"{device.key.hex()}\r\n# receipt-key {receipt_key}\r\n")
+    Path(f"{name}.txt").write_text(f"{device.key.hex()}\r\nreceipt-key {receipt_key}\r\n")
     Image.fromarray(PICTURE).save("in.png")
     either_way("enrol", f"{name}.txt")
     assert "40x30" in either_way("publish", "in.png", "--id", name)

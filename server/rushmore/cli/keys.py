@@ -43,8 +43,7 @@ def enrol(arguments: Namespace) -> None:
     from rushmore.deployment import Deployment
 
     name = arguments.file.stem if arguments.name is None else arguments.name
-    key = keyfile.read_public(arguments.file)
-    receipt_key = keyfile.read_receipt_key(arguments.file)
+    key, receipt_key = keyfile.read_identity(arguments.file)
     deployment = Deployment(arguments.deployment)
     deployment.enrol(name, key, replace=arguments.replace)
     certificates.certify(deployment, name, receipt_key)

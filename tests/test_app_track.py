@@ -29,12 +29,17 @@ def faces(track: str | bytes, *options: str) -> subprocess.CompletedProcess[str]
         '{"time": 1.7e9, "detections": [{"track_id": 17.0, "xyxy": [10, 20, 40, 60]}]}',
         '{"ID": "1\\u0037", "box": {"x": 10, "y": 20, "w": 30, "h": 40}}',
         '{"id": 17, "boundingBox": {"left": 10, "top": 20, "right": 40, "bottom": 60}}',
+        '{"a": "\\"", "b": [NaN, -Infinity, Infinity], "id": 17, "box": [10, 20, 30, 40]}',
         '{"frame": 9, "id": 17, "x": 10, "y": 20, "width": 30, "height": 40}',
     ],
 )
 def test_detectors_forms_mean_the_same(track):
     done = faces(track, "--check")
     assert (done.returncode, done.stdout, done.stderr) == (0, ONE_FACE, "")
+
+
+def test_an_id_that_spells_a_non_number_stays_text():
+    assert faces(GOOD.replace("17", '"NaN"'), "--check").stdout == ONE_FACE.replace("17", "NaN")
 
 
 def test_bare_numbers_can_be_corners():
@@ -59,6 +64,8 @@ def test_time_comes_from_stamps_or_frames_or_lines_and_skips_gaps():
         ('{"id": 1, "box": [1, 2, 3]}', "no box"),
         ('{"id": 1, "box": [1, 2, -3, 4]}', "no box"),
         ('{"id": 1, "box": [1e300, 2, 3, 4]}', "no box"),
+        ('{"id": 1, "box": [NaN, 2, 3, 4]}', "no box"),
+        ("[", "one whole JSON value"),
         ('{"faces": [7]}', "no box"),
         ('{"id": 1.5, "box": [1, 2, 3, 4]}', "neither text nor a whole number"),
         (f'{{"id": "{"x" * 64}", "box": [1, 2, 3, 4]}}', "longer than 63 bytes"),

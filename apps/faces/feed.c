@@ -112,7 +112,7 @@ static void skip(struct feed *feed, const char *problem)
 
 bool feed_next(struct feed *feed)
 {
-	const char *line;
+	char *line;
 	size_t size;
 
 	while ((line = next_line(feed, &size))) {

@@ -155,14 +155,48 @@ static const char *parse_root(struct report *report, json_t *root, bool corners)
 	return problem;
 }
 
-const char *parse_report(struct report *report, const char *line, size_t size,
+/*
+ * Python writes NaN and Infinity, which JSON lacks. As empty strings they are
+ * still no numbers, and cost the frame nothing if their key is ignored.
+ */
+static void quote_non_numbers(char *line)
+{
+	bool quoted = false;
+
+	for (char *at = line; *at; at++) {
+		const char *const *word =
+			ANY_OF("NaN", "Infinity", "-Infinity");
+
+		for (; !quoted && *word; word++) {
+			if (!strncmp(at, *word, strlen(*word))) {
+				memset(at, ' ', strlen(*word));
+				at[0] = at[1] = '"';
+			}
+		}
+		if (*at == '"')
+			quoted = !quoted;
+		else if (*at == '\\' && at[1])
+			at++;
+	}
+}
+
+const char *parse_report(struct report *report, char *line, size_t size,
 			 bool corners)
 {
-	static json_error_t error;
-	json_t *root = json_loadb(line, size, 0, &error);
-	const char *problem =
-		root ? parse_root(report, root, corners) : error.text;
+	static char not_json[2 * JSON_ERROR_TEXT_LENGTH];
+	const char *problem;
+	json_error_t error;
+	json_t *root;
 
+	quote_non_numbers(line);
+	root = json_loadb(line, size, 0, &error);
+	if (!root) {
+		snprintf(not_json, sizeof(not_json),
+			 "a line must be one whole JSON value (%s)",
+			 error.text);
+		return not_json;
+	}
+	problem = parse_root(report, root, corners);
 	json_decref(root);
 	return problem;
 }

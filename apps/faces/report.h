@@ -26,7 +26,7 @@ struct report {
  * With `corners`, four bare numbers are x1, y1, x2, y2. Returns NULL, or what is
  * wrong with the line, which is valid until the next call.
  */
-const char *parse_report(struct report *report, const char *line, size_t size,
+const char *parse_report(struct report *report, char *line, size_t size,
 			 bool corners);
 
 #endif

@@ -2,12 +2,14 @@
 
 import struct
 import unicodedata
+from itertools import product
 from pathlib import Path
 
 import pytest
 from server_support import DEVICE_SECRET
 
 from rushmore import api
+from rushmore.faces import people
 from rushmore.faces.table import MAX_PEOPLE
 
 PLAIN = "id,name,detail\n17,Zoë Lefèvre,Gate 12\n42,Søren,\n"
@@ -34,7 +36,8 @@ def seal(rushmore, content: str | bytes, *options) -> dict[str, list[str]]:
         PLAIN,
         PLAIN.replace("\n", "\r\n").encode("utf-8-sig"),
         PLAIN.replace("\n", "\r").rstrip(),
-        PLAIN.replace(",", "\t").encode("utf-16"),
+        PLAIN.replace(",", "\t"),
+        '"id";"name";"detail"\n"17" ; "Zoë Lefèvre" ;"Gate 12"\n"42";"Søren";""',
         "sep=;\r\n" + PLAIN.replace(",", ";"),
         unicodedata.normalize("NFD", PLAIN),
         "Passengers,,\n,,\n" + PLAIN + ",,\n\n",
@@ -47,11 +50,35 @@ def test_a_table_reads_the_same_however_it_was_saved(rushmore, content):
     assert len(rushmore.said.splitlines()) == 1
 
 
-def test_excels_own_encoding_is_read_with_a_warning_and_another_can_be_named(rushmore):
-    assert seal(rushmore, PLAIN.encode("cp1252")) == LABELS
-    assert "if '17,Zoë Lefèvre,Gate 12' is wrong, give --encoding" in rushmore.said
-    polish = "id,name\n1,Łukasz\n".encode("cp1250")
-    assert seal(rushmore, polish, "--encoding", "cp1250") == {"1": ["Łukasz", ""]}
+@pytest.mark.parametrize(("encoding", "line"), [("cp1252", 2), ("utf-16", 1), ("utf-16-le", 1)])
+def test_another_encoding_is_refused_until_it_is_named(rushmore, encoding, line):
+    Path("people.csv").write_bytes(PLAIN.encode(encoding))
+    said = rushmore.refuses("seal-faces", "people.csv", "-o", "out.rsm")
+    assert f"line {line} is not UTF-8 text" in said and "--encoding" in said
+    assert seal(rushmore, PLAIN.encode(encoding), "--encoding", encoding) == LABELS
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("separator", ",;\t")
+def test_a_stray_quote_in_any_cell_is_refused_with_its_line(rushmore, separator, ending):
+    """Whether the file ends inside it, or another stray one or an inch mark closes it."""
+    table = [["id", "name", "detail", "age"], *([f"{n}", f"P{n}", "Crew", "30"] for n in range(3))]
+    for row, column, closer in product(range(4), range(4), ["{}", '"{}', '{}"']):
+        cells = [list(each) for each in table]
+        cells[row][column] = '"' + cells[row][column]
+        if row < 3:
+            cells[row + 1][column] = closer.format(cells[row + 1][column])
+        Path("people.csv").write_bytes(ending.join(map(separator.join, cells)).encode())
+        with pytest.raises(api.RushmoreError, match=f"^line {row + 1} opens a quote"):
+            people.read(Path("people.csv"), people.Columns(), "UTF-8", [])
+
+
+def test_sound_quotes_are_read(rushmore):
+    content = (
+        'id;name;address\n1;"King,";"1 High St;\nSoho"\n2;"Al ""Bo"" Cy";\n3;Di 5\'2";\n4;"E; F"\n'
+    )
+    names = [name for name, _ in seal(rushmore, content).values()]
+    assert names == ["King,", 'Al "Bo" Cy', "Di 5'2\"", "E; F"]
 
 
 def test_other_columns_are_named_or_left_out(rushmore):
@@ -91,7 +118,11 @@ def test_the_sealed_file_shows_no_name_and_only_a_rough_count(rushmore):
         (PLAIN + "5,King, Ada,Crew\n", [], "line 4 has more cells"),
         (PLAIN + "1.23457E+15,Ada\n", [], "line 4: a spreadsheet has rounded"),
         (PLAIN + "5,李娜\n", [], "line 4: the panel's font has no '李'"),
-        (PLAIN + "5,A\0da\n", [], "line 4: the panel's font has no"),
+        (PLAIN + "5,A\0da\n", [], "line 4 is not UTF-8 text"),
+        (PLAIN + '5,"Ada\n6,Bo\n7,Cy\n', [], "line 4 opens a quote and does not close it"),
+        (PLAIN + '5,"Ada\n6,Bo"\n', [], "line 4 opens a quote that takes in the next line"),
+        pytest.param(PLAIN + '5,"A\n' + "6,Bo\n" * 40_000, [], "line 4 opens", id="long quote"),
+        pytest.param(PLAIN + "5," + "a" * 200_000, [], "line 4 has a cell", id="long cell"),
         (PLAIN + f"5,{'a' * 49}\n", [], "has 49 characters and a label 48"),
         (PLAIN + f"5,{'a' * 17}\n", ["--width", 16], "has 17 characters and a label 16"),
         (PLAIN + f"{'i' * 64},Ada\n", [], "at most 63 bytes"),

@@ -18,7 +18,7 @@ def register(commands: Commands) -> None:
     add("--name", metavar="COLUMN", default="name", help="a label's first line (default: name)")
     add("--detail", metavar="COLUMN", help="its second line (default: detail, if there is one)")
     add("--width", metavar="N", type=int, help="of every label, in characters (default: to fit)")
-    add("--encoding", metavar="NAME", help="the file's, such as cp1250 (default: UTF-8)")
+    add("--encoding", metavar="NAME", default="UTF-8", help="such as cp1252 (default: UTF-8)")
     add("--app", metavar="N", default="faces", help="the app to grant it to (default: faces)")
     add("--device", metavar="ID", default=DEFAULT_DEVICE, help=f"(default: {DEFAULT_DEVICE})")
 

@@ -41,6 +41,10 @@ def _draft(path: Path, mode: int) -> Iterator[tuple[Path, BinaryIO]]:
         descriptor = os.open(draft, os.O_RDWR | os.O_CREAT | os.O_EXCL, mode)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
+    except BaseException:
+        # A signal that came while the file was being made is raised as that call returns.
+        draft.unlink(missing_ok=True)
+        raise
     try:
         with open(descriptor, "r+b") as file:
             yield draft, file

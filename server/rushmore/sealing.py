@@ -17,7 +17,6 @@ from rushmore.progress import progress
 from rushmore.render.layout import PANEL, Size
 from rushmore.render.rendering import Options, Rendering
 from rushmore.sources import open_source
-from rushmore.sources.source import Kind
 
 
 class Outcome(NamedTuple):
@@ -56,12 +55,8 @@ def preview(path: Path, output: Path, options: Options) -> Outcome:
 
 def _largest_header(rendering: Rendering) -> Header:
     """Known without decoding a frame, by taking values that are yet to be measured as deep."""
-    cipher, deep = rendering.cipher, np.dtype(np.uint16)
-    if rendering.source.kind is Kind.MEASURED:
-        form = rendering.options.format or pixels.natural_format(cipher, False, deep)
-    else:
-        form = rendering.format
-    window = pixels.header_window(form, deep, (0, 255))
+    cipher, form = rendering.cipher, rendering.largest_format
+    window = pixels.header_window(form, np.dtype(np.uint16), (0, 255))
     return Header(cipher, form, *rendering.layout.size, len(rendering.numbers), window)
 
 

@@ -110,6 +110,17 @@ def test_a_thousand_frames_take_about_the_memory_of_a_hundred(rushmore, kind):
 
 
 @pytest.mark.long
+@pytest.mark.parametrize("kind", ["dcm", "series"])
+def test_a_ct_of_three_thousand_slices_is_never_held_whole(rushmore, kind):
+    volume = np.broadcast_to(noise(512, 512, dtype=np.uint16) >> 4, (3000, 512, 512))
+    path, start = write_frames(kind, volume), time.monotonic()
+    peak = peak_mib("seal", path, "-o", "out")
+    print(f"{kind}: {peak:.0f} MiB, {time.monotonic() - start:.0f} s")
+    assert Path("out").stat().st_size > volume.nbytes > 10 * peak * 2**20
+    shutil.rmtree(rushmore.folder)
+
+
+@pytest.mark.long
 def test_a_whole_ct_series(rushmore):
     volume = noise(300, 512, 512, dtype=np.uint16) >> 4
     sealed = rushmore.seal(write_frames("series", volume))

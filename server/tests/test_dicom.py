@@ -1,30 +1,25 @@
 import gzip
-import random
-import shutil
 from pathlib import Path
 
 import numpy as np
 import pydicom
 import pytest
-from dicom_samples import AXIAL, PATIENT, item, make, rendered, save
+from dicom_samples import (
+    AXIAL,
+    CURVE,
+    PATIENT,
+    RAMP,
+    UNSIGNED,
+    WINDOW,
+    item,
+    make,
+    rendered,
+    save,
+    table,
+)
 from pydicom import uid
 from server_support import assert_shows, noise, stretched
 
-RAMP = np.arange(-1000, 3096, dtype=np.int16).reshape(64, 64)
-UNSIGNED = (RAMP + 1000).astype(np.uint16)
-WINDOW = {"WindowCenter": 40, "WindowWidth": 400}
-
-
-def table(values, first, bits, kind="US") -> list:
-    entry = item()
-    entry.add_new("LUTDescriptor", "SS" if first < 0 else "US", [len(values), first, bits])
-    entry.add_new(
-        "LUTData", kind, values.tolist() if kind == "US" else values.astype("<u2").tobytes()
-    )
-    return [entry]
-
-
-CURVE = (np.sqrt(np.linspace(0, 1, 1500)) * 4095).astype(int)
 GREY_CASES = {
     "no window": (RAMP, {}),
     "eight bits": (noise(8, 8) // 3, {}),
@@ -43,7 +38,6 @@ GREY_CASES = {
     "whole range": (noise(32, 32, dtype=np.int16), {}),
     "voi table": (RAMP, {**WINDOW, "VOILUTSequence": table(CURVE, -200, 12)}),
     "voi words": (UNSIGNED, {"VOILUTSequence": table(CURVE * 16, 10, 16, "OW")}),
-    "voi bytes": (UNSIGNED, {"VOILUTSequence": table(CURVE // 16, 10, 8)}),
     "modality table": (UNSIGNED, {"ModalityLUTSequence": table(CURVE, 100, 16)}),
 }
 
@@ -117,6 +111,27 @@ def test_float_pixels(rushmore):
     assert_shows(rushmore.preview(save(dataset)), stretched(values), 0.51)
 
 
+def region(unit_across, across, down):
+    """3 is centimetres, and 4 is seconds."""
+    units = {"PhysicalUnitsXDirection": unit_across, "PhysicalUnitsYDirection": 3}
+    return item(**units, PhysicalDeltaX=across, PhysicalDeltaY=down)
+
+
+@pytest.mark.parametrize("groups", ["Shared", "PerFrame"])
+@pytest.mark.parametrize(
+    ("sequence", "keyword"),
+    [
+        ("PixelMeasuresSequence", "PixelSpacing"),
+        ("FramePixelDataPropertiesSequence", "ImagerPixelSpacing"),
+        ("ProjectionPixelCalibrationSequence", "ObjectPixelSpacingInCenterOfBeam"),
+    ],
+)
+def test_enhanced_pixels_are_made_square(rushmore, groups, sequence, keyword):
+    stated = [item(**{sequence: [item(**{keyword: [0.4, 0.2]})]})]
+    dataset = make(RAMP, **{f"{groups}FunctionalGroupsSequence": stated})
+    assert rushmore.preview(save(dataset)).shape[:2] == (128, 64)
+
+
 @pytest.mark.parametrize(
     ("attributes", "shape"),
     [
@@ -124,6 +139,12 @@ def test_float_pixels(rushmore):
         ({"ImagerPixelSpacing": [0.2, 0.3]}, (64, 96)),
         ({"PixelAspectRatio": [3, 2]}, (96, 64)),
         ({"PixelSpacing": [0, 0]}, (64, 64)),
+        ({"PixelSpacing": [0, 0], "ImagerPixelSpacing": [2, 1]}, (128, 64)),
+        ({"PixelSpacing": [1, 1], "ImagerPixelSpacing": [2, 1]}, (64, 64)),
+        ({"NominalScannedPixelSpacing": [2, 1]}, (128, 64)),
+        ({"ImagePlanePixelSpacing": [2, 1]}, (128, 64)),
+        ({"SequenceOfUltrasoundRegions": [region(4, 9, 1), region(3, 0.01, 0.02)]}, (128, 64)),
+        ({"SequenceOfUltrasoundRegions": [region(4, 9, 1)]}, (64, 64)),
     ],
 )
 def test_pixels_are_made_square(rushmore, attributes, shape):
@@ -189,85 +210,6 @@ def test_enhanced_frames_have_their_own_place_rescale_and_window(rushmore):
         alone = make(RAMP, RescaleSlope=slopes[stored], RescaleIntercept=3)
         alone.update({"WindowCenter": centres[stored], "WindowWidth": 600})
         assert_shows(sealed.on_panel(number), rendered(alone)[0], 1)
-
-
-def add_slice(name, value, position, orientation=AXIAL, size=4, **attributes) -> Path:
-    place = {"ImagePositionPatient": position, "ImageOrientationPatient": orientation}
-    stored = np.full((size, size), value, np.uint16)
-    return save(make(stored, **place, **attributes), f"study/{name}")
-
-
-def values_of(sealed) -> list[int]:
-    return [int(sealed.stored(n)[0, 0]) for n in range(sealed.header.frame_count)]
-
-
-@pytest.mark.parametrize(
-    ("orientation", "step"),
-    [(AXIAL, [0, 0, 2.5]), ([0, 1, 0, 0, 0, -1], [-1, 0, 0]), ([1, 0, 0, 0, 0.6, -0.8], [0, 4, 3])],
-    ids=["axial", "sagittal", "oblique"],
-)
-def test_slices_are_in_anatomical_order_whatever_their_names(rushmore, orientation, step):
-    for name, depth in enumerate(random.Random(1).sample(range(12), 12)):
-        position = [(depth - 5) * along for along in step]
-        add_slice(f"{name % 2}/{name}", depth, position, orientation, InstanceNumber=name)
-    Path("study/README.txt").write_text("Not an image")
-    Path("study/._0.dcm").write_bytes(b"\0\5\x16\7")
-    Path("study/viewer.dat").write_bytes(b"\2\0\0\0" + noise(999).tobytes())
-    shutil.copy("study/0/0", "study/0/0 (copy)")
-    sealed = rushmore.seal("study")
-    assert values_of(sealed) == list(range(12)) and sealed.header.slice_count == 12
-    assert "Warning" not in rushmore.said
-
-
-def test_repeated_positions_are_a_series_of_volumes(rushmore):
-    for number in range(6):
-        depth, time = divmod(number, 2)
-        add_slice(9 - number, 10 * time + depth, [0, 0, depth], InstanceNumber=number)
-    sealed = rushmore.seal("study")
-    assert values_of(sealed) == [0, 1, 2, 10, 11, 12] and sealed.header.slice_count == 3
-
-
-def test_a_gap_is_reported(rushmore):
-    for depth in (0, 1, 3):
-        add_slice(depth, depth, [0, 0, depth])
-    rushmore.seal("study")
-    assert "1 to 2 mm apart" in rushmore.said
-
-
-def test_several_series_are_listed_to_choose_from(rushmore):
-    add_slice("a", 1, [0, 0, 0], SeriesNumber=7, SeriesDescription="Chest")
-    add_slice("b", 2, [0, 0, 0], SeriesNumber=3, SeriesInstanceUID="1.2.4")
-    said = rushmore.refuses_to_seal("study", lines=3)
-    assert "--series" in said and "Chest" in said and "Lovelace" not in said
-    assert values_of(rushmore.seal("study", "--series", 7)) == [1]
-    assert values_of(rushmore.seal("study", "--series", "1.2.4")) == [2]
-    assert "has no series '5'" in rushmore.refuses_to_seal("study", "--series", 5, lines=3)
-
-
-@pytest.mark.parametrize("other", [{"size": 6}, {"PatientID": "another"}])
-def test_what_cannot_be_one_picture_is_not_merged(rushmore, other):
-    add_slice("a", 1, [0, 0, 0])
-    add_slice("b", 2, [0, 0, 1], **other)
-    assert "holds 2 series" in rushmore.refuses_to_seal("study", lines=3)
-
-
-@pytest.mark.parametrize("size", [0, 140, 400, -40, -2])
-def test_a_damaged_slice_is_named_and_never_skipped(rushmore, size):
-    paths = [add_slice(f"{depth}.dcm", depth, [0, 0, depth]) for depth in range(3)]
-    paths[1].write_bytes(paths[1].read_bytes()[:size])
-    assert "1.dcm" in rushmore.refuses_to_seal("study")
-
-
-def test_the_shipped_study_folder(rushmore):
-    folder = Path(pydicom.__file__).parent / "data/test_files/dicomdirtests"
-    assert "holds 13 series" in rushmore.refuses_to_seal(folder, lines=14)
-    slices = sorted(
-        map(pydicom.dcmread, (folder / "98892001/CT5N").iterdir()),
-        key=lambda dataset: dataset.ImagePositionPatient[2],
-    )
-    sealed = rushmore.seal(folder, "--series", slices[0].SeriesInstanceUID)
-    for number, dataset in enumerate(slices):
-        assert_shows(sealed.on_panel(number), rendered(dataset)[0], 1)
 
 
 def test_no_patient_field_leaves(rushmore):

@@ -9,7 +9,7 @@ import nibabel
 import numpy as np
 import pydicom
 import pytest
-from dicom_samples import rendered
+from dicom_samples import converted, rendered
 from PIL import Image
 from server_support import assert_shows, stretched
 
@@ -29,10 +29,8 @@ NIFTI = [path for path in FILES if ".nii" in path.suffixes or path.name.startswi
 
 SLOW = ["philips_mprage.dcm.gz"]
 REFUSED = {
-    "JPEG-lossy.dcm": "libjpeg error",
     "JPEG2000-embedded-sequence-delimiter.dcm": "a compressed frame claims",
     "MR_truncated.dcm": "is truncated",
-    "badVR.dcm": "'1A'",
     "meta_missing_tsyntax.dcm": "no Rows",
     "nested_priv_SQ.dcm": "no Rows",
     "nifti1.hdr": "without its .img",
@@ -50,14 +48,26 @@ def read_dicom(path: Path) -> pydicom.Dataset | None:
     return dataset if "PixelData" in dataset else None
 
 
-def dicom_frames(dataset) -> tuple[np.ndarray, float]:
+def dicom_frames(path: Path) -> tuple[np.ndarray, float]:
     """And a pixel's height over its width."""
+    dataset = read_dicom(path)
+    # pydicom's decoder for JPEG is under the GPL, and is not installed.
+    if dataset.file_meta.get("TransferSyntaxUID") in pydicom.uid.JPEGTransferSyntaxes:
+        # Reading each element gives it a VR, which one file lacks against its own word.
+        list(dataset.iterall())
+        dataset.save_as("explicit")
+        dataset = read_dicom(converted(Path("explicit"), "dcmdjpeg"))
+    if path.name == "badVR.dcm":
+        dataset["NumberOfFrames"] = pydicom.DataElement("NumberOfFrames", "IS", 15)
     if groups := dataset.get("PerFrameFunctionalGroupsSequence"):
         dataset = copy.deepcopy(dataset)
         for name in ("PixelValueTransformationSequence", "FrameVOILUTSequence"):
             dataset.update((groups[0].get(name) or [{}])[0])
     down, across = dataset.get("PixelSpacing") or (1, 1)
-    return rendered(dataset), down / across
+    frames = rendered(dataset)
+    if (0x6000, 0x3000) in dataset:
+        frames[:, dataset.overlay_array(0x6000) == 1] = 255
+    return frames, down / across
 
 
 def nifti_frames(path: Path) -> tuple[np.ndarray, float]:
@@ -100,7 +110,7 @@ def test_image(rushmore, path):
     if path.name in REFUSED:
         assert REFUSED[path.name] in rushmore.refuses_to_seal(path, "--fit", "2048x2048")
         return
-    expected, aspect = nifti_frames(path) if path in NIFTI else dicom_frames(read_dicom(path))
+    expected, aspect = nifti_frames(path) if path in NIFTI else dicom_frames(path)
     sealed = rushmore.seal(path, "--fit", "2048x2048")
     assert sealed.header.frame_count == len(expected)
     for number in range(0, len(expected), 1 + len(expected) // 64):

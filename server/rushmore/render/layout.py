@@ -40,7 +40,7 @@ class Layout:
         return Size(max(self.picture.width, band_width), height + height % 2 * self.even_height)
 
     def compose(self, pixels: Pixels, window: Window) -> Pixels:
-        pixels = _resize(pixels, self.picture)
+        pixels = resize(pixels, self.picture)
         if self.size == self.picture:
             return pixels
         width, height = self.size
@@ -83,7 +83,8 @@ def _shrunk(size: Size, room: Size) -> Size:
     return Size(max(1, round(size.width * scale)), max(1, round(size.height * scale)))
 
 
-def _resize(pixels: Pixels, size: Size) -> Pixels:
+def resize(pixels: Pixels, size: Size) -> Pixels:
+    """Takes colour, or grey of any depth."""
     if pixels.shape[:2] == (size.height, size.width):
         return pixels
     if pixels.ndim == 3:

@@ -15,7 +15,7 @@ from rushmore.content.pixels import Pixels, Window
 from rushmore.content.stripes import MAX_DURATION_US
 from rushmore.errors import RushmoreError
 from rushmore.progress import progress
-from rushmore.render import layout, tone
+from rushmore.render import covers, layout, tone
 from rushmore.render.caption import Caption
 from rushmore.render.layout import Size
 from rushmore.sources.source import Colour, Frame, Kind, Selection, Source, Span
@@ -57,8 +57,14 @@ class Rendering:
 
     @cached_property
     def format(self) -> Format:
-        colour = self.source.kind is Kind.COLOUR
-        return self.options.format or pixels.natural_format(self.cipher, colour, self._dtype)
+        """For grey values, finding it decodes every frame."""
+        return self.options.format or self._natural_format(self._dtype)
+
+    @property
+    def largest_format(self) -> Format:
+        """Bounds the sealed size from headers alone, by taking unmeasured values to be deep."""
+        dtype = np.dtype(np.uint16 if self._is_measured else np.uint8)
+        return self.options.format or self._natural_format(dtype)
 
     @property
     def window(self) -> Window:
@@ -67,8 +73,7 @@ class Rendering:
     def frames(self) -> Iterator[tuple[bytes, int]]:
         """Each plain frame, and how many microseconds it stays up."""
         for frame in self.source.frames(self.numbers):
-            shown = self._tone.codes(frame) if self._tone else self._opaque(frame.pixels)
-            composed = self.layout.compose(shown, self._window)
+            composed = self.layout.compose(self._picture(frame), self._window)
             plain = pixels.encode(composed, self._window, self.format, dither=self.options.dither)
             yield plain, self._duration_us(frame)
 
@@ -88,7 +93,7 @@ class Rendering:
 
     @cached_property
     def _tone(self) -> tone.Tone | None:
-        if self.source.kind is not Kind.MEASURED and not self.options.window:
+        if not self._is_measured:
             return None
         count = self.source.count
         frames = progress(self.source.frames(range(count)), count, "Measuring values")
@@ -96,11 +101,30 @@ class Rendering:
 
     @cached_property
     def _window(self) -> Window:
-        return self._tone.window if self._tone else (0, 255)
+        return self._tone.window if self._tone and not self.source.tinted else (0, 255)
 
     @property
     def _dtype(self) -> np.dtype[Any]:
-        return self._tone.dtype if self._tone else np.dtype(np.uint8)
+        return self._tone.dtype if self._tone and not self.source.tinted else np.dtype(np.uint8)
+
+    @property
+    def _is_measured(self) -> bool:
+        return self.source.kind is Kind.MEASURED or self.options.window is not None
+
+    def _natural_format(self, dtype: np.dtype[Any]) -> Format:
+        colour = self.source.kind is Kind.COLOUR or self.source.tinted
+        return pixels.natural_format(self.cipher, colour, dtype)
+
+    def _picture(self, frame: Frame) -> Pixels:
+        if self._tone is None:
+            picture = self._opaque(frame.pixels)
+        elif self.source.tinted:
+            picture = np.dstack([pixels.levels(self._tone.codes(frame), self._tone.window)] * 3)
+        else:
+            picture = self._tone.codes(frame)
+        if frame.cover:
+            return covers.apply(frame.cover, picture, self._window, self.layout.picture)
+        return picture
 
     def _opaque(self, picture: Pixels) -> Pixels:
         if picture.shape[2:] != (4,):

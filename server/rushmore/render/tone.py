@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from rushmore.content.pixels import Pixels, Window
+from rushmore.errors import RushmoreError
 from rushmore.sources.source import Frame, Span
 
 _TOP_CODE = 0xFFFF
@@ -16,11 +17,34 @@ _MAX_WINDOWS_KEPT = 64
 
 
 @dataclass(frozen=True)
+class View:
+    """The values that span black to white in every frame, and where they came from."""
+
+    span: Span | None
+    chosen: bool = False
+    # The span is of a curve's output, and says nothing of the values themselves.
+    curved: bool = False
+
+    def values(self, frame: Frame) -> Pixels:
+        """A frame with a window of its own is shifted and stretched to look right in the span."""
+        if self.chosen:
+            return frame.pixels
+        values = frame.curve(frame.pixels) if frame.curve else frame.pixels
+        own = frame.window
+        if own is None and self.curved:
+            own = _data_window(*_range(_visible(values, frame)), _TOP_CODE)
+        if self.span is None or own is None or own == self.span:
+            return values
+        stretch = (self.span[1] - self.span[0]) / (own[1] - own[0])
+        return (values.astype(np.float64) - own[0]) * stretch + self.span[0]
+
+
+@dataclass(frozen=True)
 class Tone:
     """code = (value - origin) * gain, counted down from `top` if inverted."""
 
     shown: Span
-    chosen: bool
+    view: View
     origin: float
     gain: float
     top: int
@@ -33,15 +57,22 @@ class Tone:
         return low, high
 
     def codes(self, frame: Frame) -> Pixels:
-        return self._encode(_values(frame, self.shown, self.chosen))
+        return self._encode(self.view.values(frame))
 
     def _encode(self, values: Pixels) -> Pixels:
-        scaled = (values.astype(np.float64) - self.origin) * self.gain
+        # In place, because this is most of the work of sealing a scan.
+        scaled = values.astype(np.float64)
+        scaled -= self.origin
+        scaled *= self.gain
         if self.inverted:
-            scaled = self.top - scaled
-        return np.asarray(np.rint(np.nan_to_num(scaled).clip(0, self.top)), self.dtype)
+            np.subtract(self.top, scaled, out=scaled)
+        # Unlike clip, fmax also turns NaN into black.
+        np.minimum(np.fmax(scaled, 0, out=scaled), self.top, out=scaled)
+        return np.asarray(np.rint(scaled, out=scaled), self.dtype)
 
     def describe(self) -> str:
+        if self.view.curved:
+            return "Values are shown through the file's own curve; --window replaces it."
         low, high = self.shown
         ends = (
             "White is {:g} and black is {:g}"
@@ -53,32 +84,34 @@ class Tone:
 
 def survey(frames: Iterable[Frame], chosen: Span | None, inverted: bool) -> Tone:
     """The window is the chosen one, else the file's, else the range of all the frames."""
-    shown, low, high, whole, narrow = chosen, math.inf, -math.inf, True, True
+    view = View(chosen, chosen is not None)
+    low, high, whole, narrow = math.inf, -math.inf, True, True
     for frame in frames:
-        shown = shown or frame.window
-        values = _values(frame, shown, chosen is not None)
+        if view.span is None and frame.window:
+            view = View(frame.window, curved=frame.curve is not None)
+        values = _visible(view.values(frame), frame)
         narrow = narrow and values.itemsize == 1
-        if values.dtype.kind == "f":
-            values = values[np.isfinite(values)]
-            whole = whole and bool((values == np.rint(values)).all())
-        if values.size:
-            low, high = min(low, float(values.min())), max(high, float(values.max()))
-    shown = shown or _data_window(low, high, 0xFF if narrow else _TOP_CODE)
+        whole = whole and (values.dtype.kind != "f" or bool((values == np.rint(values)).all()))
+        least, most = _range(values)
+        low, high = min(low, least), max(high, most)
+    shown = view.span or _data_window(low, high, 0xFF if narrow else _TOP_CODE)
+    if not 1e-290 < shown[1] - shown[0] < 1e290:
+        raise RushmoreError("has a range of values too wide or too narrow to show; give --window")
     low, high = min(low, shown[0]), max(high, shown[1])
     origin, gain, top = _exact(low, high, shown) if whole else _squeezed(low, high, shown)
     dtype = np.dtype("u1" if narrow and top <= 0xFF else "u2")
-    return Tone(shown, chosen is not None, origin, gain, top, inverted, dtype)
+    return Tone(shown, view, origin, gain, top, inverted, dtype)
 
 
-def _values(frame: Frame, shown: Span | None, chosen: bool) -> Pixels:
-    """A frame with a window of its own is shifted and stretched to look right in `shown`."""
-    if chosen:
-        return frame.pixels
-    values = frame.curve(frame.pixels) if frame.curve else frame.pixels
-    if shown is None or frame.window is None or frame.window == shown:
-        return values
-    low, high = frame.window
-    return (values.astype(np.float64) - low) * ((shown[1] - shown[0]) / (high - low)) + shown[0]
+def _visible(values: Pixels, frame: Frame) -> Pixels:
+    """Padding, and whatever else is covered, has no say in the window."""
+    if frame.cover:
+        values = values[~frame.cover.where]
+    return values[np.isfinite(values)] if values.dtype.kind == "f" else values
+
+
+def _range(values: Pixels) -> Span:
+    return (float(values.min()), float(values.max())) if values.size else (math.inf, -math.inf)
 
 
 def _data_window(low: float, high: float, white: int) -> Span:

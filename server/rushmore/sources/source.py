@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import TypeAlias
 
+import numpy as np
+
 from rushmore.content.pixels import Pixels
 from rushmore.errors import RushmoreError
 
@@ -28,6 +30,26 @@ class Selection:
     orientation: str | None = None
 
 
+class Cover:
+    """What shows in place of some of a frame's pixels, whatever the window.
+
+    It is false while it covers nothing.
+    """
+
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        self.where = np.zeros(shape, bool)
+        self.colours = np.zeros((*shape, 3), np.uint8)
+
+    def __bool__(self) -> bool:
+        return bool(self.where.any())
+
+    def paint(self, where: Pixels | None, colour: int | Pixels) -> None:
+        """Takes a grey from 0 to 255, or RGB for each pixel painted."""
+        if where is not None:
+            self.where |= where
+            self.colours[where] = colour
+
+
 @dataclass(frozen=True)
 class Frame:
     pixels: Pixels
@@ -35,6 +57,7 @@ class Frame:
     # The values that the file shows as black and white, after `curve` if it has one.
     window: Span | None = None
     curve: Callable[[Pixels], Pixels] | None = None
+    cover: Cover | None = None
 
 
 @dataclass(frozen=True)
@@ -49,6 +72,8 @@ class Source:
     aspect: float = 1.0
     # The lowest value is white.
     inverted: bool = False
+    # Its measured values are grey, but their covers are in colour.
+    tinted: bool = False
     # What the user should know about how the file was read.
     notes: list[str] = field(default_factory=list)
 

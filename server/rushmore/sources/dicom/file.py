@@ -1,171 +1,108 @@
-"""One DICOM file: its attributes and its decoded frames."""
+"""One DICOM file: its attributes and its stored frames."""
 
-import math
+import io
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
 
 import pydicom
 from pydicom import filereader, uid
-from pydicom.dataset import Dataset, FileDataset
-from pydicom.encaps import generate_frames
-from pydicom.multival import MultiValue
-from pydicom.pixels.utils import get_expected_length, iter_pixels, pixel_array
 
-from rushmore.content.header import MAX_FRAMES
-from rushmore.content.pixels import Pixels
 from rushmore.errors import RushmoreError
 from rushmore.sources import stream
-from rushmore.sources.dicom import codestream
-from rushmore.sources.source import check_size
+from rushmore.sources.dicom import pixel_data
+from rushmore.sources.dicom.attributes import Attributes
+from rushmore.sources.dicom.pixel_data import Compressed, Native, Stored
 
 # For the rare encodings that can only be read whole.
 MAX_EXPANDED_SIZE = 1 << 30
 
-_ITEM_HEADER_SIZE = 8
-_CODESTREAM_SYNTAXES = {
-    *uid.JPEGTransferSyntaxes,
-    *uid.JPEGLSTransferSyntaxes,
-    *uid.JPEG2000TransferSyntaxes,
-}
-_FUNCTIONAL_GROUPS = (
-    "FrameContentSequence",
-    "FrameVOILUTSequence",
-    "PixelMeasuresSequence",
-    "PixelValueTransformationSequence",
-    "PlaneOrientationSequence",
-    "PlanePositionSequence",
-)
-_BY_ENCODING: dict[tuple[bool | None, bool | None], uid.UID] = {
-    (True, True): uid.ImplicitVRLittleEndian,
-    (False, True): uid.ExplicitVRLittleEndian,
-    (False, False): uid.ExplicitVRBigEndian,
-}
-
-
-def numbers(attributes: Dataset, keyword: str) -> list[float]:
-    """An optional attribute's values; none if it is absent, empty or not numbers."""
-    try:
-        value = attributes.get(keyword)
-        values = [float(v) for v in (value if isinstance(value, MultiValue | list) else [value])]
-    except (TypeError, ValueError):
-        return []
-    return values if all(map(math.isfinite, values)) else []
-
-
-def number(attributes: Dataset, keyword: str, default: float = 0) -> float:
-    return (numbers(attributes, keyword) or [default])[0]
-
 
 class DicomFile:
+    """Making one reads the header and no pixels."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
-        size = stream.expanded_size(path, MAX_EXPANDED_SIZE)
-        with stream.open_stream(path) as file:
-            self._deflated = _check_deflated(file)
-            file.seek(0)
-            self.header = _read(file, stop_before_pixels=not self._deflated)
-            self._pixel_offset = file.tell()
-        self._pixel_bytes = len(self.header.get("PixelData") or b"") or size - self._pixel_offset
-        self.has_pixels = self._pixel_bytes > 0
-        self._codestreams_checked = False
+        self._expanded = _expanded(path)
+        with self._open() as file:
+            dataset, deflated = _read_header(file)
+            header_end = file.tell()
+        if deflated and dataset.buffer:
+            header_end = dataset.buffer.tell()
+            dataset.buffer.seek(0)
+            self._expanded = dataset.buffer.read(-1)
+        implicit_vr, little_endian = map(bool, dataset.original_encoding)
+        self.header = Attributes((dataset, dataset.file_meta), {}, implicit_vr, little_endian)
+        with self._open() as file:
+            size = file.seek(0, io.SEEK_END)
+            file.seek(header_end)
+            self._element = pixel_data.find_element(file, little_endian, size)
 
     @property
-    def should_have_pixels(self) -> bool:
-        classes = (
-            self.header.get("SOPClassUID"),
-            self.header.file_meta.get("MediaStorageSOPClassUID"),
-        )
-        is_image = any("Image Storage" in uid.UID(str(stated or "")).name for stated in classes)
-        return is_image or not self.header
+    def is_image(self) -> bool:
+        """Whether it has pixels, or may have lost them. Only a file that says so is no image."""
+        if self._element or "BitsAllocated" in self.header:
+            return True
+        keywords = "SOPClassUID", "MediaStorageSOPClassUID"
+        classes = [uid.UID(self.header.text(keyword)) for keyword in keywords]
+        if any("Image Storage" in stated.name for stated in classes):
+            return True
+        # A maker's own class has no name, but a header that is whole goes on to its series.
+        named = any(stated.type == "SOP Class" for stated in classes)
+        return not named and "SeriesInstanceUID" not in self.header
 
-    def check(self) -> None:
-        if not self.has_pixels:
+    @cached_property
+    def pixels(self) -> Native | Compressed:
+        """The frames' number and form. It refuses a file whose frames are not all there."""
+        if self._element is None:
             raise RushmoreError(self._why_no_pixels())
-        for keyword in ("Rows", "Columns", "BitsAllocated", "PhotometricInterpretation"):
-            if not self.header.get(keyword):
-                raise RushmoreError(f"is damaged: it has pixels but no {keyword}; export it again")
-        check_size(self.header.Columns, self.header.Rows)
-        if not 1 <= self.frame_count <= MAX_FRAMES:
-            raise RushmoreError(f"claims {self.frame_count:,} frames; the limit is {MAX_FRAMES:,}")
-        if self.header.file_meta.TransferSyntaxUID in uid.MPEGTransferSyntaxes:
+        syntax = self.header.text("TransferSyntaxUID")
+        if syntax in uid.MPEGTransferSyntaxes:
             raise RushmoreError("holds MPEG or HEVC video; export it as uncompressed frames")
-        if self._pixel_bytes < self._least_pixel_bytes():
-            raise RushmoreError("is truncated: part of its pixel data is missing; copy it again")
+        compressed = bool(syntax) and syntax not in uid.UncompressedTransferSyntaxes
+        with self._open() as file:
+            return pixel_data.open_frames(file, self._element, self.header, compressed)
 
-    def _least_pixel_bytes(self) -> int:
-        if self.header.file_meta.TransferSyntaxUID in uid.UncompressedTransferSyntaxes:
-            return get_expected_length(self.header)
-        return self.frame_count * _ITEM_HEADER_SIZE
+    def read(self, frames: Iterable[int]) -> Iterator[Stored]:
+        """Those frames, one at a time."""
+        with self._open() as file:
+            yield from (self.pixels.read(file, frame) for frame in frames)
+
+    def _open(self) -> BinaryIO:
+        return self.path.open("rb") if self._expanded is None else io.BytesIO(self._expanded)
 
     def _why_no_pixels(self) -> str:
         if "DirectoryRecordSequence" in self.header:
             return "is a DICOMDIR index, with no image; give the folder that holds it"
-        if self.should_have_pixels:
+        if self.is_image:
             return "is truncated or stripped: it has no pixel data; copy or export it again"
         return "is DICOM with no image in it, such as a report, a plan or a waveform; give an image"
 
-    @property
-    def frame_count(self) -> int:
-        return int(self.header.get("NumberOfFrames") or 1)
 
-    def attributes(self, frame: int) -> Dataset:
-        """The header, overlaid with what an enhanced file says of one frame."""
-        shared = self.header.get("SharedFunctionalGroupsSequence") or []
-        own = self.header.get("PerFrameFunctionalGroupsSequence") or []
-        if not shared and not own:
-            return self.header
-        merged = Dataset(dict(self.header.items()))
-        merged.file_meta = self.header.file_meta
-        for groups in [*shared[:1], *own[frame : frame + 1]]:
-            for keyword in _FUNCTIONAL_GROUPS:
-                for item in (groups.get(keyword) or [])[:1]:
-                    for element in item:
-                        merged.add(element)
-        return merged
-
-    def decode(self, frames: Sequence[int]) -> Iterator[Pixels]:
-        """Stored values, but for YBR, which pydicom turns into RGB."""
-        with stream.open_stream(self.path) as file:
-            if self.header.file_meta.TransferSyntaxUID in _CODESTREAM_SYNTAXES:
-                self._check_codestreams(file)
-                file.seek(0)
-            if self._can_stream():
-                # Compressed frames with no table of offsets are quick to reach only in order.
-                whole = list(frames) == list(range(self.frame_count))
-                yield from iter_pixels(file, indices=None if whole else frames)
-            else:
-                dataset = self.header if self._deflated else _read(file, stop_before_pixels=False)
-                yield from (pixel_array(dataset, index=frame) for frame in frames)
-
-    def _check_codestreams(self, file: BinaryIO) -> None:
-        if self._codestreams_checked:
-            return
-        file.seek(self._pixel_offset)
-        has_vr = file.read(8)[4:6].isalpha()
-        file.read(4 if has_vr else 0)
-        for frame in generate_frames(file, number_of_frames=self.frame_count):
-            codestream.check(frame, self.header.Columns, self.header.Rows)
-        self._codestreams_checked = True
-
-    def _can_stream(self) -> bool:
-        """pydicom needs a well-formed file of whole little-endian bytes, and seeks in it."""
-        return (
-            self.frame_count > 1
-            and not self._deflated
-            and not stream.is_compressed(self.path)
-            and self.header.preamble is not None
-            and self.header.BitsAllocated > 1
-            and self.header.file_meta.TransferSyntaxUID != uid.ExplicitVRBigEndian
-        )
+def _expanded(path: Path) -> bytes | None:
+    """Frames are read in any order, and each seek back would expand the file again."""
+    if not stream.is_compressed(path):
+        return None
+    size = stream.expanded_size(path, MAX_EXPANDED_SIZE)
+    with stream.open_stream(path) as file:
+        return file.read(size)
 
 
-def _read(file: BinaryIO, *, stop_before_pixels: bool) -> FileDataset:
-    dataset = pydicom.dcmread(file, force=True, stop_before_pixels=stop_before_pixels)
-    if not dataset.file_meta.get("TransferSyntaxUID"):
-        dataset.file_meta.TransferSyntaxUID = _BY_ENCODING[dataset.original_encoding]
-    return dataset
+def _read_header(file: BinaryIO) -> tuple[pydicom.FileDataset, bool]:
+    """And whether the file is deflated."""
+    try:
+        deflated = _check_deflated(file)
+        file.seek(0)
+        return pydicom.dcmread(file, force=True, stop_before_pixels=True), deflated
+    except (RushmoreError, MemoryError):
+        raise
+    # pydicom fails in many ways, and its messages quote the header, which names the patient.
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno:
+            raise
+        raise RushmoreError("is damaged: its header cannot be read; copy it again") from None
 
 
 def _check_deflated(file: BinaryIO) -> bool:

@@ -10,9 +10,10 @@ from pathlib import Path
 from rushmore.errors import RushmoreError, about
 from rushmore.progress import progress
 from rushmore.sources import sniff, stream
-from rushmore.sources.dicom import frames
-from rushmore.sources.dicom.file import DicomFile, number
+from rushmore.sources.dicom.file import DicomFile
+from rushmore.sources.dicom.form import form_of
 from rushmore.sources.dicom.order import Place, places_in
+from rushmore.sources.dicom.patients import OnePatient
 from rushmore.sources.source import decoding
 
 MAX_FILES = 200_000
@@ -24,17 +25,22 @@ class Series:
     number: int
     description: str
     places: list[Place] = field(default_factory=list)
+    # Each with the first file that gave it.
+    warnings: dict[str, Path] = field(default_factory=dict)
     _first_copy: dict[object, Path] = field(default_factory=dict)
 
     def add(self, file: DicomFile) -> None:
         places = places_in(file)
-        identity = (str(file.header.get("SOPInstanceUID")), places[0].position, places[0].time)
+        identity = (file.header.text("SOPInstanceUID"), places[0].position, places[0].time)
         first = self._first_copy.setdefault(identity, file.path)
         if first == file.path or not filecmp.cmp(first, file.path, shallow=False):
             self.places += places
+        for text in file.header.warnings:
+            self.warnings.setdefault(text, file.path)
 
 
-def choose_series(folder: Path, wanted: str | None) -> list[Place]:
+def choose_series(folder: Path, wanted: str | None) -> Series:
+    """Refuses a folder of several patients, whichever series is wanted."""
     found, faults = _scan(folder)
     if not found:
         raise next(iter(faults.values()), RushmoreError("holds no DICOM image; give one file"))
@@ -42,12 +48,13 @@ def choose_series(folder: Path, wanted: str | None) -> list[Place]:
     # A slice is never dropped in silence, nor a damaged file that might be one.
     if fault := faults.get(series.uid) or faults.get(""):
         raise fault
-    return series.places
+    return series
 
 
 def _scan(folder: Path) -> tuple[list[Series], dict[str, RushmoreError]]:
     found: dict[object, Series] = {}
     faults: dict[str, RushmoreError] = {}
+    patient = OnePatient()
     paths = list(_walk(folder))
     for path in progress(paths, len(paths), "Reading headers"):
         start, uid = _start(path), ""
@@ -58,13 +65,14 @@ def _scan(folder: Path) -> tuple[list[Series], dict[str, RushmoreError]]:
                 if not sniff.is_dicom(start):
                     raise RushmoreError("is empty or is not DICOM; copy it again, or move it away")
                 file = DicomFile(path)
-                uid = str(file.header.get("SeriesInstanceUID") or "")
-                if file.has_pixels or file.should_have_pixels:
-                    file.check()
-                    found.setdefault(_key(file), _describe(file, uid)).add(file)
+                uid = file.header.text("SeriesInstanceUID")
+                if is_image := file.is_image:
+                    found.setdefault(_key(file, uid), _describe(file, uid)).add(file)
         except RushmoreError as error:
             if certain or uid:
                 faults.setdefault(uid, error)
+        else:
+            patient.admit(path.relative_to(folder), file.header, is_image)
     return list(found.values()), faults
 
 
@@ -93,19 +101,17 @@ def _start(path: Path) -> bytes:
         return file.read(132)
 
 
-def _key(file: DicomFile) -> object:
+def _key(file: DicomFile, uid: str) -> object:
     """Images that cannot be frames of one picture, such as a localiser, are a series apart."""
-    attributes = file.attributes(0)
-    identity = [str(attributes.get(keyword)) for keyword in ("PatientID", "SeriesInstanceUID")]
-    shape = (attributes.Columns, attributes.Rows, round(frames.aspect(attributes), 3))
-    return (*identity, *shape, frames.kind(attributes), frames.is_inverted(attributes))
+    form = form_of(file)
+    return uid, file.header.text("StudyInstanceUID"), form._replace(aspect=round(form.aspect, 3))
 
 
 def _describe(file: DicomFile, uid: str) -> Series:
-    header = file.header
-    words = [header.get("Modality"), header.get("SeriesDescription")]
-    text = " ".join(str(word) for word in [f"{header.Columns}x{header.Rows}", *words] if word)
-    return Series(uid, int(number(header, "SeriesNumber")), text)
+    header, encoding = file.header, file.pixels.encoding
+    size = f"{encoding.width}x{encoding.height}"
+    words = [size, header.text("Modality"), header.text("SeriesDescription")]
+    return Series(uid, int(header.number("SeriesNumber")), " ".join(filter(None, words)))
 
 
 def _labelled(found: list[Series]) -> dict[str, Series]:

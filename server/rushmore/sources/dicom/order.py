@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rushmore.sources.dicom.file import DicomFile, number, numbers
+from rushmore.sources.dicom.file import DicomFile
 
 _SAME_PLACE_MM = 0.01
 _SAME_DIRECTION = 0.01
@@ -30,23 +30,23 @@ class Order(NamedTuple):
 
 
 def places_in(file: DicomFile) -> list[Place]:
+    """Refuses a file whose frames are not all there."""
     if "PerFrameFunctionalGroupsSequence" in file.header:
-        return [_place(file, frame) for frame in range(file.frame_count)]
+        return [_place(file, frame) for frame in range(file.pixels.count)]
     first = _place(file, 0)
-    return [first._replace(frame=frame) for frame in range(file.frame_count)]
+    return [first._replace(frame=frame) for frame in range(file.pixels.count)]
 
 
 def _place(file: DicomFile, frame: int) -> Place:
-    attributes = file.attributes(frame)
-    phase = number(attributes, "TemporalPositionIndex") or number(
-        attributes, "TemporalPositionIdentifier"
-    )
+    attributes = file.header.of_frame(frame)
+    phase = attributes.number("TemporalPositionIndex")
+    phase = phase or attributes.number("TemporalPositionIdentifier")
     return Place(
         file.path,
         frame,
-        tuple(numbers(attributes, "ImagePositionPatient")),
-        tuple(numbers(attributes, "ImageOrientationPatient")),
-        (phase, number(attributes, "InstanceNumber")),
+        tuple(attributes.numbers("ImagePositionPatient", 3)),
+        tuple(attributes.numbers("ImageOrientationPatient", 6)),
+        (phase, attributes.number("InstanceNumber")),
     )
 
 

@@ -1,56 +1,82 @@
 """A DICOM file or series as a source of frames."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 
-from rushmore.errors import RushmoreError, about
-from rushmore.sources.dicom import frames
+from rushmore.errors import about
+from rushmore.sources.dicom import pipeline, spacing, timing
 from rushmore.sources.dicom.file import DicomFile
 from rushmore.sources.dicom.folder import choose_series
+from rushmore.sources.dicom.form import form_of
 from rushmore.sources.dicom.order import Place, arrange, places_in
 from rushmore.sources.source import Frame, Source, decoding
 
-_OVERLAY_GROUPS = range(0x6000, 0x6020, 2)
-
 
 def open_dicom(path: Path, series: str | None) -> Source:
-    # An enhanced file's header is slow to parse, and is needed for each pass.
-    load = lru_cache(maxsize=1)(DicomFile)
-    order = arrange(choose_series(path, series) if path.is_dir() else _places_of_one(load(path)))
-    attributes = load(order.places[0].path).attributes(order.places[0].frame)
-    if any((group, 0x3000) in attributes for group in _OVERLAY_GROUPS):
-        order.notes.append("The file's overlay planes are not drawn.")
+    """Reads the headers of a file, or of a folder's files, and no pixels."""
+    reader = _Reader(path)
+    if path.is_dir():
+        chosen = choose_series(path, series)
+        places = chosen.places
+        for text, file in chosen.warnings.items():
+            reader.warn(text, file)
+    else:
+        places = places_in(reader.load(path))
+    order = arrange(places)
+    reader.notes[:0] = order.notes
+    form = form_of(reader.load(order.places[0].path), order.places[0].frame)
     return Source(
-        frames.kind(attributes),
-        attributes.Columns,
-        attributes.Rows,
+        form.kind,
+        form.width,
+        form.height,
         len(order.places),
-        lambda numbers: _read(path, load, order.places[numbers.start : numbers.stop]),
+        lambda numbers: reader.read(order.places[numbers.start : numbers.stop], form.aspect),
         slices=order.slices,
-        aspect=frames.aspect(attributes),
-        inverted=frames.is_inverted(attributes),
-        notes=order.notes,
+        aspect=form.aspect,
+        inverted=form.inverted,
+        tinted=form.tinted,
+        notes=reader.notes,
     )
 
 
-def _places_of_one(file: DicomFile) -> list[Place]:
-    file.check()
-    return places_in(file)
+class _Reader:
+    """Reads frames, and gathers the warnings of their files."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._warned: set[str] = set()
+        self.notes: list[str] = []
+        # An enhanced file's header is slow to parse, and is needed for each pass.
+        self.load = lru_cache(maxsize=1)(DicomFile)
+
+    def warn(self, text: str, path: Path) -> None:
+        if text not in self._warned:
+            self._warned.add(text)
+            where = "" if path == self._root else f" (first in {path.relative_to(self._root)})"
+            self.notes.append(f"Warning: {text}{where}.")
+
+    def read(self, places: list[Place], aspect: float) -> Iterator[Frame]:
+        for path, run in groupby(places, lambda place: place.path):
+            named = nullcontext() if path == self._root else about(path.relative_to(self._root))
+            with named, decoding():
+                file = self.load(path)
+                for frame in _frames(file, [place.frame for place in run], aspect):
+                    for text in file.header.warnings:
+                        self.warn(text, path)
+                    yield frame
 
 
-def _read(root: Path, load: Callable[[Path], DicomFile], places: list[Place]) -> Iterator[Frame]:
-    for path, run in groupby(places, lambda place: place.path):
-        with nullcontext() if path == root else about(path.relative_to(root)), decoding():
-            yield from _read_file(load(path), [place.frame for place in run])
-
-
-def _read_file(file: DicomFile, indices: list[int]) -> Iterator[Frame]:
-    decoded = file.decode(indices)
-    for index in indices:
-        stored = next(decoded, None)
-        if stored is None:
-            raise RushmoreError(f"is truncated: it ends before frame {index}; copy it again")
-        yield frames.interpret(stored, file.attributes(index), index)
+def _frames(file: DicomFile, indices: list[int], aspect: float) -> Iterator[Frame]:
+    durations = timing.durations_us(file.header)
+    if file.header.term("RecommendedViewingMode") == "SUB":
+        file.header.warn("the file recommends subtracting a mask frame, which is not done")
+    for index, stored in zip(indices, file.read(indices), strict=True):
+        attributes = file.header.of_frame(index)
+        if abs(spacing.aspect(attributes) / aspect - 1) > 0.01:
+            attributes.warn("the frames' pixels differ in shape, so the first frame's is used")
+        frame = pipeline.interpret(stored, attributes, index)
+        yield replace(frame, duration_us=durations[min(index, len(durations) - 1)])

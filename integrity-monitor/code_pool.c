@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * The only memory besides kernel text that the normal world executes. A copy
- * is written once, while nothing maps it, and judged after that: nothing that
- * happens to its source can change what was judged.
+ * The only memory besides kernel text that Linux could execute with privilege.
+ * A copy is written once, while nothing maps it, and judged after that: nothing
+ * that happens to its source can change what was judged.
  */
 #include "code_pool.h"
 

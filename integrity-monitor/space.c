@@ -33,24 +33,52 @@ static bool is_user_space(uint32_t space)
 	return space && space < RM_SPACES;
 }
 
+static bool is_user_only(uint32_t space)
+{
+	return space - RM_FIRST_USER_ONLY < RM_USER_ONLY_SPACES;
+}
+
 uint32_t im_current_space(void)
 {
 	return current_spaces[hal_core()];
 }
 
 /* The normal world's walker is idle here, so it never sees the two disagree. */
-uint32_t im_switch(uint32_t space)
+static void load(uint32_t space)
 {
-	if (space >= RM_SPACES)
-		return RM_INVALID;
-
-	current_spaces[hal_core()] = space;
 	hal_dsb();
 	hal_write_contextidr(space);
 	hal_write_ttbr0(USER_L1(space) | TTBR_CACHED);
 	hal_write_bpiall(0);
 	hal_isb();
+}
+
+uint32_t im_switch(uint32_t space)
+{
+	if (space >= RM_SPACES)
+		return RM_INVALID;
+	if (is_user_only(space) && RM_DEFENDS(user_only))
+		return RM_DENIED;
+
+	current_spaces[hal_core()] = space;
+	load(space);
 	return RM_OK;
+}
+
+uint32_t im_load_user_only(uint32_t space)
+{
+	if (!is_user_only(space))
+		return RM_INVALID;
+	if (spaces[im_current_space()].image)
+		return RM_DENIED;
+
+	load(space);
+	return RM_OK;
+}
+
+void im_reload_current(void)
+{
+	load(im_current_space());
 }
 
 void im_load_tables(void)
@@ -107,9 +135,17 @@ static uint32_t choose_copy(uint32_t access, uint32_t *entry)
 	return RM_OK;
 }
 
+static uint32_t choose_original(uint32_t *entry)
+{
+	if (im_classify(*entry & PAGE_FRAME) != IM_FRAME_RAM)
+		return RM_DENIED;
+	*entry &= ~PAGE_NEVER_EXECUTE;
+	return RM_OK;
+}
+
 /* Turns the checked descriptor in `entry` into the one to use. */
-static uint32_t choose(const struct im_image *image, uint32_t address,
-		       uint32_t access, uint32_t *entry)
+static uint32_t choose(uint32_t space, const struct im_image *image,
+		       uint32_t address, uint32_t access, uint32_t *entry)
 {
 	if (image && RM_DEFENDS(lock)) {
 		for (unsigned int i = 0; i < image->region_count; i++) {
@@ -125,7 +161,10 @@ static uint32_t choose(const struct im_image *image, uint32_t address,
 	}
 	if (!(access & RM_ACCESS_EXECUTE))
 		return RM_OK;
-	return address < RM_USER_END ? choose_copy(access, entry) : RM_DENIED;
+	if (address >= RM_USER_END)
+		return RM_DENIED;
+	return is_user_only(space) ? choose_original(entry) :
+				     choose_copy(access, entry);
 }
 
 uint32_t im_map(uint32_t space, uint32_t address, uint32_t descriptor,
@@ -156,7 +195,7 @@ uint32_t im_map(uint32_t space, uint32_t address, uint32_t descriptor,
 	/* Break before make, and before the old page's copy can be evicted. */
 	if (im_tables_get(space, address))
 		im_tables_drop(space, address, address);
-	result = choose(image, address, access, &entry);
+	result = choose(space, image, address, access, &entry);
 	if (result == RM_OK)
 		im_tables_set(space, address, entry);
 	return result;

@@ -16,6 +16,8 @@
 
 #ifndef RM_HOST
 _Static_assert(offsetof(struct mon_core, thread) == MON_CORE_THREAD &&
+		       offsetof(struct mon_core, user_only) ==
+			       MON_CORE_USER_ONLY &&
 		       sizeof(struct mon_core) + MON_STACK_SIZE <=
 			       1 << MON_BLOCK_SHIFT,
 	       "entry.S knows this layout");
@@ -71,8 +73,11 @@ static void log_refusal(uint32_t index, uint32_t result, uint32_t subject)
 			result, subject);
 }
 
-static bool is_refusal(uint32_t result)
+static bool is_refusal(uint32_t index, uint32_t result)
 {
+	/* Ordinary programs have such pages, and run them user-only. */
+	if (result == RM_FORBIDDEN_CODE)
+		return index != RM_SMC_MAP - RM_SMC_BASE;
 	return result != RM_OK && result != RM_FULL && result != RM_PROXIED &&
 	       result != RM_BUSY;
 }
@@ -83,10 +88,10 @@ static void run(struct mon_core *core, uint32_t index)
 
 	if (im_guarded_vectors || index == RM_SMC_SEAL - RM_SMC_BASE)
 		result = calls[index].run(core);
-	if (is_refusal(result))
+	if (is_refusal(index, result))
 		log_refusal(index, result, core->regs.r[calls[index].subject]);
-	/* After a resume the registers are the thread's. */
-	if (!core->thread)
+	/* After a return to user mode the registers are the thread's. */
+	if (!mon_is_guarded(core))
 		core->regs.r[0] = result;
 }
 

@@ -10,6 +10,7 @@
 #define MON_CORE_PC 60
 #define MON_CORE_CPSR 64
 #define MON_CORE_THREAD 68
+#define MON_CORE_USER_ONLY 73
 
 #define MON_OWNER_SIP 2
 #define MON_OWNER_STANDARD 4
@@ -47,7 +48,15 @@ struct mon_core {
 	/* Set from the return to an attested thread until the next exception. */
 	struct mon_thread *thread;
 	bool in_gate;
+	/* Set while a user-only space is loaded: also until the next exception. */
+	bool user_only;
 };
+
+/* Whether the core has the guarded vectors, so that its next SMC is a trap. */
+static inline bool mon_is_guarded(const struct mon_core *core)
+{
+	return core->thread || core->user_only;
+}
 
 _Static_assert(offsetof(struct mon_core, regs.pc) == MON_CORE_PC &&
 		       offsetof(struct mon_core, regs.cpsr) == MON_CORE_CPSR,
@@ -56,6 +65,10 @@ _Static_assert(offsetof(struct mon_core, regs.pc) == MON_CORE_PC &&
 /* The two ways in from entry.S. mon_call() is true if OP-TEE must go on. */
 void mon_trap(struct mon_core *core);
 bool mon_call(struct mon_core *core);
+
+/* user_only.c */
+uint32_t mon_run_user_only(struct mon_core *core);
+void mon_leave_user_only(struct mon_core *core);
 #endif
 
 #endif

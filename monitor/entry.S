@@ -43,8 +43,11 @@ UNWIND(	.cantunwind)
 	ldr	r0, =blocks + MON_STACK_SIZE
 	add	r1, r0, r1, lsl #MON_BLOCK_SHIFT
 
-	/* An attested thread's r0 is not a call, whatever it looks like. */
+	/* mon_is_guarded(): then r0 is not a call, whatever it looks like. */
 	ldr	r0, [r1, #MON_CORE_THREAD]
+	cmp	r0, #0
+	bne	.Lours
+	ldrb	r0, [r1, #MON_CORE_USER_ONLY]
 	cmp	r0, #0
 	bne	.Lours
 	ldr	r0, [sp]
@@ -70,6 +73,9 @@ UNWIND(	.cantunwind)
 	ldr	r6, [r4, #MON_CORE_THREAD]
 	cmp	r6, #0
 	bne	short_trap
+	ldrb	r8, [r4, #MON_CORE_USER_ONLY]
+	cmp	r8, #0
+	bne	.Ltrap
 	ldr	r8, =RM_SMC_RESUME
 	cmp	r0, r8
 	beq	short_resume
@@ -201,7 +207,7 @@ UNWIND(	.cantunwind)
 	cmp	r1, #SESSION_LIVE
 	cmpeq	r2, #THREAD_SUSPENDED
 
-	/* is_unchanged(). Only im_switch() writes CONTEXTIDR: it is the space. */
+	/* is_unchanged(). During a call, CONTEXTIDR is the current space. */
 	read_contextidr r1
 	ldr	r2, [r0, #PROCESS_SPACE]
 	cmpeq	r1, r2

@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: BSD-2-Clause
-srcs-y += calls.c entry.S gate.c process.c signal.c thread.c trap.c
+srcs-y += calls.c entry.S gate.c process.c signal.c thread.c trap.c user_only.c

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* An exception in an attested thread, on its way to Linux or to the gate. */
+/* An exception at a guarded vector, on its way to Linux or to the gate. */
 #include <hal/cpu.h>
 #include <hal/defence.h>
 #include <hal/lock.h>
@@ -79,7 +79,7 @@ static enum vector unwind(struct mon_regs *regs)
 
 	if (vector >= VECTORS ||
 	    exceptions[vector].mode != (regs->cpsr & PSR_MODE))
-		hal_panic("an attested thread left by no guarded vector");
+		hal_panic("a thread left by no guarded vector");
 	hal_read_banked(exceptions[vector].mode, &banked);
 	if ((banked.spsr & PSR_MODE) != PSR_USER)
 		hal_panic("an exception came between a thread and its guard");
@@ -146,16 +146,20 @@ static enum vector suspend(struct mon_core *core, enum vector vector)
 	return DATA_ABORT;
 }
 
+static void enter_high_vector(struct mon_core *core, enum vector vector)
+{
+	hal_write_sctlr(hal_read_sctlr() | HAL_SCTLR_V);
+	core->regs.pc = HIGH_VECTORS + vector * sizeof(uint32_t);
+	core->regs.cpsr = exceptions[vector].mode | PSR_NO_IRQ | PSR_NO_ABORT;
+}
+
 static void go_to_linux(struct mon_core *core, enum vector vector)
 {
 	vector = suspend(core, vector);
 	core->thread->state = MON_SUSPENDED;
 	core->thread->process->threads_running--;
 	core->thread = NULL;
-
-	hal_write_sctlr(hal_read_sctlr() | HAL_SCTLR_V);
-	core->regs.pc = HIGH_VECTORS + vector * sizeof(uint32_t);
-	core->regs.cpsr = exceptions[vector].mode | PSR_NO_IRQ | PSR_NO_ABORT;
+	enter_high_vector(core, vector);
 }
 
 /* The banked registers hold where the gate was, and its flags: replace both. */
@@ -177,7 +181,11 @@ void mon_trap(struct mon_core *core)
 	enum vector vector = unwind(&core->regs);
 
 	hal_lock_masked();
-	if (core->in_gate && vector == SVC) {
+	if (core->user_only) {
+		mon_leave_user_only(core);
+		rewrite_banked(vector, &core->regs);
+		enter_high_vector(core, vector);
+	} else if (core->in_gate && vector == SVC) {
 		mon_gate_leave(core);
 		rewrite_banked(SVC, &core->regs);
 	} else if (core->in_gate) {

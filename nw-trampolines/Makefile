@@ -4,5 +4,5 @@ subdir-ccflags-y := $(foreach part,monitor integrity-monitor secret-channel \
 subdir-asflags-y := $(subdir-ccflags-y)
 
 obj-$(CONFIG_RUSHMORE_GUARD) += abort.o attest.o code.o launch.o seal.o \
-	space.o tee.o thread.o vectors.o
+	space.o tee.o thread.o twin.o vectors.o
 obj-$(CONFIG_RUSHMORE_ATTACK) += ../eval/attacks/driver/

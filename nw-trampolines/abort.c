@@ -47,7 +47,7 @@ static bool permits(u32 descriptor, unsigned long address, u32 access)
 	       !((access & RM_ACCESS_EXECUTE) && (descriptor & PTE_EXT_XN));
 }
 
-/* A page is writable or executable in turn, so this store can never finish. */
+/* Outside a twin a page is writable or executable in turn: this never ends. */
 static bool writes_own_page(unsigned long address, u32 access,
 			    struct pt_regs *regs)
 {
@@ -76,14 +76,34 @@ static u32 emulate_store(u32 physical, struct pt_regs *regs)
 	return RM_OK;
 }
 
-static u32 map_locked(struct mm_struct *mm, unsigned long address,
-		      u32 descriptor, u32 access)
+static u32 map_in_space_locked(struct mm_struct *mm, unsigned long address,
+			       u32 descriptor, u32 access)
 {
-	if (access & RM_ACCESS_EXECUTE)
-		return guard_map_code_locked(mm, address, descriptor);
-	return guard_call(RM_SMC_MAP, guard_space(mm), address, descriptor,
-			  access)
-		.code;
+	if (!(access & RM_ACCESS_EXECUTE))
+		return guard_call(RM_SMC_MAP, guard_space(mm), address,
+				  descriptor, access)
+			.code;
+	if (guard_needs_twin_locked(mm, address, descriptor))
+		return RM_FORBIDDEN_CODE;
+	return guard_map_code_locked(mm, address, descriptor);
+}
+
+static u32 map_locked(struct mm_struct *mm, unsigned long address,
+		      u32 descriptor, u32 access, struct pt_regs *regs)
+{
+	u32 code;
+
+	if (test_thread_flag(TIF_IN_TWIN) && user_mode(regs))
+		return guard_map_in_twin_locked(mm, address, descriptor,
+						access);
+
+	code = map_in_space_locked(mm, address, descriptor, access);
+	if (code == RM_OK && !(descriptor & PTE_EXT_XN) &&
+	    writes_own_page(address, access, regs))
+		code = RM_FORBIDDEN_CODE;
+	if (code == RM_FORBIDDEN_CODE && user_mode(regs))
+		return guard_move_to_twin_locked(mm, address, descriptor);
+	return code;
 }
 
 static u32 fill(unsigned long address, u32 access, struct pt_regs *regs)
@@ -98,14 +118,11 @@ static u32 fill(unsigned long address, u32 access, struct pt_regs *regs)
 	descriptor = walk(mm, address);
 	if (!permits(descriptor, address, access))
 		return LINUX_FORBIDS;
-	if (!(descriptor & PTE_EXT_XN) &&
-	    writes_own_page(address, access, regs))
-		return RM_FORBIDDEN_CODE;
 
-	code = map_locked(mm, address, descriptor, access);
+	code = map_locked(mm, address, descriptor, access, regs);
 	if (code == RM_FULL) {
 		guard_unmap_all_locked();
-		code = map_locked(mm, address, descriptor, access);
+		code = map_locked(mm, address, descriptor, access, regs);
 	}
 	if (code == RM_PROXIED)
 		return emulate_store((descriptor & PAGE_MASK) |

@@ -21,6 +21,14 @@ void rushmore_init_context(struct mm_struct *mm)
 		mm->context.lost_reason = RUSHMORE_E_NOT_ATTESTED;
 }
 
+/* The monitor may have ended it, before any of its threads has noticed. */
+bool guard_session_lives(const struct mm_struct *mm)
+{
+	u32 session = READ_ONCE(mm->context.session);
+
+	return session && !guard_call(RM_SMC_QUERY, session, 0, 0, 0).r1;
+}
+
 void guard_end_session(struct mm_struct *mm)
 {
 	struct guard_result end;

@@ -27,8 +27,13 @@ u32 guard_map_code_locked(struct mm_struct *mm, unsigned long address,
 {
 	unsigned long pfn = PHYS_PFN(descriptor);
 	struct page *page = pfn_valid(pfn) ? pfn_to_page(pfn) : NULL;
+	u32 twin = guard_twins[guard_space(mm)];
 	u32 access = RM_ACCESS_EXECUTE;
 	u32 code;
+
+	/* A store through the twin would not reach the copy. */
+	if (twin)
+		guard_call(RM_SMC_UNMAP, twin, address, address, 0);
 
 	/* An attested app runs from other copies, which say nothing of this. */
 	if (page && !mm->context.session) {

@@ -10,6 +10,7 @@
 #include <linux/spinlock.h>
 #include <monitor/smc.h>
 #include <rushmore/hooks.h>
+#include <rushmore/thread_flags.h>
 
 struct guard_result {
 	u32 code, r1, r2;
@@ -45,8 +46,20 @@ static inline u32 guard_space(const struct mm_struct *mm)
 	return mm->context.id.counter;
 }
 
+bool guard_is_loaded_locked(u32 space);
 void guard_unmap_all_locked(void);
 void guard_make_space_exclusive(struct mm_struct *mm);
+
+/* twin.c. A space's twin is a user-only space, or 0 if it has none. */
+extern u8 guard_twins[RM_FIRST_USER_ONLY];
+
+void guard_release_twin_locked(u32 space);
+bool guard_needs_twin_locked(struct mm_struct *mm, unsigned long address,
+			     u32 descriptor);
+u32 guard_move_to_twin_locked(struct mm_struct *mm, unsigned long address,
+			      u32 descriptor);
+u32 guard_map_in_twin_locked(struct mm_struct *mm, unsigned long address,
+			     u32 descriptor, u32 access);
 
 /* code.c */
 u32 guard_map_code_locked(struct mm_struct *mm, unsigned long address,
@@ -54,6 +67,7 @@ u32 guard_map_code_locked(struct mm_struct *mm, unsigned long address,
 
 /* attest.c */
 void guard_set_thread(struct thread_info *thread, u32 handle);
+bool guard_session_lives(const struct mm_struct *mm);
 void guard_end_session(struct mm_struct *mm);
 
 /* launch.c. Returns an enum rushmore_status. */

@@ -13,27 +13,36 @@
 
 DEFINE_RAW_SPINLOCK(guard_lock);
 
-static struct mm_struct *owners[RM_SPACES];
+static struct mm_struct *owners[RM_FIRST_USER_ONLY];
 static u32 loaded[NR_CPUS];
 
 static void unmap_locked(u32 space, unsigned long first, unsigned long last)
 {
 	guard_call(RM_SMC_UNMAP, space, first, last, 0);
+	if (guard_twins[space])
+		guard_call(RM_SMC_UNMAP, guard_twins[space], first, last, 0);
 }
 
 static void release_locked(u32 space)
 {
+	guard_release_twin_locked(space);
 	unmap_locked(space, 0, RM_USER_END - 1);
 	atomic64_set(&owners[space]->context.id, 0);
 	owners[space] = NULL;
 }
 
-static bool is_evictable(u32 space)
+bool guard_is_loaded_locked(u32 space)
 {
 	for (int cpu = 0; cpu < NR_CPUS; cpu++)
 		if (loaded[cpu] == space)
-			return false;
-	return !READ_ONCE(owners[space]->context.session);
+			return true;
+	return false;
+}
+
+static bool is_evictable(u32 space)
+{
+	return !guard_is_loaded_locked(space) &&
+	       !READ_ONCE(owners[space]->context.session);
 }
 
 /* Few spaces can be loaded or attested, so the search always ends. */
@@ -42,10 +51,10 @@ static u32 claim_locked(struct mm_struct *mm)
 	static u32 space;
 
 	for (u32 tried = 0;; tried++) {
-		space = space % (RM_SPACES - 1) + 1;
+		space = space % (ARRAY_SIZE(owners) - 1) + 1;
 		if (!owners[space])
 			break;
-		if (tried >= RM_SPACES && is_evictable(space)) {
+		if (tried >= ARRAY_SIZE(owners) && is_evictable(space)) {
 			release_locked(space);
 			break;
 		}
@@ -99,7 +108,7 @@ void guard_make_space_exclusive(struct mm_struct *mm)
 
 void guard_unmap_all_locked(void)
 {
-	for (u32 space = 1; space < RM_SPACES; space++)
+	for (u32 space = 1; space < ARRAY_SIZE(owners); space++)
 		if (owners[space])
 			unmap_locked(space, 0, RM_USER_END - 1);
 }
@@ -148,9 +157,14 @@ void rushmore_code_changed(struct mm_struct *mm, unsigned long start,
 /* Fork only takes write access away, so the parent keeps its pages. */
 void rushmore_write_protect(struct mm_struct *mm)
 {
+	u32 space;
+
 	guard(raw_spinlock_irqsave)(&guard_lock);
-	if (guard_space(mm))
-		guard_call(RM_SMC_WRITE_PROTECT, guard_space(mm), 0, 0, 0);
+	space = guard_space(mm);
+	if (space)
+		guard_call(RM_SMC_WRITE_PROTECT, space, 0, 0, 0);
+	if (guard_twins[space])
+		guard_call(RM_SMC_WRITE_PROTECT, guard_twins[space], 0, 0, 0);
 }
 
 void flush_tlb_kernel_range(unsigned long start, unsigned long end)

@@ -15,6 +15,8 @@ asmlinkage void rushmore_resume_refused(void);
 void guard_set_thread(struct thread_info *thread, u32 handle)
 {
 	thread->attested_thread = handle;
+	/* It may have called exec from a twin. */
+	clear_ti_thread_flag(thread, TIF_IN_TWIN);
 	set_ti_thread_flag(thread, TIF_ATTESTED);
 }
 

@@ -1,16 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The way out of an attested thread, and the way back in. */
+/* The way out of a thread that the monitor guards, and the way back in. */
 #include <linux/linkage.h>
 #include <asm/asm-offsets.h>
 #include <asm/assembler.h>
 #include <monitor/smc.h>
+#include <rushmore/thread_flags.h>
 
 	.arch_extension sec
 	.text
 
 /*
- * These are the core's vectors only while it runs an attested thread. The
- * monitor tells them apart by address, and goes on to Linux's own.
+ * These are the core's vectors only while it runs an attested thread, or in a
+ * twin. The monitor tells them apart by address, and goes on to Linux's own.
  */
 	.balign	32
 ENTRY(rushmore_guarded_vectors)
@@ -23,9 +24,12 @@ ENDPROC(rushmore_guarded_vectors)
  * Takes the place of the return to user mode. Interrupts are masked.
  *
  * sp: the thread's pt_regs	r8: "why", for ret_to_user
- * r9: its thread_info		r0-r7: the call's arguments
+ * r9: its thread_info		r0: its flags, then with r1-r7 the call
  */
-ENTRY(rushmore_resume)
+ENTRY(rushmore_return)
+	tst	r0, #1 << TIF_ATTESTED
+	beq	return_in_twin
+
 	mov_l	r0, RM_SMC_RESUME
 	ldr	r1, [r9, #TI_ATTESTED_THREAD]
 	ldr	r2, [sp, #S_R0]
@@ -42,4 +46,40 @@ ENTRY(rushmore_resume)
 	bl	rushmore_resume_refused
 	mov	r8, #0
 	b	ret_to_user
-ENDPROC(rushmore_resume)
+ENDPROC(rushmore_return)
+
+/* sp, r8, r9: as above		r1: the twin	r0: the pt_regs, then the call */
+return_in_twin:
+	bl	rushmore_next_twin
+	mov	r8, #0
+	movs	r1, r0
+	beq	ret_to_user
+
+	/* An abort would overwrite one of the link registers. */
+	cpsid	a
+	mov	r0, sp
+	ldr	lr, [r0, #S_R0]
+	cps	#ABT_MODE
+	ldr	lr, [r0, #S_R1]
+	cps	#UND_MODE
+	ldr	lr, [r0, #S_R2]
+	cps	#IRQ_MODE
+	ldr	lr, [r0, #S_R3]
+	cps	#SVC_MODE
+
+	ldr	r2, [r9, #TI_TP_VALUE]
+	mcr	p15, 0, r2, c13, c0, 3
+	ldr	r2, [r0, #S_PC]
+	ldr	r3, [r0, #S_PSR]
+	add	r0, r0, #S_R4
+	ldm	r0, {r4 - lr}^
+	mov_l	r0, RM_SMC_RUN_USER_ONLY
+	add	sp, sp, #PT_REGS_SIZE
+	smc	#0
+
+	/* Refused: go back as any other thread would. */
+	sub	sp, sp, #PT_REGS_SIZE
+	reload_current r9, ip
+	mov	r8, #0
+	b	ret_to_user
+ENDPROC(return_in_twin)

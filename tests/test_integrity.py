@@ -15,10 +15,25 @@ from rushmore_board.errors import BoardError
 IDLE_TABLES = 60
 IDLE_COPIES = 150
 
+LOOK_ALIKES = [
+    "constant-beside-code",
+    "the-write-itself-is-undefined",
+    "next-page-changes",
+    "code-writes-its-own-page",
+    "code-writes-other-code",
+    "protection-and-unmapping",
+    "fork-copies-on-write",
+    "registers-survive-signals-and-threads",
+    "threads-map-and-unmap",
+    "more-processes-than-spaces",
+    "a-debugger-changes-it",
+]
+
 
 @pytest.fixture(scope="module")
 def board(boot_for_module) -> Board:
-    return boot_for_module(put=[paths.GUEST / "ordinary-app"])
+    programs = "ordinary-app", "look-alike-app", "attested-app"
+    return boot_for_module(put=[paths.GUEST / name for name in programs])
 
 
 @pytest.mark.parametrize(
@@ -28,7 +43,6 @@ def board(boot_for_module) -> Board:
         "jit-in-one-page",
         "jit-with-two-views",
         "file-changes-under-its-copy",
-        "code-that-writes-its-own-page-is-stopped",
         "copy-on-write-and-protection",
         "threads-map-and-unmap",
         "more-processes-than-spaces",
@@ -43,10 +57,30 @@ def test_an_ordinary_program_works(board, case):
     assert after["copies_mapped"] < IDLE_COPIES
 
 
-def test_a_page_with_a_forbidden_instruction_is_logged_and_stays_readable(board):
-    board.run("./ordinary-app forbidden-page-is-only-readable", check=True)
-    address = re.findall(r"may not execute (0x\w+)", board.kernel_log())[-1]
-    assert f"refused a mapping: code 5 at {address}" in board.secure_log()
+@pytest.mark.parametrize("case", LOOK_ALIKES)
+def test_code_that_fails_the_scan_runs(board, case):
+    before = counters(board)
+    board.run(f"./look-alike-app {case}", check=True)
+    after = counters(board)
+    assert after["calls_refused"] == before["calls_refused"]
+    assert after["tables"] < IDLE_TABLES
+
+
+def test_that_code_behaves_so_on_the_stock_kernel(boot):
+    stock = boot(mode="unauthenticated", put=[paths.GUEST / "look-alike-app"])
+    for case in LOOK_ALIKES:
+        stock.run(f"./look-alike-app {case}", check=True)
+
+
+def test_such_a_page_is_not_scanned_at_every_visit(board):
+    board.run("./look-alike-app constant-beside-code", check=True)
+    before = counters(board)
+    board.run("./look-alike-app constant-beside-code", check=True)
+    assert (counters(board) - before)["copies_made"] < 10
+
+
+def test_an_app_that_such_code_starts_is_attested(board):
+    board.run("PROGRAM=./attested-app ARGUMENT=signals ./look-alike-app exec", check=True)
 
 
 @pytest.mark.parametrize("cycles", [200, pytest.param(10_000, marks=pytest.mark.long)])

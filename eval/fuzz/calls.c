@@ -15,6 +15,7 @@ enum argument {
 	NOTHING,
 	NUMBER,
 	SPACE,
+	USER_ONLY_SPACE,
 	ADDRESS,
 	LAST_ADDRESS,
 	DESCRIPTOR,
@@ -91,6 +92,15 @@ static uint32_t device_register(struct fuzz_step *step)
 	return device + (fuzz_byte(step) % 160) * sizeof(uint32_t);
 }
 
+static uint32_t any_space(struct fuzz_step *step,
+			  const struct fuzz_names *names)
+{
+	uint8_t choice = fuzz_byte(step);
+
+	return choice < 208 ? names->first_space + choice % FUZZ_SPACES :
+			      FUZZ_USER_ONLY(choice);
+}
+
 static uint32_t usual_value(struct fuzz_step *step, enum argument argument,
 			    const struct fuzz_names *names,
 			    struct chosen *chosen)
@@ -99,7 +109,9 @@ static uint32_t usual_value(struct fuzz_step *step, enum argument argument,
 	case NUMBER:
 		return fuzz_number(step);
 	case SPACE:
-		return names->first_space + fuzz_byte(step) % FUZZ_SPACES;
+		return any_space(step, names);
+	case USER_ONLY_SPACE:
+		return FUZZ_USER_ONLY(fuzz_byte(step));
 	case ADDRESS:
 		return chosen->address = fuzz_address(step);
 	case LAST_ADDRESS:

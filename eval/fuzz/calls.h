@@ -23,6 +23,8 @@
 #define FUZZ_STACK 0x7e000000U
 
 #define FUZZ_SPACES 8
+/* The last two, which Linux lends last. */
+#define FUZZ_USER_ONLY(n) (RM_SPACES - 1U - (n) % 2)
 #define FUZZ_FRAMES 8
 #define FUZZ_SESSIONS 4
 #define FUZZ_THREADS 8

@@ -28,3 +28,7 @@ PROGRAMS += fetch-check
 fetch-check.sources := tests/guest/fetch_check.c
 fetch-check.library := yes
 fetch-check.signed := yes
+
+PROGRAMS += look-alike-app
+look-alike-app.sources := tests/guest/look_alike_app.c
+look-alike-app.cflags := -D_GNU_SOURCE

@@ -6,47 +6,8 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
-#include "cases.h"
-
-#define RW (PROT_READ | PROT_WRITE)
-#define RX (PROT_READ | PROT_EXEC)
-#define RWX (RW | PROT_EXEC)
-#define BX_LR 0xe12fff1eU
-
-static uint32_t *map(size_t size, int protection, int file)
-{
-	int flags = file < 0 ? MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE :
-			       MAP_SHARED;
-	void *memory = mmap(NULL, size, protection, flags, file, 0);
-
-	CHECK(memory != MAP_FAILED);
-	return memory;
-}
-
-/* movw r0, #number; bx lr */
-static void write_function(uint32_t *code, uint32_t number)
-{
-	code[0] = 0xe3000000 | (number & 0xf000) << 4 | (number & 0xfff);
-	code[1] = BX_LR;
-}
-
-static uint32_t call(const uint32_t *code)
-{
-	return ((uint32_t(*)(void))code)();
-}
-
-static int status_in_child(void (*body)(void))
-{
-	pid_t child = fork();
-
-	if (!child) {
-		body();
-		_exit(0);
-	}
-	return status_of(child);
-}
+#include "memory_cases.h"
 
 static void jit_with_mprotect(void)
 {
@@ -109,46 +70,21 @@ static void file_changes_under_its_copy(void)
 	CHECK(call(mmap(NULL, PAGE, RX, MAP_PRIVATE, file, 0)) == 99);
 }
 
-static uint32_t *page_of_code;
-
-static void call_page(void)
-{
-	((void (*)(void *))page_of_code)(page_of_code + 8);
-}
-
-static void forbidden_page_is_only_readable(void)
-{
-	static volatile uint32_t write_dacr = 0xee030f10;
-
-	page_of_code = map(PAGE, RWX, -1);
-	page_of_code[0] = BX_LR;
-	CHECK(status_in_child(call_page) == 0);
-	page_of_code[500] = write_dacr;
-	CHECK(status_in_child(call_page) == -SIGSEGV);
-	CHECK(page_of_code[500] == write_dacr);
-}
-
-static void code_that_writes_its_own_page_is_stopped(void)
-{
-	page_of_code = map(PAGE, RWX, -1);
-	page_of_code[0] = 0xe5800000; /* str r0, [r0] */
-	page_of_code[1] = BX_LR;
-	CHECK(status_in_child(call_page) == -SIGSEGV);
-}
+static uint32_t *page;
 
 static void write_page(void)
 {
-	*page_of_code = 2;
+	*page = 2;
 }
 
 static void copy_on_write_and_protection(void)
 {
-	page_of_code = map(PAGE, RW, -1);
-	*page_of_code = 1;
-	CHECK(status_in_child(write_page) == 0 && *page_of_code == 1);
-	CHECK(!mprotect(page_of_code, PAGE, PROT_READ));
+	page = map(PAGE, RW, -1);
+	*page = 1;
+	CHECK(status_in_child(write_page) == 0 && *page == 1);
+	CHECK(!mprotect(page, PAGE, PROT_READ));
 	CHECK(status_in_child(write_page) == -SIGSEGV);
-	CHECK(!munmap(page_of_code, PAGE));
+	CHECK(!munmap(page, PAGE));
 	CHECK(status_in_child(write_page) == -SIGSEGV);
 }
 
@@ -176,30 +112,6 @@ static void threads_map_and_unmap(void)
 				      (char *)threads + 1 + i));
 	for (size_t i = 0; i < 8; i++)
 		CHECK(!pthread_join(threads[i], NULL));
-}
-
-/* Runs `body` in that many processes, which all live until all have done so. */
-static void all_at_once(unsigned int processes, void (*body)(void))
-{
-	int done[2], go[2], status;
-	char byte = 0;
-
-	CHECK(!pipe(done) && !pipe(go));
-	for (unsigned int i = 0; i < processes; i++) {
-		if (fork())
-			continue;
-		body();
-		CHECK(!close(go[1]) && write(done[1], &byte, 1) == 1);
-		CHECK(!read(go[0], &byte, 1));
-		body();
-		_exit(0);
-	}
-	CHECK(!close(done[1]));
-	for (unsigned int i = 0; i < processes; i++)
-		CHECK(read(done[0], &byte, 1) == 1);
-	CHECK(!close(go[1]));
-	for (unsigned int i = 0; i < processes; i++)
-		CHECK(wait(&status) > 0 && !status);
 }
 
 static void keep_own_id(void)
@@ -265,9 +177,6 @@ static const struct test_case cases[] = {
 	{ "jit-in-one-page", jit_in_one_page },
 	{ "jit-with-two-views", jit_with_two_views },
 	{ "file-changes-under-its-copy", file_changes_under_its_copy },
-	{ "forbidden-page-is-only-readable", forbidden_page_is_only_readable },
-	{ "code-that-writes-its-own-page-is-stopped",
-	  code_that_writes_its_own_page_is_stopped },
 	{ "copy-on-write-and-protection", copy_on_write_and_protection },
 	{ "threads-map-and-unmap", threads_map_and_unmap },
 	{ "more-processes-than-spaces", more_processes_than_spaces },

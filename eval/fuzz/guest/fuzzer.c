@@ -17,7 +17,7 @@
 #include "optee.h"
 
 /* Linux lends spaces in rising order, and a board that is fuzzed is young. */
-#define SPARE_SPACES (RM_SPACES - 2 * FUZZ_SPACES)
+#define SPARE_SPACES (RM_FIRST_USER_ONLY - FUZZ_SPACES)
 #define UNUSED_SECTION 0xe0000000U
 #define SECTION_OF(address) ((address) >> 20)
 
@@ -82,6 +82,9 @@ static void spare_linux(uint32_t *r)
 	/* No thread is at an odd address, so this one never comes back. */
 	if (r[0] == RM_SMC_RESUME)
 		r[3] |= 1;
+	/* Nor would this, so only the host fuzzer lets it succeed. */
+	if (r[0] == RM_SMC_RUN_USER_ONLY && r[1] < RM_SPACES)
+		r[1] %= RM_FIRST_USER_ONLY;
 }
 
 static void end_session(uint32_t session)
@@ -108,7 +111,8 @@ static void call_monitor(struct worker *worker, struct fuzz_step *step,
 	fuzz_arguments(step, &names, args.r);
 	spare_linux(args.r);
 	/* Seldom, since the first such call ends that app's session. */
-	if (id >= RM_SMC_ATTEST && fuzz_word(step) % 4096 == 1)
+	if (id >= RM_SMC_ATTEST && id <= RM_SMC_END &&
+	    fuzz_word(step) % 4096 == 1)
 		args.r[1] = id >= RM_SMC_QUERY ? bystander : bystander << 8;
 	if (id == RM_SMC_SWITCH)
 		worker->space = SPARE_SPACES + args.r[1] % FUZZ_SPACES;

@@ -48,7 +48,7 @@ extern struct fuzz_names fuzz_names;
 extern struct mon_core fuzz_cores[IMX6_CORES];
 /* The core of this step. */
 extern struct mon_core *fuzz_core;
-/* Returns r0. The core must not be running an attested thread. */
+/* Returns r0. The core must not be in user mode. */
 uint32_t fuzz_smc(const uint32_t r[8]);
 #define SMC(...) fuzz_smc((uint32_t[8]){ __VA_ARGS__ })
 void fuzz_enter_monitor(void);
@@ -58,6 +58,7 @@ void fuzz_end_everything(void);
 
 /* threads.c */
 void fuzz_note_call(const uint32_t r[8], uint32_t result);
+/* These two are for a core that mon_is_guarded(). */
 void fuzz_run_thread(struct fuzz_step *step);
 void fuzz_interrupt_thread(void);
 

@@ -42,25 +42,48 @@ void fuzz_enter_monitor(void)
 	host_in_monitor_mode = true;
 }
 
+/* What Linux leaves for RM_SMC_RUN_USER_ONLY, beside its arguments. */
+static struct mon_regs offer_user_registers(const uint32_t *r)
+{
+	static const uint8_t modes[] = { PSR_SVC, PSR_ABORT, PSR_UNDEFINED,
+					 PSR_IRQ };
+	struct mon_regs user = fuzz_core->regs;
+
+	for (size_t i = 0; i < sizeof(modes); i++)
+		user.r[i] = host_core->banked[modes[i]].lr = r[4 + i] + i;
+	user.pc = r[2];
+	/* Not J, nor the masks of IRQ and FIQ; and IT only in Thumb. */
+	user.cpsr = (r[3] & (r[3] & 0x20 ? 0xfe0ffe20 : 0xf80f0200)) | 0x110;
+	return user;
+}
+
 uint32_t fuzz_smc(const uint32_t r[8])
 {
 	bool was_sealed = im_guarded_vectors, was_stale = host_icache_is_stale;
+	struct mon_regs user;
 	uint32_t result;
 	bool is_for_optee;
 
 	memcpy(fuzz_core->regs.r, r, 8 * sizeof(*r));
 	if (r[0] == RM_SMC_MAP)
 		host_icache_is_stale = false;
+	fuzz_core->regs.cpsr = PSR_SVC;
 	fuzz_enter_monitor();
+	if (r[0] == RM_SMC_RUN_USER_ONLY)
+		user = offer_user_registers(r);
 	is_for_optee = mon_call(fuzz_core);
 	host_in_monitor_mode = false;
-	result = fuzz_core->thread ? RM_OK : fuzz_core->regs.r[0];
+	result = mon_is_guarded(fuzz_core) ? RM_OK : fuzz_core->regs.r[0];
 
 	RULE(!is_for_optee || !was_sealed || r[0] != PSCI_CPU_ON);
 	if (r[0] - RM_SMC_BASE < RM_SMC_COUNT)
 		RULE(result != RM_OK || was_sealed == (r[0] != RM_SMC_SEAL));
 	if (result == RM_OK && (r[0] == RM_SMC_MAP || r[0] == RM_SMC_ATTEST))
 		RULE(!host_icache_is_stale);
+	if (r[0] == RM_SMC_RUN_USER_ONLY && result == RM_OK) {
+		RULE(host_core->contextidr == r[1]);
+		RULE(!memcmp(&fuzz_core->regs, &user, sizeof(user)));
+	}
 	if (r[0] == RM_SMC_MAP) {
 		host_icache_is_stale |= was_stale;
 		fuzz_watch(r[1], r[2]);
@@ -102,7 +125,7 @@ static void stop_threads(void)
 {
 	for (fuzz_core = fuzz_cores; fuzz_core < fuzz_cores + IMX6_CORES;
 	     fuzz_core++)
-		if (fuzz_core->thread)
+		if (mon_is_guarded(fuzz_core))
 			fuzz_interrupt_thread();
 	fuzz_core = fuzz_cores;
 }

@@ -14,6 +14,7 @@
 #define FRAME_OF(entry) ((entry) & ~0xfffU)
 #define IN_POOL(name, physical) \
 	((physical)-RM_##name##_POOL_BASE < RM_##name##_POOL_SIZE)
+#define IS_USER_ONLY(space) ((space) >= 224 && (space) <= 255)
 
 static const struct text_frames text = { TEXT_FRAME, TEXT_FRAME + TEXT_SIZE };
 
@@ -145,6 +146,17 @@ static void check_locked(const struct ch_session *session, uint32_t address,
 	RULE(BIT_OF(entry, 0));
 }
 
+/* Any page of Linux's RAM may be executable here, whatever it holds. */
+static void check_user_only(uint32_t address, uint32_t entry)
+{
+	enum page_use use = use_of(entry, text);
+
+	RULE((entry | 1) == page_by_rule(address, entry, use));
+	if (!BIT_OF(entry, 0))
+		RULE(use == PAGE_IS_OPEN &&
+		     entry - RM_LINUX_RAM_BASE < RM_LINUX_RAM_SIZE);
+}
+
 static void check_entry(uint32_t space, uint32_t address, uint32_t entry)
 {
 	const struct mon_process *owner = fuzz_owner_of(space);
@@ -161,6 +173,10 @@ static void check_entry(uint32_t space, uint32_t address, uint32_t entry)
 		     IM_KEY_PAGE(owner->session->caller.slot));
 		return;
 	}
+	if (IS_USER_ONLY(space)) {
+		check_user_only(address, entry);
+		return;
+	}
 	if (IN_POOL(CODE, entry))
 		RULE(is_read_only);
 	else
@@ -175,8 +191,17 @@ static void check_entry(uint32_t space, uint32_t address, uint32_t entry)
 static void check_core(const struct host_core *core,
 		       const struct mon_core *state)
 {
+	bool is_user_only = IS_USER_ONLY(core->contextidr);
+
 	RULE(core->dacr == (state->in_gate ? 0x101 : 1));
-	RULE(!(core->sctlr & HAL_SCTLR_V) == !!state->thread);
+	RULE(!(core->sctlr & HAL_SCTLR_V) == (state->thread || is_user_only));
+	/*
+	 * No privileged instruction is fetched while such a space is loaded: the
+	 * core is in user mode, and its only way out is a guarded vector's SMC.
+	 */
+	RULE(state->user_only == is_user_only);
+	if (is_user_only)
+		RULE(!state->thread && (state->regs.cpsr & 0x1df) == 0x110);
 	RULE(core->vbar == im_guarded_vectors && core->ttbcr == 1);
 	RULE(core->contextidr < RM_SPACES);
 	RULE((core->ttbr0 & ~0x7fU) == USER_L1(core->contextidr));

@@ -65,7 +65,7 @@ static void step_calls(struct fuzz_step *step, uint8_t kind)
 {
 	struct rm_counters counters;
 
-	if (fuzz_core->thread)
+	if (mon_is_guarded(fuzz_core))
 		fuzz_run_thread(step);
 	else if (kind < FUZZ_CALL_KINDS)
 		call(step, fuzz_call_id(kind));
@@ -87,9 +87,38 @@ static void step_calls(struct fuzz_step *step, uint8_t kind)
 
 FUZZ_TARGET(calls) = {
 	"calls",
-	"sequences of monitor calls, and of attested threads' exceptions",
+	"sequences of monitor calls, and of guarded threads' exceptions",
 	fuzz_prepare_apps,
 	step_calls,
+};
+
+static void map_user_only(struct fuzz_step *step, uint32_t space)
+{
+	uint32_t r[8] = { RM_SMC_MAP };
+
+	fuzz_arguments(step, &fuzz_names, r);
+	r[1] = space;
+	r[4] |= RM_ACCESS_EXECUTE;
+	fuzz_smc(r);
+}
+
+static void step_user_only(struct fuzz_step *step, uint8_t kind)
+{
+	if (mon_is_guarded(fuzz_core) || kind >= 128)
+		step_calls(step, fuzz_byte(step));
+	else if (kind < 48)
+		call(step, RM_SMC_RUN_USER_ONLY);
+	else if (kind < 64)
+		SMC(RM_SMC_SWITCH, RM_FIRST_USER_ONLY - 2 + kind % 4);
+	else
+		map_user_only(step, FUZZ_USER_ONLY(kind));
+}
+
+FUZZ_TARGET(user_only) = {
+	"user-only",
+	"unscanned code, and the ways into and out of its spaces",
+	fuzz_prepare_apps,
+	step_user_only,
 };
 
 static void step_tables(struct fuzz_step *step, uint8_t kind)
@@ -149,7 +178,9 @@ static void try_seal(struct fuzz_step *step)
 static void step_seal(struct fuzz_step *step, uint8_t kind)
 {
 	fuzz_core = fuzz_cores;
-	if (kind < 32)
+	if (mon_is_guarded(fuzz_core))
+		fuzz_interrupt_thread();
+	else if (kind < 32)
 		call(step, RM_SMC_BASE + 1 + kind % (RM_SMC_COUNT - 1));
 	else if (kind < 40)
 		other_smc(step);

@@ -2,6 +2,7 @@
 /*
  * Plays attested threads, and keeps its own record of each, so as to hold the
  * monitor to the rule that a thread goes on only where its app meant it to.
+ * Also plays the threads in user-only spaces.
  */
 #include <string.h>
 
@@ -49,6 +50,8 @@ static FUZZ_RESET struct thread {
 static FUZZ_RESET struct running {
 	struct thread *thread;
 	struct mon_regs at_gate;
+	/* What the kernel last switched to. */
+	uint32_t space;
 } running[IMX6_CORES];
 
 static FUZZ_RESET struct handler {
@@ -192,6 +195,10 @@ void fuzz_note_call(const uint32_t r[8], uint32_t result)
 
 	if (result != RM_OK)
 		return;
+	if (r[0] == RM_SMC_SWITCH)
+		running[fuzz_core - fuzz_cores].space = r[1];
+	if (r[0] == RM_SMC_RUN_USER_ONLY)
+		RULE(!fuzz_owner_of(running[fuzz_core - fuzz_cores].space));
 	if (r[0] == RM_SMC_ATTEST)
 		note_attest(r);
 	if (r[0] == RM_SMC_RESUME)
@@ -226,7 +233,7 @@ static uint32_t take(const struct exception *exception)
 	regs->cpsr = (regs->cpsr & GATE_FLAG) | exception->mode;
 	mon_trap(fuzz_core);
 	host_in_monitor_mode = false;
-	return fuzz_core->thread ? 0 : (regs->pc - 0xffff0000) / 4;
+	return mon_is_guarded(fuzz_core) ? 0 : (regs->pc - 0xffff0000) / 4;
 }
 
 static void suspend(const struct mon_regs *regs, bool in_syscall)
@@ -262,11 +269,29 @@ static void leave_gate(const struct exception *exception)
 	RULE(banked->lr == expected.pc + exception->lr_offset[0]);
 }
 
+/* Linux gets the exception as if the monitor had never been there. */
+static void leave_user_only(const struct exception *exception)
+{
+	struct mon_regs regs = fuzz_core->regs;
+	bool is_thumb = regs.cpsr & PSR_THUMB;
+	const struct hal_banked *banked;
+
+	RULE(take(exception) == exception->vector);
+	RULE(host_core->contextidr == running[fuzz_core - fuzz_cores].space);
+	RULE((fuzz_core->regs.cpsr & PSR_MODE) == exception->mode);
+	RULE(!memcmp(&fuzz_core->regs, &regs, offsetof(struct mon_regs, pc)));
+	banked = &host_core->banked[exception->mode];
+	RULE(banked->lr == regs.pc + exception->lr_offset[is_thumb]);
+	RULE(banked->spsr == (regs.cpsr & ~PSR_NO_ABORT));
+}
+
 static void interrupt(const struct exception *exception)
 {
 	struct mon_regs regs = fuzz_core->regs;
 
-	if (fuzz_core->in_gate) {
+	if (fuzz_core->user_only) {
+		leave_user_only(exception);
+	} else if (fuzz_core->in_gate) {
 		leave_gate(exception);
 	} else {
 		RULE(take(exception) == exception->vector);
@@ -376,6 +401,12 @@ void fuzz_run_thread(struct fuzz_step *step)
 
 	if (choice < 2) {
 		interrupt(FUZZ_PICK(step, others));
+	} else if (fuzz_core->user_only) {
+		/* It may look like a call of the gate, or of the monitor. */
+		regs->r[0] = fuzz_mostly(step, fuzz_call_id(fuzz_byte(step)));
+		regs->r[7] = fuzz_mostly(step, RM_GATE_SYSCALL);
+		regs->pc = fuzz_mostly(step, FUZZ_GATE + RM_GATE_RETURN);
+		leave_user_only(&svc);
 	} else if (fuzz_core->in_gate) {
 		leave_gate(choice < 5 ? &irq : &svc);
 	} else if (choice < 4) {

@@ -11,6 +11,14 @@
 #define RM_USER_END 0x7f000000
 #define RM_KERNEL_START 0x80000000
 
+/*
+ * The last spaces are user-only: no privileged code runs while one is loaded.
+ * A write to an MMU register is undefined in user mode, so they execute Linux's
+ * own pages, with no copy and no scan.
+ */
+#define RM_USER_ONLY_SPACES 32
+#define RM_FIRST_USER_ONLY (RM_SPACES - RM_USER_ONLY_SPACES)
+
 /* The access that faulted, for which a mapping is wanted. */
 #define RM_ACCESS_WRITE 1
 #define RM_ACCESS_EXECUTE 2
@@ -26,7 +34,7 @@
 #define RM_OUT_OF_TURN 3
 /* A pool is full: unmap something, and ask again. */
 #define RM_FULL 4
-/* The page holds a write to an MMU register. */
+/* The page may hold a write to an MMU register. */
 #define RM_FORBIDDEN_CODE 5
 /* The page is mapped read-only: use RM_SMC_WRITE_REGISTER. */
 #define RM_PROXIED 6

@@ -27,6 +27,12 @@ extern uint32_t im_guarded_vectors;
 
 uint32_t im_switch(uint32_t space);
 uint32_t im_current_space(void);
+/*
+ * Loads a user-only space in place of the current one, which stays current. The
+ * caller sees to it that only user mode runs until im_reload_current().
+ */
+uint32_t im_load_user_only(uint32_t space);
+void im_reload_current(void);
 uint32_t im_map(uint32_t space, uint32_t address, uint32_t descriptor,
 		uint32_t access);
 uint32_t im_unmap(uint32_t space, uint32_t first, uint32_t last);

@@ -24,7 +24,7 @@
  */
 #define RM_SMC_SEAL (RM_SMC_BASE + 0)
 
-/* Makes space r1 current on this core. */
+/* Makes space r1 current on this core. RM_DENIED if it is user-only. */
 #define RM_SMC_SWITCH (RM_SMC_BASE + 1)
 
 /*
@@ -33,7 +33,8 @@
  * r2: the address
  * r3: Linux's small-page descriptor for it
  * r4: RM_ACCESS_*
- * RM_DENIED, RM_FULL, RM_FORBIDDEN_CODE, RM_PROXIED, RM_BUSY.
+ * RM_DENIED, RM_FULL, RM_PROXIED, RM_BUSY; and RM_FORBIDDEN_CODE for a page that
+ * only a user-only space can execute.
  */
 #define RM_SMC_MAP (RM_SMC_BASE + 2)
 
@@ -98,6 +99,17 @@
  */
 #define RM_SMC_END (RM_SMC_BASE + 12)
 
-#define RM_SMC_COUNT 13
+/*
+ * Returns to user mode in a user-only space, and so does not return if all is
+ * well. The next exception reaches Linux's vectors with the current space back.
+ * r1: the user-only space; r2: pc
+ * r3: cpsr, of which only the flags and the T, E and IT bits count
+ * The thread's r0 to r3 are in the lr of supervisor, abort, undefined and IRQ
+ * mode, in that order. Its other registers are in their places.
+ * RM_INVALID for any other space. RM_DENIED if the current one is locked.
+ */
+#define RM_SMC_RUN_USER_ONLY (RM_SMC_BASE + 13)
+
+#define RM_SMC_COUNT 14
 
 #endif

@@ -27,6 +27,9 @@
 	X(source)	/* a code copy comes from Linux's RAM */ \
 	X(copy)		/* code runs from a copy */ \
 	X(scan)		/* code holds no write to an MMU register */ \
+	X(user_only)	/* ... or else is in a space that Linux cannot switch to */ \
+	X(user_entry)	/* ... which the monitor enters only in user mode */ \
+	X(user_exit)	/* ... and unloads before Linux sees an exception */ \
 	X(global)	/* user entries are never global */ \
 	X(shootdown)	/* an unmap reaches every core's TLB */ \
 	X(domain)	/* the DACR closes the key domain */ \

@@ -3,6 +3,7 @@
 import os
 import re
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -47,15 +48,27 @@ def current(package: str, suite: str, *, like: str) -> tuple[str, str]:
     raise BuildError(f"{suite} has no file for {package}")
 
 
-def _private_apt(folder: Path, kind: str, suite: str) -> list[str]:
-    for needed in ("lists/partial", "cache", "parts"):
+def download_with_dependencies(packages: Sequence[str], folder: Path) -> list[Path]:
+    """The armhf files that an up-to-date Debian 12 with nothing on it would install."""
+    apt = _private_apt(folder, "deb", "bookworm", "bookworm-security")
+    output_of(*apt, "update", "--error-on=any")
+    # Or a misspelt name with a dot in it would be taken for a regular expression.
+    options = ["-oAPT::Cmd::Pattern-Only=true", "-oAcquire::Retries=3", "-oDebug::NoLocking=true"]
+    options += ["--yes", "--download-only", "--no-install-recommends"]
+    output_of(*apt, *options, "install", *(f"{name}:armhf" for name in packages))
+    return sorted((folder / "cache/archives").glob("*.deb"))
+
+
+def _private_apt(folder: Path, kind: str, *suites: str) -> list[str]:
+    for needed in ("lists/partial", "cache/archives/partial", "parts"):
         (folder / needed).mkdir(parents=True)
-    line = f"{kind} [{TRUST}] {mirror(suite)} {suite} main\n"
-    (folder / "sources.list").write_text(line)
+    lines = [f"{kind} [{TRUST}] {mirror(suite)} {suite} main\n" for suite in suites]
+    (folder / "sources.list").write_text("".join(lines))
     options = {
         "Dir::Etc::sourcelist": folder / "sources.list",
         "Dir::Etc::sourceparts": folder / "parts",
         "Dir::State::lists": folder / "lists",
+        "Dir::State::extended_states": folder / "extended_states",
         "Dir::State::status": "/dev/null",
         "Dir::Cache": folder / "cache",
         "APT::Architecture": "armhf",

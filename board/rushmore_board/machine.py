@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from . import card, device, guest, initramfs, link, memory_map, qemu
+from . import card, debian, device, guest, initramfs, link, memory_map, qemu
 from .boot_rom import Loader
 from .build import BOOT_LOADER, Build, assemble
 from .device_tree import DeviceTree
@@ -30,6 +30,8 @@ def arguments(build: Build | None, options: Options, scratch: Path) -> list[str]
     words += ["-global", f"cortex-a9-arm-cpu.reset-cbar={memory_map.SCU:#x}"]
     if options.icount:
         words += ["-icount", "shift=0,sleep=off"]
+    if options.debian:
+        words += _debian_card(debian.root(options.debian) / debian.IMAGE)
     return words + _peripherals(sd_card)
 
 
@@ -67,6 +69,14 @@ def _peripherals(sd_card: Path) -> list[str]:
     ]
 
 
+def _debian_card(image: Path) -> list[str]:
+    """Boards share the image, so what one writes is kept aside and then lost."""
+    return [
+        *("-drive", f"if=none,id=debian,format=raw,snapshot=on,file={escaped(image)}"),
+        *("-device", "sd-card,drive=debian,bus=/usdhc3/sd-bus"),
+    ]
+
+
 def _write_initrd(build: Build, options: Options, path: Path) -> Path:
     programs = guest.installed(build.deployment, release=build.variant.release)
     requests = b""
@@ -77,6 +87,8 @@ def _write_initrd(build: Build, options: Options, path: Path) -> Path:
         initramfs.add_system(archive, build.busybox, programs)
         if options.state:
             initramfs.add_card(archive)
+        if options.debian:
+            initramfs.add_boot_step(archive, "35-debian.sh")
         initramfs.add_agent(archive, build.deployment.programs / "board-agent", requests)
         archive.add_paths("data", map(Path, options.put))
         archive.finish()

@@ -1,5 +1,6 @@
 """How a board is to be booted."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,7 @@ from .variant import MODES, PROFILES, Variant
 
 MAX_CORES = 4
 MAX_APPEND_BYTES = 512
+PACKAGE_NAME = re.compile(r"[a-z0-9][a-z0-9+.-]+")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +27,8 @@ class Options:
     defence_off: Sequence[str] = ()
     append: str = ""
     put: Sequence[Path] = ()
+    debian: Sequence[str] = ()
+    """Debian's armhf packages to boot with, by name."""
     state: Path | None = None
     gdb: int | None = None
     """The debugger's port on loopback; 0 picks a free one."""
@@ -36,8 +40,14 @@ class Options:
 
     def __post_init__(self) -> None:
         Variant(self.mode, self.profile)
-        if isinstance(self.defence_off, str):
-            object.__setattr__(self, "defence_off", self.defence_off.split(","))
+        for name in ("defence_off", "debian"):
+            if isinstance(listed := getattr(self, name), str):
+                object.__setattr__(self, name, listed.split(","))
+        for package in self.debian:
+            if not PACKAGE_NAME.fullmatch(package):
+                raise BoardError(f"{package!r} is not the name of a Debian package")
+        if self.image and self.debian:
+            raise BoardError("an image's root filesystem is signed; leave out --debian")
         if self.defence_off and self.profile != "mutant":
             raise BoardError("only the mutant profile can turn a defence off; add --profile mutant")
         if self.image and (self.append or self.defence_off or self.core_count != MAX_CORES):

@@ -64,6 +64,7 @@ def parse(words: list[str]) -> argparse.Namespace:
 def _add_file_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("in and out").add_argument
     add("--put", type=Path, action="append", default=[], metavar="PATH", help="copy it to /data")
+    add("--debian", default=(), metavar="PACKAGE[,PACKAGE]", help="install these armhf packages")
     add("--get", type=_pair, action="append", default=[], metavar="PATH:DEST", help="copy it out")
     add("--screenshot", type=Path, metavar="PNG", help="save the panel at the stop")
     add("--dump-ram", type=Path, metavar="FILE", help="save all RAM that Linux can read")

@@ -32,3 +32,7 @@ fetch-check.signed := yes
 PROGRAMS += look-alike-app
 look-alike-app.sources := tests/guest/look_alike_app.c
 look-alike-app.cflags := -D_GNU_SOURCE
+
+PROGRAMS += fetch-pages
+fetch-pages.sources := tests/guest/fetch_pages.c
+fetch-pages.cflags := -D_GNU_SOURCE

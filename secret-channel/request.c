@@ -24,63 +24,68 @@ static enum rushmore_status why_not_live(const struct ch_session *session)
 	return RUSHMORE_E_NOT_ATTESTED;
 }
 
-static enum rushmore_status check_mac(struct exchange *x)
-{
-	uint32_t masks = hal_lock();
-	const struct ch_session *session = ch_session_find(x->request.session);
-	enum rushmore_status status = why_not_live(session);
-	uint8_t expected[RM_MAC_SIZE];
-
-	if (status == RUSHMORE_OK)
-		memcpy(x->key, session->secrets.mac_key, sizeof(x->key));
-	hal_unlock(masks);
-	if (status != RUSHMORE_OK)
-		return status;
-
-	rm_siphash128(expected, (const uint8_t *)x->key, RM_MAC_REQUEST,
-		      &x->request.version,
-		      RM_WIRE_REQUEST_BODY(x->request.args_size));
-	if (!hal_equal_secret(expected, x->request.mac, sizeof(expected)) &&
-	    RM_DEFENDS(mac))
-		status = RUSHMORE_E_BAD_MAC;
-	/* It is the right tag for a request that the app never made. */
-	hal_wipe(expected, sizeof(expected));
-	return status;
-}
-
-/* Spends the counter, and keeps the session from being reaped. */
-static enum rushmore_status admit(struct exchange *x)
+/*
+ * The only look-up. Ids repeat, and Linux can stop this thread for as long as
+ * that takes, so the session is kept from being reaped until leave().
+ */
+static enum rushmore_status enter(struct exchange *x)
 {
 	uint32_t masks = hal_lock();
 	struct ch_session *session = ch_session_find(x->request.session);
 	enum rushmore_status status = why_not_live(session);
 
-	if (CH_AUTHENTICATED && status == RUSHMORE_OK &&
-	    !ch_window_accept(&session->window, x->request.counter) &&
-	    RM_DEFENDS(replay))
-		status = RUSHMORE_E_REPLAY;
 	if (status == RUSHMORE_OK) {
 		session->calls_running++;
-		ch_counters.requests++;
 		x->session = session;
+		memcpy(x->key, session->secrets.mac_key, sizeof(x->key));
 	}
+	hal_unlock(masks);
+	return status;
+}
+
+static bool has_good_mac(const struct exchange *x)
+{
+	uint8_t expected[RM_MAC_SIZE];
+	bool is_good;
+
+	rm_siphash128(expected, (const uint8_t *)x->key, RM_MAC_REQUEST,
+		      &x->request.version,
+		      RM_WIRE_REQUEST_BODY(x->request.args_size));
+	is_good = hal_equal_secret(expected, x->request.mac, sizeof(expected));
+	/* It is the right tag for a request that the app never made. */
+	hal_wipe(expected, sizeof(expected));
+	return is_good || !RM_DEFENDS(mac);
+}
+
+static enum rushmore_status spend_counter(const struct exchange *x)
+{
+	uint32_t masks = hal_lock();
+	enum rushmore_status status = why_not_live(x->session);
+
+	if (CH_AUTHENTICATED && status == RUSHMORE_OK &&
+	    !ch_window_accept(&x->session->window, x->request.counter) &&
+	    RM_DEFENDS(replay))
+		status = RUSHMORE_E_REPLAY;
+	if (status == RUSHMORE_OK)
+		ch_counters.requests++;
 	hal_unlock(masks);
 	return status;
 }
 
 static enum rushmore_status authenticate(struct exchange *x)
 {
-	enum rushmore_status status = RUSHMORE_OK;
+	enum rushmore_status status;
 
 	if (x->request.args_size > RM_MAX_ARGS)
 		return RUSHMORE_E_BAD_REQUEST;
-	if (CH_AUTHENTICATED)
-		status = check_mac(x);
+	status = enter(x);
 	if (status != RUSHMORE_OK)
 		return status;
+	if (CH_AUTHENTICATED && !has_good_mac(x))
+		return RUSHMORE_E_BAD_MAC;
 	if (x->request.version != RM_WIRE_VERSION || x->request.zero)
 		return RUSHMORE_E_BAD_REQUEST;
-	return admit(x);
+	return spend_counter(x);
 }
 
 static void serve(struct exchange *x, struct ch_shared payload)
@@ -138,17 +143,19 @@ enum rushmore_status ch_request(struct ch_shared message,
 	enum rushmore_status status = RUSHMORE_E_BAD_REQUEST;
 	struct exchange x;
 
+	x.session = NULL;
 	if (message.size == sizeof(union rm_wire_message)) {
 		memcpy(&x.request, message.bytes, sizeof(x.request));
 		status = authenticate(&x);
 	}
 	if (status == RUSHMORE_OK) {
 		serve(&x, payload);
-		leave(x.session);
 		memcpy(message.bytes, &x.reply, sizeof(x.reply));
 	} else {
 		count_refusal(status);
 	}
 	hal_wipe(x.key, sizeof(x.key));
+	if (x.session)
+		leave(x.session);
 	return status;
 }

@@ -17,15 +17,12 @@
 struct buffer {
 	struct rm_rect stale[MAX_STALE_AREAS];
 	size_t stale_count;
-	bool shows_something;
 };
 
 static struct buffer buffers[2];
 static unsigned int queued; /* the buffer with the newest picture */
 static unsigned int joined_flips;
 static struct rm_surface *bottom;
-/* No grant of anything that is shown or queued ends before this. */
-static uint64_t hides_at = HAL_NEVER;
 
 bool rm_is_occupied_locked(unsigned int slot, struct rm_rect rect)
 {
@@ -116,87 +113,32 @@ static void repaint(unsigned int index)
 	for (size_t i = 0; i < buffer->stale_count; i++)
 		repaint_area(rm_overlay(index), buffer->stale[i]);
 	buffer->stale_count = 0;
-	buffer->shows_something = bottom != NULL;
 }
 
-static void wait_for_flip(void)
-{
-	while (hal_overlay_front() != queued)
-		hal_overlay_pause();
-}
-
-/*
- * The flip that lit the LED is never taken back: Linux could stop this thread
- * there, and have the light on over its own pixels.
- */
-static unsigned int take_back_buffer(void)
-{
-	unsigned int front;
-
-	if (hal_overlay_front() != queued) {
-		if (buffers[!queued].shows_something &&
-		    joined_flips < MAX_JOINED_FLIPS)
-			hal_overlay_cancel(queued);
-		else
-			wait_for_flip();
-	}
-	front = hal_overlay_front();
-	joined_flips = front == queued ? 0 : joined_flips + 1;
-	rm_tally_landed_locked(bottom, front == queued);
-	return !front;
-}
-
-static uint64_t first_end(void)
-{
-	uint64_t ends = HAL_NEVER;
-
-	for (const struct rm_surface *s = bottom; s; s = s->above)
-		ends = RM_MIN(ends, s->front.ends);
-	return ends;
-}
-
-static void hide_at(uint64_t when)
-{
-	hides_at = when;
-	hal_overlay_hide_at(when);
-}
-
-/*
- * Linux can stop this thread anywhere. So the time to hide the overlay moves
- * earlier before a flip, and later only after it has landed.
- */
 void rm_flip_locked(void)
 {
-	uint64_t ends;
+	unsigned int idle;
 
 	if (!buffers[queued].stale_count)
 		return;
-	queued = take_back_buffer();
-	ends = first_end();
-	if (ends < hides_at)
-		hide_at(ends);
+	if (joined_flips < MAX_JOINED_FLIPS)
+		rm_panel_recall_locked();
+	idle = rm_panel_claim_locked();
+	joined_flips = idle == queued ? joined_flips + 1 : 0;
+	queued = idle;
+
+	/* Linux can stop this thread while it paints, until a grant has ended. */
 	repaint(queued);
-
-	/* In this order, stopping the thread can only leave the LED dark. */
-	if (!bottom)
-		hal_overlay_set_led(false);
-	hal_overlay_queue(queued);
-	if (bottom)
-		hal_overlay_set_led(true);
-
-	if (ends > hides_at) {
-		wait_for_flip();
-		repaint(!queued);
-		hide_at(ends);
+	while (!rm_panel_queue_locked(queued, bottom)) {
+		rm_take_down_ended_locked();
+		repaint(queued);
 	}
-	rm_tally_queued_locked(bottom, hides_at);
 }
 
 void rm_scrub_locked(void)
 {
 	rm_flip_locked();
-	wait_for_flip();
-	repaint(!queued);
+	repaint(rm_panel_claim_locked());
 }
 
 void rm_flip(void)
@@ -206,16 +148,10 @@ void rm_flip(void)
 	rm_unlock();
 }
 
-void rm_sync_locked(void)
-{
-	rm_flip_locked();
-	wait_for_flip();
-	rm_tally_landed_locked(bottom, true);
-}
-
 void rm_sync(void)
 {
 	rm_lock();
-	rm_sync_locked();
+	rm_flip_locked();
+	rm_panel_await_locked();
 	rm_unlock();
 }

@@ -46,7 +46,10 @@ enum rushmore_status rm_core_call(const struct rm_caller *caller,
 				  struct rm_call *call)
 {
 	const struct rm_service *service = find_service(call->service);
+	struct rm_caller in_this_call = *caller;
+	uint64_t read_ends = 0;
 
+	in_this_call.read_ends = &read_ends;
 	call->result_size = 0;
 	if (!service)
 		return RUSHMORE_E_NO_SERVICE;
@@ -55,7 +58,7 @@ enum rushmore_status rm_core_call(const struct rm_caller *caller,
 	rm_lock();
 	rm_expire_locked();
 	rm_unlock();
-	return service->invoke(caller, call);
+	return service->invoke(&in_this_call, call);
 }
 
 void rm_core_release(unsigned int slot)

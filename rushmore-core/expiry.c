@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * Wipes the keys and pictures whose grants have ended. That takes the lock, so
- * it waits for Linux to make a call. The panel does not wait: the compositor
- * has the timer's interrupt hide the overlay in the meantime.
+ * it waits for Linux to make a call. The panel does not wait: see panel.c.
  */
 #include <hal/crypto.h>
 #include <string.h>
@@ -58,14 +57,20 @@ static void expire_app(unsigned int slot)
 		expire_surface(slot, &app->surfaces[i]);
 }
 
-void rm_expire_locked(void)
+bool rm_take_down_ended_locked(void)
 {
 	if (!rm_has_ended(next_end))
-		return;
+		return false;
 	next_end = HAL_NEVER;
 	for (unsigned int slot = 0; slot < RM_MAX_CALLERS; slot++)
 		expire_app(slot);
-	rm_scrub_locked();
+	return true;
+}
+
+void rm_expire_locked(void)
+{
+	if (rm_take_down_ended_locked())
+		rm_scrub_locked();
 }
 
 static bool renew(struct rm_picture *picture, const struct rm_content *content)
@@ -74,7 +79,6 @@ static bool renew(struct rm_picture *picture, const struct rm_content *content)
 	    memcmp(picture->id.content, content->digest, RM_DIGEST_SIZE) != 0)
 		return false;
 	picture->ends = content->ends;
-	picture->sighting = RM_UNSEEN;
 	return true;
 }
 
@@ -104,7 +108,7 @@ enum rushmore_status rm_time_left(const struct rm_caller *caller,
 	*ms = 0;
 	if (content && content->ends > now)
 		*ms = (content->ends - now - 1) / HAL_TICKS_PER_MS + 1;
-	/* Whoever is told 0 may count on the rest of the overlay being back. */
+	/* Whoever is told 0 may count on the key and the frames being gone. */
 	rm_expire_locked();
 	rm_unlock();
 	return content ? RUSHMORE_OK : RUSHMORE_E_NOT_OPEN;

@@ -1,8 +1,13 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* A 5 by 9 font for ASCII, and accents that extend it to Latin Extended-A. */
+/*
+ * A 5 by 9 font for ASCII, and accents that extend it to Latin Extended-A. Every
+ * character takes the same instructions: one with no accent gets a blank one.
+ */
 #include "font.h"
 
-#include <string.h>
+#include <stddef.h>
+
+#include "mask.h"
 
 #define GLYPH_WIDTH 5
 #define GLYPH_HEIGHT 9
@@ -13,6 +18,7 @@
 #define UNKNOWN (0x7f - ' ')
 #define DOTLESS_I 0x131
 #define FIRST_ACCENTED 0xc0
+#define ASCENDERS "dhklt"
 
 /* After ASCII and the box for an unknown character, the atlas has these. */
 static const uint16_t letters[] = { 0xdf,  0xc6,  0xe6,	 0xd8,	0xf8,  0x141,
@@ -111,7 +117,7 @@ static const char atlas[][GLYPHS_PER_BAND * RM_CELL_WIDTH] = {
 	"..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... .....",
 };
 
-/* The last two go under the letter. */
+/* The last two go under the letter, and a blank one follows them. */
 static const char mark_names[] = "`'^~-u.:o=v,;";
 static const char marks[MARK_HEIGHT][sizeof(mark_names) * RM_CELL_WIDTH] = {
 	".#... ...#. ..#.. .##.# ..... #...# ..... ..... .###. ..#.# .#.#. ..#.. ...#.",
@@ -129,20 +135,34 @@ static const char mark_of[] =
 	"   '',,vv   --uu==  '',,vv''^^,,vv,,vv  ~~--uuoo==;;^^^^:''..vv ";
 /* clang-format on */
 
-static size_t glyph_of(uint32_t character)
+/* Where `wanted` is in a string, or else where its NUL is. */
+static uint32_t index_in(const char *string, uint32_t wanted)
 {
-	if (character >= ' ' && character <= '~')
-		return character - ' ';
-	for (size_t i = 0; i < sizeof(letters) / sizeof(letters[0]); i++)
-		if (letters[i] == character)
-			return UNKNOWN + 1 + i;
-	return UNKNOWN;
+	uint32_t index = 0, found = 0;
+
+	for (; *string; string++) {
+		found |= rm_mask_equal((uint8_t)*string, wanted);
+		index += ~found & 1;
+	}
+	return index;
+}
+
+static uint32_t glyph_of(uint32_t character)
+{
+	uint32_t glyph = rm_choose(rm_mask_below(character - ' ', UNKNOWN),
+				   character - ' ', UNKNOWN);
+
+	for (uint32_t i = 0; i < sizeof(letters) / sizeof(letters[0]); i++)
+		glyph = rm_choose(rm_mask_equal(letters[i], character),
+				  UNKNOWN + 1 + i, glyph);
+	return glyph;
 }
 
 static void stamp(struct rm_cell *cell, size_t row, const char *art)
 {
 	for (size_t x = 0; x < GLYPH_WIDTH; x++)
-		cell->rows[row] |= (art[x] == '#') << x;
+		cell->rows[row] |=
+			rm_mask_equal((uint8_t)art[x], '#') & 1U << x;
 }
 
 static void stamp_glyph(struct rm_cell *cell, uint32_t character)
@@ -155,26 +175,27 @@ static void stamp_glyph(struct rm_cell *cell, uint32_t character)
 		stamp(cell, GLYPH_TOP + y, &atlas[band + y][column]);
 }
 
-static void stamp_accented(struct rm_cell *cell, char base, char name)
-{
-	size_t mark = (size_t)(strchr(mark_names, name) - mark_names);
-	bool under = name == ',' || name == ';';
-	bool tall = base < 'a' || strchr("dhklt", base);
-	size_t top = under ? RM_CELL_HEIGHT - MARK_HEIGHT : tall ? 0 : 2;
-
-	stamp_glyph(cell, base == 'i' && !under ? DOTLESS_I : (uint32_t)base);
-	for (size_t y = 0; y < MARK_HEIGHT; y++)
-		stamp(cell, top + y, &marks[y][mark * RM_CELL_WIDTH]);
-}
-
 struct rm_cell rm_font_cell(uint32_t character)
 {
-	uint32_t accented = character - FIRST_ACCENTED;
+	const uint32_t count = sizeof(base_of) - 1;
+	uint32_t index = character - FIRST_ACCENTED;
+	/* The last entry is one with no accent. */
+	uint32_t entry =
+		rm_choose(rm_mask_below(index, count), index, count - 1);
+	uint32_t base = (uint8_t)base_of[entry];
+	size_t mark = index_in(mark_names, (uint8_t)mark_of[entry]);
+	uint32_t under = ~rm_mask_below(mark, sizeof(mark_names) - 3);
+	uint32_t tall =
+		rm_mask_below(base, 'a') |
+		rm_mask_below(index_in(ASCENDERS, base), sizeof(ASCENDERS) - 1);
+	uint32_t top = rm_choose(under, RM_CELL_HEIGHT - MARK_HEIGHT,
+				 rm_choose(tall, 0, 2));
 	struct rm_cell cell = { 0 };
 
-	if (accented < sizeof(base_of) - 1 && base_of[accented] != ' ')
-		stamp_accented(&cell, base_of[accented], mark_of[accented]);
-	else
-		stamp_glyph(&cell, character);
+	base = rm_choose(rm_mask_equal(base, 'i') & ~under, DOTLESS_I, base);
+	stamp_glyph(&cell,
+		    rm_choose(rm_mask_equal(base, ' '), character, base));
+	for (size_t y = 0; y < MARK_HEIGHT; y++)
+		stamp(&cell, top + y, &marks[y][mark * RM_CELL_WIDTH]);
 	return cell;
 }

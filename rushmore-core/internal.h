@@ -22,13 +22,6 @@ struct rm_content {
 	uint64_t ends; /* HAL_NEVER under a permanent grant */
 };
 
-/* How far a frame has got towards counting in a receipt. */
-enum rm_sighting {
-	RM_UNSEEN,
-	RM_QUEUED,
-	RM_SHOWN
-};
-
 /* A plain frame. */
 struct rm_picture {
 	uint8_t *bytes; /* NULL if there is none */
@@ -37,7 +30,6 @@ struct rm_picture {
 	uint16_t format;
 	uint16_t width, height;
 	uint16_t window_low, window_high;
-	uint8_t sighting;
 	uint64_t ends; /* with the grant that it came from */
 };
 
@@ -53,7 +45,8 @@ struct rm_surface {
 	/* These mean something only while there is a front picture. */
 	struct rm_view view;
 	struct rm_rect visible; /* on the panel, and not empty */
-	unsigned int owner;
+	uint8_t owner;
+	uint8_t unchanged_in; /* a bit for each buffer's scene: see panel.c */
 	struct rm_surface *above;
 };
 
@@ -61,7 +54,8 @@ struct rm_app {
 	struct rm_content contents[RM_MAX_OPEN_CONTENTS];
 	struct rm_surface surfaces[RM_MAX_SURFACES];
 	size_t borrowed_blocks;
-	uint64_t read_ends; /* of the data last read; 0 if there was none */
+	/* The first end of any data that it has read; 0 if it has read none. */
+	uint64_t read_ends;
 };
 
 /* core.c */
@@ -96,6 +90,8 @@ void rm_forget_handshake_locked(unsigned int slot);
 /* expiry.c */
 bool rm_has_ended(uint64_t ends);
 void rm_expect_end_locked(uint64_t ends);
+/* The first only takes things down, and the second also repaints. */
+bool rm_take_down_ended_locked(void);
 void rm_expire_locked(void);
 /* Moves the content's frames to its new grant. */
 void rm_renew_locked(unsigned int slot, const struct rm_content *content);
@@ -105,9 +101,6 @@ void rm_renew_locked(unsigned int slot, const struct rm_content *content);
 void rm_start_tally_locked(const struct rm_caller *caller,
 			   const uint8_t *digest, const uint8_t *grant,
 			   uint64_t began);
-/* A flip of these surfaces was queued; and then it landed or was taken back. */
-void rm_tally_queued_locked(struct rm_surface *bottom, uint64_t hides_at);
-void rm_tally_landed_locked(struct rm_surface *bottom, bool landed);
 
 /* hpke.c */
 bool rm_unwrap_key(uint32_t key[8], const struct rm_grant *grant);
@@ -133,12 +126,26 @@ void rm_stack_locked(struct rm_surface *surface);
 void rm_unstack_locked(struct rm_surface *surface);
 void rm_damage_locked(struct rm_rect rect);
 void rm_flip_locked(void);
-void rm_sync_locked(void);
 /* Flips, and repaints the buffer that was shown, so no old pixel is left. */
 void rm_scrub_locked(void);
 
-/* paint.c */
+/* panel.c */
+/* Call it before a surface's front picture or view changes. */
+void rm_panel_forget_locked(struct rm_surface *surface);
+/* Takes back the flip that is waiting, if there is one and it may be. */
+void rm_panel_recall_locked(void);
+/* Waits for the flip. These return the buffer shown, and the other to paint. */
+unsigned int rm_panel_await_locked(void);
+unsigned int rm_panel_claim_locked(void);
+/* Flips to the claimed buffer, unless the grant of a surface in it has ended. */
+bool rm_panel_queue_locked(unsigned int buffer, struct rm_surface *bottom);
+/* Brings the receipts' tallies up to the time that it returns. */
+uint64_t rm_panel_tally_locked(void);
+
+/* paint.c. The second takes one row, and does without NEON. */
 void rm_paint(uint32_t *overlay, const struct rm_surface *surface,
 	      struct rm_rect rect);
+void rm_paint_row(uint32_t *overlay, const struct rm_surface *surface,
+		  struct rm_rect rect);
 
 #endif

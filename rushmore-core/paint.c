@@ -255,6 +255,23 @@ static void convert_rows(uint32_t *overlay, const struct rm_surface *surface,
 	}
 }
 
+static void paint_scalar(uint32_t *overlay, const struct rm_surface *surface,
+			 struct rm_rect rect)
+{
+	if (surface->front.format == RM_FORMAT_PAIRS)
+		paint_pairs(overlay, surface, rect);
+	else
+		paint_any(overlay, surface, rect);
+}
+
+/* paint_any() uses NEON only to repeat a row. */
+void rm_paint_row(uint32_t *overlay, const struct rm_surface *surface,
+		  struct rm_rect rect)
+{
+	rect.bottom = rect.top + 1;
+	paint_scalar(overlay, surface, rect);
+}
+
 void rm_paint(uint32_t *overlay, const struct rm_surface *surface,
 	      struct rm_rect rect)
 {
@@ -267,10 +284,6 @@ void rm_paint(uint32_t *overlay, const struct rm_surface *surface,
 		convert_rows(overlay, surface, whole_groups, convert);
 		rect.left = whole_groups.right;
 	}
-	if (rm_rect_is_empty(rect))
-		return;
-	if (surface->front.format == RM_FORMAT_PAIRS)
-		paint_pairs(overlay, surface, rect);
-	else
-		paint_any(overlay, surface, rect);
+	if (!rm_rect_is_empty(rect))
+		paint_scalar(overlay, surface, rect);
 }

@@ -80,11 +80,12 @@ static void place_locked(unsigned int slot, struct rm_surface *surface,
 	bool shown = surface->front.bytes;
 	bool restack = !shown || view->z != surface->view.z;
 
+	rm_panel_forget_locked(surface);
 	if (shown)
 		rm_damage_locked(surface->visible);
 	if (shown && restack)
 		rm_unstack_locked(surface);
-	surface->owner = slot;
+	surface->owner = (uint8_t)slot;
 	surface->view = *view;
 	surface->visible = visible_part(view, picture);
 	if (restack)
@@ -105,7 +106,6 @@ enum rushmore_status rm_present_locked(const struct rm_caller *caller,
 	if (rm_has_ended(next.ends))
 		return RUSHMORE_E_EXPIRED;
 	rm_expect_end_locked(next.ends);
-	next.sighting = RM_UNSEEN;
 	place_locked(caller->slot, surface, view, &next);
 	surface->back = surface->front;
 	surface->front = next;
@@ -119,6 +119,7 @@ enum rushmore_status rm_present_locked(const struct rm_caller *caller,
 void rm_take_down_locked(unsigned int slot, struct rm_surface *surface)
 {
 	if (surface->front.bytes) {
+		rm_panel_forget_locked(surface);
 		rm_damage_locked(surface->visible);
 		rm_unstack_locked(surface);
 	}
@@ -209,6 +210,11 @@ static enum rushmore_status read_data(const struct rm_picture *data,
 	return RUSHMORE_OK;
 }
 
+static void end_by(uint64_t *ends, uint64_t latest)
+{
+	*ends = *ends ? RM_MIN(*ends, latest) : latest;
+}
+
 enum rushmore_status rm_read(const struct rm_caller *caller, uint32_t number,
 			     const struct rm_frame_id *frame, size_t offset,
 			     void *out, size_t size)
@@ -219,8 +225,10 @@ enum rushmore_status rm_read(const struct rm_caller *caller, uint32_t number,
 	rm_lock();
 	if (surface && rm_is_decrypted_locked(surface, frame))
 		status = read_data(&surface->back, offset, out, size);
-	if (!status)
-		rm_app(caller->slot)->read_ends = surface->back.ends;
+	if (!status) {
+		end_by(caller->read_ends, surface->back.ends);
+		end_by(&rm_app(caller->slot)->read_ends, surface->back.ends);
+	}
 	rm_unlock();
 	return status;
 }

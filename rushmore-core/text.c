@@ -1,59 +1,64 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Draws a line of text as a picture of its own. */
+/* Draws a line of text as a picture of its own. No branch depends on the text. */
 #include <hal/crypto.h>
 #include <string.h>
 
 #include "font.h"
 #include "internal.h"
+#include "mask.h"
 
 #define MARGIN 2
-#define INVALID UINT32_MAX
 
 struct line {
-	uint32_t characters[RM_MAX_TEXT];
-	size_t length;
+	uint32_t characters[RM_MAX_TEXT + 1];
+	uint32_t length;
 };
 
-static size_t continuation_bytes(uint8_t lead)
-{
-	return (lead >= 0xc0) + (lead >= 0xe0) + (lead >= 0xf0);
-}
+/* UTF-8, a byte at a time. `bad` is not zero once it has gone wrong. */
+struct decoder {
+	uint32_t character, smallest, bytes_to_come, bad;
+};
 
-static uint32_t take_character(const uint8_t **next, const uint8_t *end)
+/* Returns a mask: whether this byte completes a character other than NUL. */
+static uint32_t take_byte(struct decoder *d, uint32_t byte)
 {
 	static const uint32_t smallest[] = { 0, 0x80, 0x800, 0x10000 };
-	uint8_t lead = *(*next)++;
-	size_t more = continuation_bytes(lead);
-	uint32_t character = lead & (0x7f >> more);
+	uint32_t continues = rm_mask_equal(byte >> 6, 2);
+	uint32_t more = 3 + rm_mask_below(byte, 0xc0) +
+			rm_mask_below(byte, 0xe0) + rm_mask_below(byte, 0xf0);
+	uint32_t done;
 
-	if (lead < 0x80)
-		return lead;
-	if (!more || lead > 0xf4 || more > (size_t)(end - *next))
-		return INVALID;
-	for (size_t i = 0; i < more; i++) {
-		if ((**next & 0xc0) != 0x80)
-			return INVALID;
-		character = character << 6 | (*(*next)++ & 0x3f);
-	}
-	if (character < smallest[more] || character > 0x10ffff ||
-	    (character >= 0xd800 && character <= 0xdfff))
-		return INVALID;
-	return character;
+	d->bad |= rm_mask_below(0xf4, byte) |
+		  ~(continues ^ rm_mask_equal(d->bytes_to_come, 0));
+	d->character = rm_choose(continues, d->character << 6 | (byte & 0x3f),
+				 byte & 0x7f >> more);
+	d->smallest = rm_choose(continues, d->smallest, smallest[more]);
+	d->bytes_to_come = rm_choose(continues, d->bytes_to_come - 1, more);
+
+	done = rm_mask_equal(d->bytes_to_come, 0) & ~rm_mask_equal(byte, 0);
+	d->bad |= done & (rm_mask_below(d->character, d->smallest) |
+			  rm_mask_below(0x10ffff, d->character) |
+			  rm_mask_equal(d->character >> 11, 0xd800 >> 11));
+	return done;
 }
 
 static bool decode(struct line *line, const struct rm_text *text)
 {
-	const uint8_t *next = (const uint8_t *)text->utf8;
-	const uint8_t *end = next + text->size;
+	struct decoder decoder = { 0 };
+	uint32_t bad;
 
-	for (line->length = 0; next < end; line->length++) {
-		if (line->length == RM_MAX_TEXT)
-			return false;
-		line->characters[line->length] = take_character(&next, end);
-		if (line->characters[line->length] == INVALID)
-			return false;
+	line->length = 0;
+	for (size_t i = 0; i < text->size; i++) {
+		uint32_t done = take_byte(&decoder, (uint8_t)text->utf8[i]);
+		uint32_t room = rm_mask_below(line->length, RM_MAX_TEXT);
+
+		line->characters[line->length] = decoder.character;
+		line->length += done & room & 1;
+		decoder.bad |= done & ~room;
 	}
-	return line->length > 0;
+	bad = decoder.bad | decoder.bytes_to_come;
+	hal_wipe(&decoder, sizeof(decoder));
+	return !bad && line->length;
 }
 
 static void put_pixel(struct rm_picture *picture, size_t index, uint32_t colour)
@@ -61,6 +66,15 @@ static void put_pixel(struct rm_picture *picture, size_t index, uint32_t colour)
 	for (size_t i = 0; i < 3; i++)
 		picture->bytes[3 * index + i] =
 			(uint8_t)(colour >> (16 - 8 * i));
+}
+
+static void put_row(struct rm_picture *picture, size_t index, uint32_t bits,
+		    const struct rm_text *text)
+{
+	for (size_t x = 0; x < RM_CELL_WIDTH; x++)
+		put_pixel(picture, index + x,
+			  rm_choose(rm_mask_equal(bits >> x & 1, 1), text->ink,
+				    text->paper));
 }
 
 static void render(struct rm_picture *picture, const struct line *line,
@@ -74,12 +88,8 @@ static void render(struct rm_picture *picture, const struct line *line,
 			MARGIN * (picture->width + 1U) + i * RM_CELL_WIDTH;
 
 		for (size_t y = 0; y < RM_CELL_HEIGHT; y++)
-			for (size_t x = 0; x < RM_CELL_WIDTH; x++)
-				if (cell.rows[y] >> x & 1)
-					put_pixel(picture,
-						  corner + y * picture->width +
-							  x,
-						  text->ink);
+			put_row(picture, corner + y * picture->width,
+				cell.rows[y], text);
 	}
 }
 
@@ -91,7 +101,8 @@ static enum rushmore_status draw_locked(const struct rm_caller *caller,
 	struct rm_picture *back = &surface->back;
 	size_t width = line->length * RM_CELL_WIDTH + MARGIN + MARGIN;
 	size_t height = RM_CELL_HEIGHT + 2 * MARGIN;
-	uint64_t read_ends = rm_app(caller->slot)->read_ends;
+	uint64_t read_ends =
+		*caller->read_ends ?: rm_app(caller->slot)->read_ends;
 
 	if (rm_is_decrypting_locked(surface))
 		return RUSHMORE_E_BUSY;

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <rushmore/service.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -156,6 +157,13 @@ static bool is_any_up(const struct options *options,
 	return any;
 }
 
+static volatile sig_atomic_t ending_signal;
+
+static void note_signal(int number)
+{
+	ending_signal = number;
+}
+
 static void hold(const struct options *options,
 		 struct rushmore_content *const *contents,
 		 struct rushmore_surface *const *surfaces)
@@ -175,7 +183,7 @@ static void hold(const struct options *options,
 			puts("expired");
 			return;
 		}
-	} while (left > 0);
+	} while (left > 0 && !ending_signal);
 }
 
 static void print_stats(struct rushmore_surface *surface, const char *file)
@@ -225,6 +233,11 @@ int main(int argc, char **argv)
 	send_receipts(&options, contents);
 	for (size_t i = 0; i < options.file_count; i++)
 		play(&options, contents[i], surfaces[i], options.files[i]);
+	/* The last receipts say how long each item was up. */
+	if (options.from) {
+		signal(SIGINT, note_signal);
+		signal(SIGTERM, note_signal);
+	}
 	puts("shown");
 	fflush(stdout);
 
@@ -232,5 +245,9 @@ int main(int argc, char **argv)
 	for (size_t i = 0; options.stats && i < options.file_count; i++)
 		print_stats(surfaces[i], options.files[i]);
 	rushmore_disconnect(rm);
+	if (ending_signal) {
+		signal(ending_signal, SIG_DFL);
+		raise(ending_signal);
+	}
 	return EXIT_SUCCESS;
 }

@@ -29,6 +29,8 @@ CFG_MMAP_REGIONS = 40
 CFG_NUM_THREADS = 8
 CFG_WITH_VFP = y
 CFG_CORE_ASLR = n
+# The secure world has a PMCR of its own, in which every counter is stopped.
+CFG_SM_NO_CYCLE_COUNTING = y
 
 # Linux can point the secure world only at the reserved pool.
 CFG_CORE_DYN_SHM = n

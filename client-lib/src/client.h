@@ -27,6 +27,7 @@ struct rushmore {
 	unsigned int cores;
 	struct rushmore_content *contents;
 	struct rushmore_surface *surfaces;
+	struct rm_last_receipt *last_receipts;
 	pthread_t player;
 	bool has_player, stopping;
 };
@@ -41,6 +42,7 @@ struct rushmore_content {
 	const uint8_t *bytes;
 	uint64_t size;
 	char *url; /* of its service; NULL unless it was fetched */
+	bool owes_last_receipt;
 	int64_t check_ns; /* when the player next asks if its grant has ended */
 };
 
@@ -96,6 +98,10 @@ void rm_drop_key(struct rushmore_content *content);
 /* Of a service's grant. 0 if the secure world cannot say. */
 uint64_t rm_ms_left(const struct rushmore_content *content);
 void rm_put_content_locked(struct rushmore_content *content);
+
+/* receipt.c */
+void rm_send_last_receipt_locked(struct rushmore_content *content);
+void rm_await_last_receipts(struct rushmore *rm);
 
 /* ring.c */
 struct rm_slot *rm_ring_find(struct rm_ring *ring, uint32_t frame);

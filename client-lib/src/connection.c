@@ -129,6 +129,7 @@ void rushmore_disconnect(struct rushmore *rm)
 		rushmore_remove(rm->surfaces);
 	while (rm->contents)
 		rushmore_close(rm->contents);
+	rm_await_last_receipts(rm);
 	rm_channel_close(rm->channel);
 	pthread_cond_destroy(&rm->changed);
 	pthread_mutex_destroy(&rm->lock);

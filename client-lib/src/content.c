@@ -214,6 +214,7 @@ void rm_put_content_locked(struct rushmore_content *content)
 	while (*link != content)
 		link = &(*link)->next;
 	*link = content->next;
+	rm_send_last_receipt_locked(content);
 	rm_drop_key(content);
 	if (content->fd >= 0)
 		close(content->fd);

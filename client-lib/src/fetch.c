@@ -252,22 +252,6 @@ double rushmore_seconds_left(const struct rushmore_content *content)
 	return content->url ? (double)rm_ms_left(content) / 1000 : -1;
 }
 
-enum rushmore_status rushmore_send_receipt(struct rushmore_content *content)
-{
-	struct rushmore_reply reply;
-	struct rm_receipt receipt;
-	enum rushmore_status status;
-
-	rm_clear_explanation();
-	if (!content->url)
-		return RUSHMORE_E_WRONG_KIND;
-	status = rm_query(content->rm, RM_SIGN_RECEIPT, content->info.digest,
-			  RM_DIGEST_SIZE, &receipt, sizeof(receipt));
-	return status ? status :
-			rushmore_post(content->url, "/v1/receipt", BINARY,
-				      &receipt, sizeof(receipt), &reply);
-}
-
 enum rushmore_status rushmore_post(const char *url, const char *path,
 				   const char *content_type, const void *body,
 				   size_t size, struct rushmore_reply *reply)

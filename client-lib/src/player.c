@@ -147,6 +147,8 @@ static int64_t check_grant(struct rushmore_content *content)
 		int64_t left = (int64_t)rm_ms_left(content) * NS_PER_MS;
 
 		content->check_ns = left ? now_ns() + left : NEVER;
+		if (!left)
+			rm_send_last_receipt_locked(content);
 	}
 	return content->check_ns;
 }

@@ -62,7 +62,7 @@ def service(tmp_path_factory):
     deployment.enrol("host", core_driver.VIEWER.device)
     with running(deployment) as started:
         sealed = deployment.folder / "scan.rsm"
-        frames = [np.full((400, 600, 3), number, np.uint8) for number in range(3)]
+        frames = list(np.random.default_rng(0).integers(0, 256, (3, 400, 600, 3), np.uint8))
         api.seal_array(frames, sealed, ServiceFolder(deployment).recipient())
         started.admin.publish("scan", sealed)
         started.admin.grant("scan", "viewer", "host", 60)

@@ -130,8 +130,7 @@ static enum rushmore_status draw_line(const struct rm_caller *caller,
 					    { 0x8fa0c4, 0xe8eefc } };
 	static const uint32_t papers[][2] = { { 0x3a4770, 0x3fe0c5 },
 					      { 0x151c32, 0x151c32 } };
-	const char *utf8 = match->text.lines[line];
-	const struct rm_text text = { utf8, strnlen(utf8, FACES_LINE_SIZE),
+	const struct rm_text text = { match->text.lines[line], FACES_LINE_SIZE,
 				      inks[line][match->known & 1],
 				      papers[line][match->known & 1],
 				      view_of(place, line) };

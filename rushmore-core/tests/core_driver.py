@@ -30,6 +30,8 @@ DEFAULT_SERVICE = uuid.UUID("8f1d5c52-6b0e-4a77-9c43-52d1a7e0b901").bytes
 LABEL_SERVICE = b"a label service\0"
 OPEN, CLOSE, DECRYPT, DISPLAY, SHOW, ARRANGE, REMOVE, FLIP, SYNC = range(1, 10)
 FLIP_LATER = 1
+# Where a call can stop, besides `True`: once it has copied ciphertext.
+WHILE_PAINTING, BEFORE_DRAWING_TEXT = 2, 3
 PREAMBLE_SIZE = 336
 SEALED_STRIPE = 32768 + 32
 CLEAR = np.zeros((HEIGHT, WIDTH, 4), np.uint8)
@@ -152,8 +154,8 @@ class App:
         name = self.name.encode()
         caller = struct.pack("<I?32s32sx", self.slot, self.anonymous, name, self.measurement)
         rights = (*self.area, self.surfaces, len(self.services), b"".join(self.services))
-        caller += struct.pack("<6H128s2xI", *rights, self.version)
-        head = caller + service + struct.pack("<III", command, len(args), stop)
+        caller += struct.pack("<6H128s2xI8x", *rights, self.version)
+        head = caller + service + struct.pack("<III4x", command, len(args), stop)
         status, self.result = self.core.ask(_CALL, head + args + payload)
         return _STATUS[status]
 

@@ -4,7 +4,7 @@
  * words, its kind and its size, and then its body.
  */
 #include <assert.h>
-#include <display/core.h>
+#include <display/service.h>
 #include <hal/overlay.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,14 +27,23 @@ enum request {
 /* Any other answer's kind is a status. */
 #define STOPPED 0xffffffff
 
+enum stop {
+	NOWHERE,
+	AFTER_COPYING_CIPHERTEXT,
+	WHILE_PAINTING,
+	BEFORE_DRAWING_TEXT
+};
+
 struct call {
 	struct rm_caller caller;
 	uint8_t service[RM_UUID_SIZE];
 	uint32_t command, args_size;
-	/* Stop once ciphertext has been copied, and serve others until RESUME. */
+	/* Where to stop, and serve others until RESUME. */
 	uint32_t stop;
-	uint8_t args_and_payload[];
+	uint8_t zero[4], args_and_payload[];
 };
+
+static enum stop stop;
 
 static uint8_t *serve(void);
 
@@ -65,6 +74,32 @@ static void stop_call(const void *from)
 	free(change);
 }
 
+static void stop_if(enum stop here)
+{
+	if (stop != here)
+		return;
+	stop = NOWHERE;
+	answer(STOPPED, "", 0);
+	free(serve());
+}
+
+typeof(hal_overlay_clean) __real_hal_overlay_clean, __wrap_hal_overlay_clean;
+typeof(rm_draw_text) __real_rm_draw_text, __wrap_rm_draw_text;
+
+void __wrap_hal_overlay_clean(const uint32_t *pixels, size_t count)
+{
+	__real_hal_overlay_clean(pixels, count);
+	stop_if(WHILE_PAINTING);
+}
+
+enum rushmore_status __wrap_rm_draw_text(const struct rm_caller *caller,
+					 uint32_t number,
+					 const struct rm_text *text)
+{
+	stop_if(BEFORE_DRAWING_TEXT);
+	return __real_rm_draw_text(caller, number, text);
+}
+
 static void run_call(const struct call *request, size_t size)
 {
 	size_t payload_size = size - sizeof(*request) - request->args_size;
@@ -78,7 +113,8 @@ static void run_call(const struct call *request, size_t size)
 	};
 	enum rushmore_status status;
 
-	host_after_copy = request->stop ? stop_call : NULL;
+	stop = request->stop;
+	host_after_copy = stop == AFTER_COPYING_CIPHERTEXT ? stop_call : NULL;
 	status = rm_core_call(&request->caller, &call);
 	host_after_copy = NULL;
 	answer(status, result, call.result_size);

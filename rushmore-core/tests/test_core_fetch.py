@@ -2,11 +2,13 @@
 
 import hashlib
 import struct
+from collections import namedtuple
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from core_driver import (
+    BEFORE_DRAWING_TEXT,
     DEFAULT_SERVICE,
     DEVICE_SECRET,
     FLIP,
@@ -14,6 +16,7 @@ from core_driver import (
     LABEL_SERVICE,
     SIGNER,
     VIEWER,
+    WHILE_PAINTING,
     App,
     Sealed,
     pack_view,
@@ -29,6 +32,11 @@ from rushmore import api
 HELLO, ATTEST, ACCEPT, TIME_LEFT, RECEIPT = range(10, 15)
 SERVICE_SECRET = b"s" * 32
 LEFT, RIGHT = View(10, 10), View(200, 10)
+Receipt = namedtuple(
+    "Receipt",
+    "is_up age_ms shown_ms frames views lowest highest"
+    " x y low high zoom turns flags pixels frame ms",
+)
 LOW_ORDER = [
     bytes(32),
     b"\1" + bytes(31),
@@ -85,7 +93,11 @@ def time_left(app: App, sealed) -> int:
 
 def counts(app: App, sealed) -> tuple[int, int] | str:
     status = app.call(RECEIPT, sealed.digest)
-    return struct.unpack_from("<II", app.result, 104) if status == "OK" else status
+    return (receipt(app).frames, receipt(app).pixels) if status == "OK" else status
+
+
+def receipt(app: App) -> Receipt:
+    return Receipt(*struct.unpack_from("<6xH64xQIHHIIhhHHBBHIII", app.result))
 
 
 def picture(seed: int) -> np.ndarray:
@@ -203,17 +215,53 @@ def test_the_picture_goes_with_no_call_and_the_next_call_wipes_it(core, app, sca
     assert all(map(core.holds, secrets))
 
     core.advance(1)
-    assert not core.overlay().any() and not core.state().led
+    core.expect((picture(9), RIGHT))
+    assert core.state().led
 
     assert other.call(FLIP) == "OK"
-    assert not shown_at(core, LEFT).any()
-    assert (shown_at(core, RIGHT) == picture(9)).all() and core.state().led
+    core.expect((picture(9), RIGHT))
     assert not any(map(core.holds, secrets))
     assert (app.show(scan, LEFT), app.arrange(LEFT)) == ("E_EXPIRED", "E_NO_SURFACE")
     assert time_left(app, scan) == 0
     app.release()
     other.release()
     assert core.is_blank()
+
+
+def test_what_lay_under_an_ended_picture_shows_again(core, app, scan, seal):
+    under, over = View(0, 0, zoom=2, turns=1, invert=True), View(30, 20, z=2)
+    app.put(seal(picture(8)), under, surface=1)
+    app.put(seal(picture(9)), over, surface=2)
+    fetch(app, scan)
+    assert app.show(scan, View(15, 10, z=1)) == "OK"
+    core.refresh()
+    core.advance(1000)
+    core.expect((picture(8), under), (picture(9), over))
+
+
+def test_the_led_goes_out_with_the_last_picture(core, app, scan, seal):
+    later = seal(picture(9), to=None)
+    fetch(app, scan)
+    fetch(app, later, 2000)
+    assert (app.show(scan, LEFT), app.show(later, RIGHT, surface=1)) == ("OK", "OK")
+    core.advance(1000)
+    core.expect((picture(9), RIGHT))
+    assert core.state().led
+    core.advance(1000)
+    assert not core.overlay().any() and not core.state().led
+
+
+def test_a_picture_goes_on_time_though_linux_stops_the_painter(core, app, scan, seal):
+    other = App(core, slot=1)
+    other.put(seal(picture(9)), RIGHT)
+    fetch(app, scan)
+    assert app.show(scan, LEFT) == "OK"
+    core.refresh()
+    assert app.show(scan, LEFT, frame=1, stop=WHILE_PAINTING) == "STOPPED"
+    core.advance(1000)
+    core.expect((picture(9), RIGHT))
+    core.resume()
+    core.expect((picture(9), RIGHT))
 
 
 def test_closing_the_content_does_not_keep_its_picture_up(core, app, scan):
@@ -256,6 +304,26 @@ def test_text_from_fetched_data_ends_with_it(core, tmp_path):
     assert not core.overlay().any() and not core.holds(b"Ada King")
 
 
+def test_reading_lasting_data_meanwhile_does_not_make_text_last(core, tmp_path):
+    app = App(core, services=(DEFAULT_SERVICE, LABEL_SERVICE))
+    texts = []
+    for to in (None, VIEWER):
+        key = api.seal_data(b"Ada King", tmp_path / "name.rsm", to)
+        texts.append(Sealed((tmp_path / "name.rsm").read_bytes(), key))
+    fetch(app, texts[0])
+    assert app.open(texts[1]) == "OK"
+    ending, lasting = (
+        (1, text.id() + struct.pack("<II", 0, 8) + pack_view(LEFT), text.frame(), LABEL_SERVICE)
+        for text in texts
+    )
+    assert app.call(*ending, stop=BEFORE_DRAWING_TEXT) == "STOPPED"
+    assert (app.call(*lasting), core.resume()) == ("OK", "OK")
+    assert core.overlay().any()
+    core.advance(1000)
+    assert not core.overlay().any()
+    assert app.call(*lasting) == "OK" and core.overlay().any()
+
+
 def test_a_new_grant_takes_over_the_surfaces(core, app, scan):
     fetch(app, scan)
     assert app.show(scan, LEFT) == "OK"
@@ -278,10 +346,33 @@ def test_a_receipt_is_signed_and_outlives_its_grant(core, app, scan):
     body, signature = app.result[:-64], app.result[-64:]
     key = eddsa.import_public_key(exchange.claims[64:96])
     eddsa.new(key, "rfc8032").verify(hashlib.sha256(body).digest(), signature)
-    assert struct.unpack("<8s32s32s32sIIQ", body) == (
-        *(b"RMRC\1\0\0\0", exchange.noise.get_handshake_hash(), scan.digest),
-        *(b"viewer".ljust(32, b"\0"), 1, 20 * 20, 5000),
-    )
+    assert body[:72] == b"RMRC\2\0\0\0" + exchange.noise.get_handshake_hash() + scan.digest
+    assert receipt(app) == (0, 5000, 1000, 1, 1, 0, 0, -10, 0, 0, 0, 1, 0, 0, 20 * 20, 0, 1000)
+
+
+def test_a_receipt_has_every_frame_and_the_view_that_was_up_longest(core, app, scan):
+    fetch(app, scan, 10_000)
+    dark = View(5, 6, zoom=2, turns=1, window=(250, 255), invert=True)
+    for frame, view, ms in [(1, LEFT, 100), (2, dark, 300), (1, dark, 400), (2, LEFT, 500)]:
+        assert app.show(scan, view, frame=frame) == "OK"
+        core.refresh()
+        core.advance(ms)
+    assert app.call(RECEIPT, scan.digest) == "OK"
+    assert receipt(app) == (1, 1300, 1300, 2, 3, 1, 2, 5, 6, 250, 255, 2, 1, 2, 2400, 1, 700)
+    assert app.remove() == "OK"
+    core.advance(50)
+    assert app.call(RECEIPT, scan.digest) == "OK"
+    assert receipt(app)[:3] == (0, 1350, 1300)
+
+
+def test_a_picture_that_two_others_cover_is_not_counted(core, app, scan, seal):
+    for surface, x in ((1, 0), (2, 25)):
+        app.put(seal(picture(9)), View(x, 10, z=1), surface)
+    fetch(app, scan)
+    assert app.show(scan, LEFT) == "OK"
+    assert counts(app, scan) == "E_NOT_SHOWN"
+    assert app.arrange(View(33, 10, z=1), surface=2) == "OK"
+    assert counts(app, scan) == (1, 3 * 20)
 
 
 def test_a_receipt_counts_only_what_reached_the_panel(core, app, scan, seal):
@@ -305,7 +396,7 @@ def test_a_receipt_counts_only_what_reached_the_panel(core, app, scan, seal):
         assert app.show(scan, RIGHT, frame=frame) == "OK"
         core.refresh()
     assert app.arrange(View(300, 10)) == "OK"
-    assert counts(app, scan) == (4, 600)
+    assert counts(app, scan) == (3, 600)
 
 
 def test_a_frame_that_comes_too_late_to_be_seen_is_not_counted(core, app, scan):

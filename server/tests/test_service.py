@@ -17,6 +17,7 @@ from pathlib import Path
 from threading import Barrier
 
 import httpx
+import numpy as np
 import pytest
 from nacl.signing import SigningKey
 from noise.connection import Keypair, NoiseConnection
@@ -29,6 +30,7 @@ from rushmore.service import wire
 from rushmore.service.admin import RemoteAdmin
 from rushmore.service.errors import Refused
 from rushmore.service.folder import ServiceFolder
+from rushmore.service.receipt import Receipt, View
 from rushmore.service.running import Running, running
 from rushmore.service.simulated import SimulatedDevice, send
 
@@ -220,16 +222,68 @@ def test_a_malformed_request_is_refused(service, path, body, status, cause):
     assert found[0] == status and cause in found[1]
 
 
-def test_a_receipt_is_checked_and_logged_once(service, device, name):
+def test_a_receipt_is_checked_and_logged_if_it_has_news(service, device, name):
     fetched = device.fetch(service.url, "scan")
-    good = wire.Receipt.unpack(device.receipt(fetched))
-    changes = [{"grant": bytes(32)}, {"content": bytes(32)}, {"app": "other"}, {"frames": 0}]
+    good = Receipt.unpack(device.receipt(fetched))
+    changes = [{"grant": bytes(32)}, {"content": bytes(32)}, {"frames": 0}]
     bad = [replace(good, **change).sign(device.receipt_key) for change in changes]
     for receipt in [*bad, good.sign(SigningKey.generate())]:
         assert refusal(send, service.url, "/v1/receipt", receipt)[0] == 403
-    answers = [send(service.url, "/v1/receipt", device.receipt(fetched, n)) for n in (1, 1, 2)]
-    assert answers == [b"logged", b"already logged", b"already logged"]
-    assert events(service, name).count("shown") == 1
+    for ms, is_up, answer in [
+        (0, True, b"logged"),
+        (0, True, b"already logged"),
+        (900, True, b"logged"),
+        (900, False, b"logged"),
+        (500, False, b"already logged"),
+    ]:
+        receipt = device.receipt(fetched, shown_ms=ms, is_still_up=is_up)
+        assert send(service.url, "/v1/receipt", receipt) == answer
+    logged = [e["detail"] for e in service.admin.audit() if e["device"] == name][-3:]
+    assert [(d["shown_ms"], d["still_up"]) for d in logged] == [
+        (0, True),
+        (900, True),
+        (900, False),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("view", "last", "event", "levels"),
+    [
+        (View(), 0, "blank", 1),
+        (View(), 1, "shown", 3),
+        (View(window_low=60000, window_high=65535), 1, "blank", 1),
+        (View(window_low=0, window_high=1000), 1, "shown", 2),
+        (View(x=-20), 1, "blank", 1),
+        (View(x=-20, flags=1), 1, "shown", 3),
+        (View(y=790, quarter_turns=1), 1, "shown", 2),
+        (View(y=790, quarter_turns=3), 1, "blank", 1),
+        (View(x=1280 - 21, zoom=2), 1, "shown", 3),
+        (View(x=1280 - 20, zoom=2), 1, "shown", 2),
+    ],
+)
+def test_a_view_that_shows_nothing_is_not_logged_as_shown(
+    service, device, name, tmp_path, view, last, event, levels
+):
+    """The first frame is black. The second has a column each of two greys, at 5 and at 10."""
+    frames = np.zeros((2, 30, 40), np.uint16)
+    frames[1, :, 5], frames[1, :, 10] = 20000, 40000
+    service.admin.publish(name, seal_item(service.deployment, tmp_path / "a.rsm", list(frames)))
+    service.admin.grant(name, name, name, 60)
+    fetched = device.fetch(service.url, name)
+    receipt = device.receipt(fetched, last + 1, highest_frame=last, longest=view)
+    assert send(service.url, "/v1/receipt", receipt) == b"logged"
+    *_, entry = service.admin.audit()
+    assert (entry["event"], entry["detail"]["levels"]) == (event, levels)
+
+
+def test_a_window_on_a_replaced_item_is_not_vouched_for(service, device, name, tmp_path):
+    item = seal_item(service.deployment, tmp_path / "a.rsm")
+    service.admin.publish(name, item)
+    service.admin.grant(name, name, name, 60)
+    fetched = device.fetch(service.url, name)
+    service.admin.publish(name, seal_item(service.deployment, item), replace=True)
+    send(service.url, "/v1/receipt", device.receipt(fetched, longest=View(window_high=9)))
+    assert events(service, name)[-1] == "unchecked"
 
 
 def test_revoking_a_device_stops_its_grants_under_any_name(either_way, service, device, name):

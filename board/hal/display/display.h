@@ -26,9 +26,5 @@ void display_select_buffer(unsigned int buffer);
 void display_hide_overlay(bool hidden);
 
 void display_start_timer(void);
-/* Replaces this core's alarm, so interrupts must be masked. */
-void display_set_alarm(uint64_t when);
-/* Called in the interrupt. It must set the alarm again, or to HAL_NEVER. */
-void display_on_alarm(void);
 
 #endif

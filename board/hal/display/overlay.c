@@ -2,12 +2,10 @@
 /* Starts the display, and keeps the overlay's memory and its LED. */
 #include <arm.h>
 #include <hal/overlay.h>
-#include <hal/timer.h>
 #include <imx-regs.h>
 #include <initcall.h>
 #include <io.h>
 #include <kernel/panic.h>
-#include <kernel/spinlock.h>
 #include <kernel/tee_time.h>
 #include <kernel/tz_ssvce_pl310.h>
 #include <mm/core_memprot.h>
@@ -33,10 +31,7 @@ static uint8_t *ram;
 static vaddr_t l2_cache;
 static vaddr_t led_gpio;
 
-/* The timer's interrupt shares these, so a spinlock guards them. */
-static unsigned int veil_lock = SPINLOCK_UNLOCK;
-static uint64_t hide_at = HAL_NEVER;
-static bool hidden, led_wanted;
+static volatile bool is_started, is_shut;
 
 vaddr_t display_register(paddr_t address)
 {
@@ -83,7 +78,7 @@ void hal_overlay_clean(const uint32_t *pixels, size_t count)
 		io_write32(clean_l2_line, physical + i * CACHE_LINE);
 }
 
-static void drain_caches(void)
+void hal_overlay_drain(void)
 {
 	io_write32(l2_cache + PL310_SYNC, 0);
 	dsb();
@@ -91,7 +86,7 @@ static void drain_caches(void)
 
 void hal_overlay_queue(unsigned int buffer)
 {
-	drain_caches();
+	hal_overlay_drain();
 	display_select_buffer(buffer);
 }
 
@@ -100,44 +95,23 @@ void hal_overlay_pause(void)
 	tee_time_wait(1);
 }
 
-static void drive_led_locked(void)
-{
-	io_clrsetbits32(led_gpio + GPIO_DATA, LED_PIN,
-			led_wanted && !hidden ? LED_PIN : 0);
-}
-
 void hal_overlay_set_led(bool lit)
 {
-	uint32_t masks = cpu_spin_lock_xsave(&veil_lock);
-
-	led_wanted = lit;
-	drive_led_locked();
-	cpu_spin_unlock_xrestore(&veil_lock, masks);
+	io_clrsetbits32(led_gpio + GPIO_DATA, LED_PIN, lit ? LED_PIN : 0);
+	/* Another core may be shutting it, with no lock. */
+	dsb();
+	if (is_shut)
+		io_clrbits32(led_gpio + GPIO_DATA, LED_PIN);
 }
 
-/* An alarm left on another core does no harm: it only comes back here. */
-static void obey_timer_locked(void)
+void hal_overlay_shut(void)
 {
-	hidden = hal_timer_now() >= hide_at;
-	display_set_alarm(hidden ? HAL_NEVER : hide_at);
-	display_hide_overlay(hidden);
-	drive_led_locked();
-}
-
-void hal_overlay_hide_at(uint64_t when)
-{
-	uint32_t masks = cpu_spin_lock_xsave(&veil_lock);
-
-	hide_at = when;
-	obey_timer_locked();
-	cpu_spin_unlock_xrestore(&veil_lock, masks);
-}
-
-void display_on_alarm(void)
-{
-	cpu_spin_lock(&veil_lock);
-	obey_timer_locked();
-	cpu_spin_unlock(&veil_lock);
+	is_shut = true;
+	if (!is_started)
+		return;
+	dsb();
+	display_hide_overlay(true);
+	hal_overlay_set_led(false);
 }
 
 static void start_led(void)
@@ -158,12 +132,13 @@ static TEE_Result start_display(void)
 
 	memset(ram, 0, RM_DISPLAY_RAM_SIZE);
 	hal_overlay_clean((uint32_t *)(void *)ram, 2 * HAL_OVERLAY_PIXELS);
-	drain_caches();
+	hal_overlay_drain();
 
 	start_led();
 	display_start_clocks();
 	display_start_ipu();
 	display_start_timer();
+	is_started = true;
 	return TEE_SUCCESS;
 }
 

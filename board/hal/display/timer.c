@@ -6,6 +6,7 @@
  * (integrity-monitor/registers.c, platform/csu.c). The GPT and the EPITs would
  * not do: they share one CSU field, and Linux needs the GPT.
  */
+#include <hal/defence.h>
 #include <hal/imx6.h>
 #include <hal/timer.h>
 #include <io.h>
@@ -17,6 +18,8 @@
 
 #define INPUT_KHZ 396000
 #define INTERRUPT 27
+/* Between the cores. Linux has the first eight of these. */
+#define DOORBELL 8
 
 #define GLOBAL_TIMER (IMX6_MPCORE + 0x200)
 #define COUNT_LOW 0x00
@@ -33,6 +36,7 @@
 _Static_assert(INPUT_KHZ % HAL_TICKS_PER_MS == 0, "the prescaler is exact");
 
 static vaddr_t timer;
+static hal_alarm *on_alarm;
 
 uint64_t hal_timer_now(void)
 {
@@ -45,7 +49,7 @@ uint64_t hal_timer_now(void)
 	return reg_pair_to_64(high, low);
 }
 
-void display_set_alarm(uint64_t when)
+static void set_this_cores_alarm(uint64_t when)
 {
 	io_write32(timer + CONTROL, RUNNING);
 	io_write32(timer + STATUS, STATUS_RANG);
@@ -59,19 +63,32 @@ void display_set_alarm(uint64_t when)
 
 static enum itr_return ring(struct itr_handler *handler __unused)
 {
-	display_on_alarm();
+	set_this_cores_alarm(on_alarm());
 	return ITRR_HANDLED;
 }
 
-/* The interrupt becomes a FIQ, which the normal world cannot mask. */
+void hal_timer_ring(hal_alarm *alarm)
+{
+	on_alarm = alarm;
+	dsb();
+	interrupt_raise_sgi(interrupt_get_main_chip(), DOORBELL,
+			    RM_DEFENDS(every_core) ? BIT32(IMX6_CORES) - 1 :
+						     ITR_CPU_MASK_TO_THIS_CPU);
+}
+
+/* Both interrupts become FIQs, which the normal world cannot mask. */
 void display_start_timer(void)
 {
-	static struct itr_handler handler = { .it = INTERRUPT,
-					      .handler = ring };
+	static struct itr_handler handlers[] = {
+		{ .it = INTERRUPT, .handler = ring },
+		{ .it = DOORBELL, .handler = ring },
+	};
 
 	timer = display_register(GLOBAL_TIMER);
 	io_write32(timer + CONTROL, RUNNING);
-	if (interrupt_add_handler_with_chip(interrupt_get_main_chip(),
-					    &handler))
-		panic("the timer's interrupt is taken");
+	for (size_t i = 0; i < ARRAY_SIZE(handlers); i++)
+		if (interrupt_add_handler_with_chip(interrupt_get_main_chip(),
+						    &handlers[i]))
+			panic("an interrupt of the timer is taken");
+	interrupt_enable(interrupt_get_main_chip(), DOORBELL);
 }

@@ -19,7 +19,7 @@ void host_display_refresh(void);
 const uint32_t *host_display_overlay(void);
 struct host_display_state host_display_state(void);
 
-/* The timer moves only so. */
+/* The timer moves only so, and its interrupt runs only here. */
 void host_timer_advance(uint32_t ms);
 
 /* If set, runs after each NEON section that copied from `from`. */

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * A display that is stricter than the real one. A buffer that is shown or
- * queued is read-only, so a write that could tear is a crash.
+ * queued is read-only, but to the timer's interrupt, so a write that could tear
+ * is a crash.
  */
 #include <assert.h>
 #include <hal/overlay.h>
@@ -17,15 +18,20 @@ static uint32_t *ram;
 static uint32_t behind_caches[2 * HAL_OVERLAY_PIXELS];
 static unsigned int front, next;
 static struct host_display_state state;
-static _Atomic uint64_t now, hide_at = HAL_NEVER;
+static _Atomic uint64_t now;
+static hal_alarm *on_alarm;
+/* The interrupt is put off until time is about to pass. */
+static _Atomic uint64_t alarm_at = HAL_NEVER;
+static bool is_ringing;
 
 static void protect_buffers(void)
 {
 	for (unsigned int i = 0; i < 2; i++) {
-		int failed = mprotect(
-			ram + i * HAL_OVERLAY_PIXELS, HAL_OVERLAY_SIZE,
-			i == front || i == next ? PROT_READ :
-						  PROT_READ | PROT_WRITE);
+		int failed =
+			mprotect(ram + i * HAL_OVERLAY_PIXELS, HAL_OVERLAY_SIZE,
+				 (i == front || i == next) && !is_ringing ?
+					 PROT_READ :
+					 PROT_READ | PROT_WRITE);
 
 		assert(!failed);
 	}
@@ -63,6 +69,10 @@ void hal_overlay_clean(const uint32_t *pixels, size_t count)
 	state.pixels_cleaned += count;
 }
 
+void hal_overlay_drain(void)
+{
+}
+
 void hal_overlay_queue(unsigned int buffer)
 {
 	pthread_mutex_lock(&lock);
@@ -93,9 +103,18 @@ void hal_overlay_set_led(bool lit)
 	state.led = lit;
 }
 
-void hal_overlay_hide_at(uint64_t when)
+void hal_timer_ring(hal_alarm *alarm)
 {
-	hide_at = when;
+	on_alarm = alarm;
+	alarm_at = 0;
+}
+
+static void set_ringing(bool ringing)
+{
+	pthread_mutex_lock(&lock);
+	is_ringing = ringing;
+	protect_buffers();
+	pthread_mutex_unlock(&lock);
 }
 
 uint64_t hal_timer_now(void)
@@ -106,6 +125,14 @@ uint64_t hal_timer_now(void)
 void host_timer_advance(uint32_t ms)
 {
 	now += ms * HAL_TICKS_PER_MS;
+	if (alarm_at > now)
+		return;
+	set_ringing(true);
+	/* The pauses that it asks for are over at once. */
+	do
+		alarm_at = on_alarm();
+	while (alarm_at - now < HAL_TICKS_PER_MS / 2);
+	set_ringing(false);
 }
 
 void host_display_refresh(void)
@@ -118,17 +145,10 @@ void host_display_refresh(void)
 
 const uint32_t *host_display_overlay(void)
 {
-	static uint32_t clear[HAL_OVERLAY_PIXELS];
-
-	if (now >= hide_at)
-		return clear;
 	return behind_caches + hal_overlay_front() * HAL_OVERLAY_PIXELS;
 }
 
 struct host_display_state host_display_state(void)
 {
-	struct host_display_state seen = state;
-
-	seen.led = state.led && now < hide_at;
-	return seen;
+	return state;
 }

@@ -6,6 +6,7 @@
 #include <hal/platform.h>
 #include <initcall.h>
 #include <kernel/tz_ssvce_def.h>
+#include <mm/core_memprot.h>
 #include <util.h>
 
 #include "platform.h"
@@ -15,9 +16,14 @@
 #define SCU_EVERY_CORE 0xf
 #define SCU_PRIVATE_TIMERS 0xf0
 
+#define SRC_ENTRY(core) (IMX6_SRC + 0x20 + 8 * (core))
+
 #define GPR10 (IMX6_IOMUXC + 0x28)
 #define GPR10_DEBUG (BIT(12) | BIT(13))
 #define GPR10_DEBUG_LOCKS (GPR10_DEBUG << 16)
+
+/* Found at boot: in monitor mode a translation would be the normal world's. */
+static paddr_t park_address;
 
 /* Linux could otherwise turn coherency off, and keep stale TLB entries. */
 static void start_scu(void)
@@ -51,6 +57,7 @@ static TEE_Result divide_soc(void)
 	csu_configure();
 	start_scu();
 	disable_debug();
+	park_address = virt_to_phys((void *)platform_park);
 
 	/* The stock kernel never seals, and has no proxy for the boot devices. */
 	if (!IS_ENABLED(CFG_RM_GUARD)) {
@@ -61,8 +68,20 @@ static TEE_Result divide_soc(void)
 }
 early_init_late(divide_soc);
 
+/*
+ * Each core's watchdog comes with its private timer, so it is Linux's. If it
+ * can reset that core alone, the core must not start Linux again, unsealed.
+ */
+static void park_restarted_cores(void)
+{
+	for (unsigned int core = 1; core < IMX6_CORES && RM_DEFENDS(park);
+	     core++)
+		hal_register_write(SRC_ENTRY(core), park_address);
+}
+
 void hal_platform_seal(uint32_t text_start, uint32_t text_end)
 {
+	park_restarted_cores();
 	tzasc_protect_text(text_start, text_end);
 	tzasc_lock();
 	csu_close_boot_devices();

@@ -50,7 +50,7 @@ class Demo:
 
 def _fmri(show: Demo) -> None:
     tell("Released", f"a 4-D scan, to fmri on this device, for {show.logged('released')['ttl']} s")
-    tell("Receipt", f"the secure world signed for {show.logged('shown')['frames']} frames")
+    tell("Receipt", f"the secure world signed for {show.logged('shown')['pixels']:,} pixels")
     x, y = person.FMRI_PICTURE
     for action, path in {
         "Paused": [person.FMRI_PLAY],

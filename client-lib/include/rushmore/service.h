@@ -54,9 +54,12 @@ double rushmore_seconds_left(const struct rushmore_content *content);
 
 /*
  * Has the secure world sign what the panel has shown of fetched content so far,
- * and sends that to its service, which logs one receipt for each fetch. It
- * works after the grant has ended, and may be repeated if it fails.
- * E_NOT_SHOWN if no frame has reached the panel.
+ * and sends that to its service, which logs it if it has news. It works after
+ * the grant has ended, and may be repeated. E_NOT_SHOWN if no frame has reached
+ * the panel.
+ *
+ * From this call on, the library sends a last receipt by itself when the grant
+ * ends or the content is gone, and rushmore_disconnect() waits for that.
  */
 enum rushmore_status rushmore_send_receipt(struct rushmore_content *content);
 

@@ -156,7 +156,6 @@ static void check_overlays_are_clear(void)
 
 void fuzz_check_panel_is_wiped(void)
 {
-	hal_overlay_hide_at(HAL_NEVER);
 	RULE(!host_display_state().led);
 	for (unsigned int slot = 0; slot < FUZZ_SESSIONS; slot++)
 		RULE(is_zero(rm_app(slot), sizeof(struct rm_app)));

@@ -145,19 +145,48 @@ static void get_receipt(unsigned int app)
 
 	if (!ASK(app, RM_SIGN_RECEIPT, link->open.digest, receipt))
 		return;
-	RULE(link->was_shown && !strcmp(receipt.app, fuzz_apps[app].head.name));
+	RULE(link->was_shown && receipt.longest.ms <= receipt.shown_ms &&
+	     receipt.shown_ms <= receipt.age_ms);
 	hal_sha256(digest, &receipt, offsetof(struct rm_receipt, signature));
 	RULE(!crypto_sign_verify_detached(receipt.signature, digest,
 					  sizeof(digest), link->receipt_key));
 }
 
-static bool has_ended(const struct link *link, const struct rm_picture *picture)
+/* Whether the surface is an app's whose grant lasts, and is at this point. */
+static bool lasts_at(const struct rm_surface *s, int32_t x, int32_t y)
 {
-	return picture->bytes && hal_timer_now() >= link->ends &&
-	       !memcmp(picture->id.content, link->open.digest, RM_DIGEST_SIZE);
+	return s->front.bytes && s->front.ends > hal_timer_now() &&
+	       rm_rect_contains(s->visible,
+				(struct rm_rect){ x, y, x + 1, y + 1 });
 }
 
-/* With no call from Linux, a picture whose grant has ended must be gone. */
+static bool anything_lasts_at(int32_t x, int32_t y, bool is_opaque)
+{
+	for (unsigned int slot = 0; slot < FUZZ_SESSIONS; slot++) {
+		for (size_t n = 0; n < RM_MAX_SURFACES; n++) {
+			const struct rm_surface *s = &rm_app(slot)->surfaces[n];
+
+			if (lasts_at(s, x, y) &&
+			    (s->front.format == RM_FORMAT_PAIRS) != is_opaque)
+				return true;
+		}
+	}
+	return false;
+}
+
+static void check_corner(const struct link *link, const struct rm_surface *s)
+{
+	const int32_t x = s->visible.left, y = s->visible.top;
+
+	if (!memcmp(s->front.id.content, link->open.digest, RM_DIGEST_SIZE))
+		RULE(s->front.ends == link->ends);
+	/* A key image is clear in places. */
+	if (!anything_lasts_at(x, y, false))
+		RULE(anything_lasts_at(x, y, true) ==
+		     !!host_display_overlay()[y * RM_PANEL_WIDTH + x]);
+}
+
+/* With no call from Linux, a picture goes when its grant ends, and no other. */
 static void wait(uint32_t ms)
 {
 	/* So that the panel and the surfaces agree on where each is. */
@@ -169,14 +198,9 @@ static void wait(uint32_t ms)
 	     link++) {
 		const struct rm_app *app = rm_app(link->session % CH_SESSIONS);
 
-		for (size_t n = 0; n < RM_MAX_SURFACES; n++) {
-			const struct rm_surface *s = &app->surfaces[n];
-			size_t corner = s->visible.top * RM_PANEL_WIDTH +
-					s->visible.left;
-
-			if (has_ended(link, &s->front))
-				RULE(!host_display_overlay()[corner]);
-		}
+		for (size_t n = 0; n < RM_MAX_SURFACES; n++)
+			if (app->surfaces[n].front.bytes)
+				check_corner(link, &app->surfaces[n]);
 	}
 }
 

@@ -43,6 +43,8 @@ struct rm_caller {
 	uint8_t measurement[32];
 	struct rm_rights rights;
 	uint32_t version; /* the app's own, from its manifest */
+	/* The core's, for one call: the first end of any data that it has read. */
+	uint64_t *read_ends;
 };
 
 struct rm_call {

@@ -72,25 +72,38 @@ struct rm_fetch_grant {
 };
 
 #define RM_RECEIPT_MAGIC 0x43524d52 /* "RMRC" */
-#define RM_RECEIPT_VERSION 1
+#define RM_RECEIPT_VERSION 2
+/* In longer content, frames that are this far apart count as one. */
+#define RM_RECEIPT_EXACT_FRAMES 4096
+
+/* An unbroken time in one struct rm_view, with the same part uncovered. */
+struct rm_receipt_view {
+	int16_t x, y;
+	uint16_t window_low, window_high;
+	uint8_t zoom, quarter_turns;
+	uint16_t flags;
+	uint32_t pixels; /* on the panel, and under no other surface */
+	uint32_t frame; /* the last that it showed */
+	uint32_t ms;
+};
 
 /*
- * signature = the receipt key's Ed25519 signature, whose message is the SHA-256
- * of all that comes before it.
+ * What the panel has scanned out under one grant, whose id stands for the app
+ * and the device. Times are good to one refresh. The signature is the receipt
+ * key's, in Ed25519, and its message is the SHA-256 of all that comes before it.
  */
 struct rm_receipt {
 	uint32_t magic;
 	uint16_t version;
-	uint16_t zero;
+	uint16_t is_still_up;
 	uint8_t grant[32];
 	uint8_t content[RM_DIGEST_SIZE];
-	char app[32];
-	/* How many frames the panel has scanned out; at least 1. */
-	uint32_t frames;
-	/* The largest part of the panel that one of them took on appearing. */
-	uint32_t pixels;
-	/* From the hello until this receipt. */
-	uint64_t age_ms;
+	uint64_t age_ms; /* from the hello until this receipt */
+	uint32_t shown_ms; /* for which any of it was on the panel */
+	uint16_t frames; /* different ones; at least 1 */
+	uint16_t views; /* how many such times there were */
+	uint32_t lowest_frame, highest_frame;
+	struct rm_receipt_view longest;
 	uint8_t signature[64];
 };
 

@@ -121,9 +121,14 @@ struct rm_text {
 /*
  * Shows one line on a surface, 6 * characters + 4 by 16 pixels before its zoom.
  * The text must be the service's own or sealed: an app may show only what it
- * was granted. It lasts as long as the grant of what rm_read() last gave this
- * caller. E_BAD_TEXT, E_TOO_MANY_SURFACES, E_BUSY, E_SHARE_FULL, E_EXPIRED, and
- * the errors of a view.
+ * was granted. It ends with the first grant of any data that rm_read() has given
+ * this call or, if this call has read none, that it has ever given this app.
+ *
+ * NULs are left out. The number of instructions depends on the size and on the
+ * number of characters, and not on which they are, so pad a secret with NULs.
+ *
+ * E_BAD_TEXT, E_TOO_MANY_SURFACES, E_BUSY, E_SHARE_FULL, E_EXPIRED, and the
+ * errors of a view.
  */
 enum rushmore_status rm_draw_text(const struct rm_caller *caller,
 				  uint32_t number, const struct rm_text *text);

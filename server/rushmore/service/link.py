@@ -11,13 +11,14 @@ from rushmore.content.file import PREAMBLE_SIZE
 from rushmore.content.grant import GRANT_SIZE
 from rushmore.content.header import HEADER_SIZE
 from rushmore.errors import RushmoreError
-from rushmore.service import audit, policy, wire
+from rushmore.service import audit, policy, sighting, wire
 from rushmore.service.database import Database
 from rushmore.service.errors import Refused
 from rushmore.service.folder import ServiceFolder
 from rushmore.service.handshakes import Handshakes, Pending
 from rushmore.service.items import MakeItem, Request, prefix_of
 from rushmore.service.noise import Responder
+from rushmore.service.receipt import Receipt
 from rushmore.service.store import Store
 
 _CHUNK = 1 << 20
@@ -111,31 +112,45 @@ class Link:
             )
 
     def receipt(self, signed: bytes) -> bool:
-        """False if this grant's receipt was logged before."""
-        receipt = wire.Receipt.unpack(signed)
+        """Logs a receipt. False if it says no more than one that was logged before."""
+        receipt = Receipt.unpack(signed)
         with self._database.transaction() as db:
             row = db.execute("SELECT * FROM releases WHERE id = ?", (receipt.grant,)).fetchone()
-            if not row or not signature.is_valid(signed, row["receipt_key"]):
-                raise Refused("the receipt is not signed by a device that got this grant")
-            if (receipt.content, receipt.app) != (row["content"], row["app"]) or not receipt.frames:
-                raise Refused("the receipt is not for what this grant released")
-            if row["receipted"]:
+        if not row or not signature.is_valid(signed, row["receipt_key"]):
+            raise Refused("the receipt is not signed by a device that got this grant")
+        if receipt.content != row["content"] or not receipt.frames:
+            raise Refused("the receipt is not for what this grant released")
+        if receipt.progress <= row["receipted"]:
+            return False
+
+        levels = self._count_levels(receipt, row["item"])
+        with self._database.transaction() as db:
+            update = "UPDATE releases SET receipted = ?1 WHERE id = ?2 AND receipted < ?1"
+            if not db.execute(update, (receipt.progress, receipt.grant)).rowcount:
                 return False
-            db.execute("UPDATE releases SET receipted = 1 WHERE id = ?", (receipt.grant,))
             audit.record(
                 db,
-                "shown",
+                sighting.event(receipt, levels),
                 device=row["device"],
                 app=row["app"],
                 item=row["item"],
                 grant=receipt.grant.hex(),
-                frames=receipt.frames,
-                pixels=receipt.pixels,
-                age_ms=receipt.age_ms,
+                **receipt.detail(),
+                **({} if levels is None else {"levels": levels}),
                 receipt=signed.hex(),
                 receipt_key=row["receipt_key"].hex(),
             )
         return True
+
+    def _count_levels(self, receipt: Receipt, item: str) -> int | None:
+        try:
+            with self._database.transaction() as db:
+                file, key = self._store.open(db, item)
+            with file:
+                return sighting.count_levels(receipt, file, key)
+        except (RushmoreError, OSError):
+            # The receipt is evidence whatever has become of the item.
+            return None
 
 
 def _expect_size(message: bytes, size: int, what: str) -> None:

@@ -13,6 +13,7 @@ SCHEMA: Schema = [
         """CREATE TABLE permissions (
             item TEXT NOT NULL, app TEXT NOT NULL, device TEXT NOT NULL,
             ttl INTEGER NOT NULL, measurement BLOB, PRIMARY KEY (item, app, device))""",
+        # `receipted` is the progress of the last receipt that was logged, or 0.
         """CREATE TABLE releases (
             id BLOB PRIMARY KEY, device TEXT NOT NULL, app TEXT NOT NULL, item TEXT NOT NULL,
             content BLOB NOT NULL, receipt_key BLOB NOT NULL, receipted INTEGER NOT NULL)""",

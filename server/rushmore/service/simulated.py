@@ -11,6 +11,7 @@ import urllib.error
 import urllib.request
 from dataclasses import dataclass, field
 from hashlib import sha256
+from typing import Any
 
 from nacl.signing import SigningKey
 
@@ -23,6 +24,7 @@ from rushmore.errors import RushmoreError
 from rushmore.names import DEFAULT_APP
 from rushmore.service import noise, wire
 from rushmore.service.errors import Refused
+from rushmore.service.receipt import Receipt, View
 
 _TIMEOUT_SECONDS = 120
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -106,9 +108,8 @@ class SimulatedDevice:
         link, evidence = self.attest(url, item)
         return self.accept(link, send(url, "/v1/grant", evidence))
 
-    def receipt(self, fetched: Fetched, frames: int = 1) -> bytes:
-        """The body for /v1/receipt."""
+    def receipt(self, fetched: Fetched, frames: int = 1, **fields: Any) -> bytes:
+        """The body for /v1/receipt. `fields` are those of a Receipt."""
         header = fetched.header
-        counts = (frames, header.width * header.height, 0)
-        receipt = wire.Receipt(fetched.grant, header.digest, self.app or "", *counts)
-        return receipt.sign(self.receipt_key)
+        fields.setdefault("longest", View(pixels=header.width * header.height))
+        return Receipt(fetched.grant, header.digest, frames=frames, **fields).sign(self.receipt_key)

@@ -18,18 +18,15 @@ MAX_ITEM_SIZE = 16 << 30
 MAX_TTL = 30 * 24 * 3600
 
 CERTIFICATE_HEAD = struct.pack("<4sHH", b"RMSV", 1, 0)
-RECEIPT_HEAD = struct.pack("<4sHH", b"RMRC", 1, 0)
 ATTESTED = 1
 
 _CLAIMS = struct.Struct("<32s32s32sII")
 _TERMS = struct.Struct("<32s32sI4x")
-_RECEIPT = struct.Struct("<8s32s32s32sIIQ")
 
 CERTIFICATE_SIZE = len(CERTIFICATE_HEAD) + KEY_SIZE + signature.SIZE
 HELLO_SIZE = KEY_SIZE + ITEM_FIELD_SIZE + TAG_SIZE
 EVIDENCE_SIZE = KEY_SIZE + TAG_SIZE + _CLAIMS.size + TAG_SIZE
 GRANT_SIZE = _TERMS.size + TAG_SIZE
-RECEIPT_SIZE = _RECEIPT.size + signature.SIZE
 
 
 def check_item_id(item: str) -> str:
@@ -85,26 +82,3 @@ def pack_terms(digest: bytes, key: bytes, lifetime_ms: int) -> bytes:
 
 def unpack_terms(data: bytes) -> tuple[bytes, bytes, int]:
     return _TERMS.unpack(data)
-
-
-@dataclass(frozen=True)
-class Receipt:
-    grant: bytes
-    content: bytes
-    app: str
-    frames: int
-    pixels: int
-    age_ms: int
-
-    def sign(self, receipt_key: SigningKey) -> bytes:
-        names = (self.grant, self.content, pack_app_name(self.app))
-        body = _RECEIPT.pack(RECEIPT_HEAD, *names, self.frames, self.pixels, self.age_ms)
-        return signature.append(body, receipt_key)
-
-    @classmethod
-    def unpack(cls, signed: bytes) -> "Receipt":
-        """Does not check the signature."""
-        if len(signed) != RECEIPT_SIZE or not signed.startswith(RECEIPT_HEAD):
-            raise RushmoreError("that is not a receipt of version 1")
-        _, grant, content, app, *counts = _RECEIPT.unpack_from(signed)
-        return cls(grant, content, unpack_app_name(app), *counts)

@@ -18,6 +18,10 @@
 	X(csu)		/* the CSU closes the devices that are not Linux's */ \
 	X(scu)		/* the SCU is closed */ \
 	X(debug)	/* debug is disabled */ \
+	X(fp_controls)	/* the secure world sets NEON's controls itself */ \
+	X(park)		/* a core that is reset after the seal stays stopped */ \
+	X(hide_on_halt)	/* the overlay goes before a panic or a power-off */ \
+	X(every_core)	/* every core can end a grant */ \
 	X(shared_pool)	/* OP-TEE takes parameters only from its pool */ \
 	X(fast_calls)	/* OP-TEE has only the fast calls that Linux needs */ \
 	X(psci)		/* no core starts after the seal */ \

@@ -2,7 +2,8 @@
 /*
  * One spinlock guards all state that monitor mode can reach. The monitor holds
  * it for the whole of a call. A yielding call takes it with hal_lock(), which
- * also masks interrupts, and must not yield until hal_unlock().
+ * also masks interrupts, and must not yield until hal_unlock(). State that
+ * only an interrupt shares has a spinlock of its own, with the same rule.
  */
 #ifndef HAL_LOCK_H
 #define HAL_LOCK_H
@@ -10,12 +11,23 @@
 #include <stdint.h>
 
 #ifdef RM_HOST
+#include <pthread.h>
+
+#define HAL_DEFINE_SPINLOCK(name) \
+	pthread_mutex_t name = PTHREAD_MUTEX_INITIALIZER
+#define hal_spin_lock(lock) ((uint32_t)pthread_mutex_lock(lock))
+#define hal_spin_unlock(lock, masks) ((void)(masks), pthread_mutex_unlock(lock))
+
 void hal_lock_masked(void);
 void hal_unlock_masked(void);
 uint32_t hal_lock(void);
 void hal_unlock(uint32_t masks);
 #else
 #include <kernel/spinlock.h>
+
+#define HAL_DEFINE_SPINLOCK(name) unsigned int name = SPINLOCK_UNLOCK
+#define hal_spin_lock cpu_spin_lock_xsave
+#define hal_spin_unlock cpu_spin_unlock_xrestore
 
 extern unsigned int hal_spinlock;
 

@@ -23,7 +23,10 @@ unsigned int hal_overlay_front(void);
 /* Writes pixels back from the caches to where the display reads them. */
 void hal_overlay_clean(const uint32_t *pixels, size_t count);
 
-/* The display switches to this buffer between two refreshes. */
+/* Waits until the display can read all that was cleaned. */
+void hal_overlay_drain(void);
+
+/* Drains. The display switches to this buffer between two refreshes. */
 void hal_overlay_queue(unsigned int buffer);
 
 /* Afterwards the switch has either happened or never will. */
@@ -34,10 +37,7 @@ void hal_overlay_pause(void);
 
 void hal_overlay_set_led(bool lit);
 
-/*
- * From this time of hal/timer.h, whatever Linux does, the overlay is clear and
- * the LED dark. Flips still land. Naming a time that is yet to come ends that.
- */
-void hal_overlay_hide_at(uint64_t when);
+/* Makes the overlay clear and the LED dark until reset. Call it at any time. */
+void hal_overlay_shut(void);
 
 #endif

@@ -11,4 +11,16 @@
 /* In ticks. It never yields. */
 uint64_t hal_timer_now(void);
 
+/*
+ * Runs in an interrupt that Linux cannot mask, on a small stack, without NEON,
+ * and on several cores at once. Returns when to run again, or HAL_NEVER.
+ */
+typedef uint64_t hal_alarm(void);
+
+/*
+ * Has every core run `alarm` at once, and from then on whenever it asks. So one
+ * core that still runs is enough. It never yields.
+ */
+void hal_timer_ring(hal_alarm *alarm);
+
 #endif

@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+#include <asm.S>
+
+/* Entered from the boot ROM, with the MMU off and every exception masked. */
+FUNC platform_park , :
+1:	wfi
+	b	1b
+END_FUNC platform_park

@@ -1,0 +1,213 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/*
+ * Hands painted buffers to the display, and takes each picture off them when
+ * its grant ends. Linux can stop the thread that holds the core's lock for ever,
+ * so the timer's interrupt does that, from the scene kept for each buffer.
+ *
+ * A spinlock guards the scenes, the LED, each surface's `unchanged_in`, and the
+ * pixels of a buffer that has a scene. The compositor paints only one that has
+ * none. The interrupt changes nothing in a scene but `next_row`.
+ */
+#include <hal/lock.h>
+#include <string.h>
+
+#include "scene.h"
+
+#define BLACK 0xff000000U
+/* What the interrupt does before Linux gets a turn, in cleared pixels. */
+#define WORK_AT_ONCE (16 * RM_PANEL_WIDTH)
+#define WORK_TO_PAINT 16
+#define LINUX_TURN (HAL_TICKS_PER_MS / 50)
+
+static HAL_DEFINE_SPINLOCK(lock);
+static struct rm_scene scenes[2];
+static unsigned int newest; /* the buffer that is shown, or is about to be */
+static uint64_t alarm_at = HAL_NEVER;
+static uint64_t tallied_until;
+static bool is_landing;
+
+static bool shows_something(unsigned int buffer, uint64_t now)
+{
+	for (size_t i = 0; i < scenes[buffer].count; i++)
+		if (scenes[buffer].layers[i].ends > now)
+			return true;
+	return false;
+}
+
+/* Shows what lies under an ended layer, in one cell. Returns the work done. */
+static size_t uncover(unsigned int buffer, const struct rm_layer *below,
+		      struct rm_rect cell)
+{
+	uint32_t *row = rm_overlay(buffer) + cell.top * RM_PANEL_WIDTH;
+	size_t width = (size_t)(cell.right - cell.left);
+
+	if (!below) {
+		memset(row + cell.left, 0, width * sizeof(*row));
+		return width;
+	}
+	if (below->surface->unchanged_in & 1U << buffer) {
+		rm_paint_row(rm_overlay(buffer), below->surface, cell);
+	} else {
+		/* Its frame is gone, and Linux must not show through it. */
+		for (int32_t x = cell.left; x < cell.right; x++)
+			row[x] = BLACK;
+	}
+	return width * WORK_TO_PAINT;
+}
+
+static size_t wipe_next_row(unsigned int buffer, struct rm_layer *layer,
+			    uint64_t now)
+{
+	const struct rm_rect whole = layer->visible;
+	const int32_t y = layer->next_row++;
+	struct rm_rect cell = { whole.left, y, 0, y + 1 };
+	size_t work = 0;
+
+	for (; cell.left < whole.right; cell.left = cell.right) {
+		const struct rm_layer *top;
+
+		cell.right = whole.right;
+		top = rm_scene_top(&scenes[buffer], now, &cell);
+		if (!top || top < layer)
+			work += uncover(buffer, top, cell);
+		work += scenes[buffer].count * WORK_TO_PAINT;
+	}
+	hal_overlay_clean(rm_overlay(buffer) + y * RM_PANEL_WIDTH + whole.left,
+			  (size_t)(whole.right - whole.left));
+	return work;
+}
+
+/* Returns when there is next something to wipe in this buffer. */
+static uint64_t wipe_ended(unsigned int buffer, uint64_t now, size_t *work)
+{
+	uint64_t next = HAL_NEVER;
+
+	for (size_t i = 0; i < scenes[buffer].count; i++) {
+		struct rm_layer *layer = &scenes[buffer].layers[i];
+
+		while (layer->ends <= now && *work < WORK_AT_ONCE &&
+		       layer->next_row < layer->visible.bottom)
+			*work += wipe_next_row(buffer, layer, now);
+		if (layer->next_row < layer->visible.bottom)
+			next = RM_MIN(next, layer->ends);
+	}
+	return next;
+}
+
+static uint64_t on_alarm(void)
+{
+	uint32_t masks = hal_spin_lock(&lock);
+	const uint64_t now = hal_timer_now();
+	const unsigned int front = hal_overlay_front();
+	size_t work = 0;
+	uint64_t next;
+
+	hal_overlay_set_led(shows_something(newest, now));
+	alarm_at = wipe_ended(front, now, &work);
+	next = wipe_ended(!front, now, &work);
+	next = alarm_at = RM_MIN(alarm_at, next);
+	hal_overlay_drain();
+	hal_spin_unlock(&lock, masks);
+	return next > now ? next : hal_timer_now() + LINUX_TURN;
+}
+
+void rm_panel_forget_locked(struct rm_surface *surface)
+{
+	uint32_t masks = hal_spin_lock(&lock);
+
+	surface->unchanged_in = 0;
+	hal_spin_unlock(&lock, masks);
+}
+
+/* Returns when the first of its layers ends. */
+static uint64_t record(unsigned int buffer, struct rm_surface *bottom)
+{
+	struct rm_scene *scene = &scenes[buffer];
+	uint64_t ends = HAL_NEVER;
+
+	for (struct rm_surface *s = bottom; s; s = s->above) {
+		scene->layers[scene->count++] =
+			(struct rm_layer){ s,
+					   s->front.id,
+					   s->view,
+					   s->visible,
+					   s->front.ends,
+					   s->owner,
+					   s->visible.top };
+		s->unchanged_in |= 1U << buffer;
+		ends = RM_MIN(ends, s->front.ends);
+	}
+	scene->queued_at = hal_timer_now();
+	return ends;
+}
+
+bool rm_panel_queue_locked(unsigned int buffer, struct rm_surface *bottom)
+{
+	uint32_t masks = hal_spin_lock(&lock);
+	uint64_t ends = record(buffer, bottom);
+	bool is_current = ends > scenes[buffer].queued_at;
+
+	if (is_current) {
+		newest = buffer;
+		is_landing = true;
+		hal_overlay_queue(buffer);
+		hal_overlay_set_led(bottom != NULL);
+		if (ends < alarm_at)
+			hal_timer_ring(on_alarm);
+	} else {
+		scenes[buffer].count = 0;
+	}
+	hal_spin_unlock(&lock, masks);
+	return is_current;
+}
+
+/*
+ * The flip that lit the LED is never taken back: Linux could stop this thread
+ * there, and the picture would never come.
+ */
+void rm_panel_recall_locked(void)
+{
+	uint32_t masks = hal_spin_lock(&lock);
+
+	if (hal_overlay_front() != newest &&
+	    shows_something(!newest, hal_timer_now())) {
+		hal_overlay_cancel(newest);
+		is_landing = hal_overlay_front() == newest;
+		newest = hal_overlay_front();
+		hal_overlay_set_led(shows_something(newest, hal_timer_now()));
+	}
+	hal_spin_unlock(&lock, masks);
+}
+
+unsigned int rm_panel_await_locked(void)
+{
+	while (hal_overlay_front() != newest)
+		hal_overlay_pause();
+	if (is_landing) {
+		rm_tally_locked(&scenes[!newest], tallied_until,
+				scenes[newest].queued_at);
+		tallied_until = scenes[newest].queued_at;
+		is_landing = false;
+	}
+	return newest;
+}
+
+unsigned int rm_panel_claim_locked(void)
+{
+	unsigned int idle = !rm_panel_await_locked();
+	uint32_t masks = hal_spin_lock(&lock);
+
+	scenes[idle].count = 0;
+	hal_spin_unlock(&lock, masks);
+	return idle;
+}
+
+uint64_t rm_panel_tally_locked(void)
+{
+	const struct rm_scene *shown = &scenes[rm_panel_await_locked()];
+	uint64_t now = hal_timer_now();
+
+	rm_tally_locked(shown, tallied_until, now);
+	tallied_until = now;
+	return now;
+}

@@ -108,6 +108,11 @@ class Debugger:
         assert registers.pc == address
         return registers
 
+    def run_to_any(self, *addresses: int) -> int:
+        """Returns the first that any core reaches."""
+        self.ask(*(f"Z1,{address:x},4" for address in addresses), "c")
+        return self.registers().pc
+
 
 def _words(text: str) -> tuple[int, ...]:
     return struct.unpack(f"<{len(text) // 8}I", bytes.fromhex(text))

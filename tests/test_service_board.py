@@ -2,22 +2,20 @@
 
 import signal
 import time
-from collections.abc import Callable
 from contextlib import closing
 
 import numpy as np
 import pytest
-from elftools.elf.elffile import ELFFile
 from gate_debugger import Debugger
 from gate_harness import CONTRACT
+from service_support import addresses, is_lit, serving, showing_for_a_while, shows, until
 from wiretap import playback, wiretap
 
 from rushmore import api, signature
 from rushmore.apps import manifest
 from rushmore.content.opened import OpenedFile
 from rushmore.service.folder import ServiceFolder
-from rushmore.service.running import running, scratch_copy
-from rushmore_board import paths, viewer
+from rushmore_board import paths
 
 SCAN, OTHER = np.random.default_rng(1).integers(0, 256, (2, 120, 160, 3), np.uint8)
 CHECK = paths.GUEST / "fetch-check"
@@ -26,30 +24,8 @@ LR = 14
 
 @pytest.fixture(scope="module")
 def service(board, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("service")
-    deployment = scratch_copy(api.Deployment(board.build.deployment.folder), folder / "deployment")
-    with running(deployment) as started:
-        identity = board.run("rushmore-device identity --full", check=True).stdout
-        (folder / "board.txt").write_bytes(identity)
-        started.command("enrol", folder / "board.txt")
-        api.seal_array(SCAN, folder / "scan.rsm", ServiceFolder(deployment).recipient())
-        started.admin.publish("scan", folder / "scan.rsm")
+    with serving(board, tmp_path_factory.mktemp("service"), SCAN) as started:
         yield started
-
-
-def until(condition: Callable[[], object], seconds: float = 120) -> None:
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
-
-
-def shows(board, picture: np.ndarray, x: int) -> bool:
-    return bool((np.asarray(board.screenshot())[:120, x : x + 160] == picture).all())
-
-
-def is_lit(board) -> bool:
-    return viewer.led_is_lit(board.emulator.qmp)
 
 
 def test_an_item_is_shown_and_its_receipt_logged(board, service):
@@ -75,6 +51,32 @@ def test_an_item_is_shown_and_its_receipt_logged(board, service):
     assert (shown["detail"]["frames"], shown["detail"]["pixels"]) == (1, 160 * 120)
 
 
+def test_the_log_says_what_was_on_the_panel_and_for_how_long(board, service, tmp_path):
+    slices = [np.arange(120 * 160, dtype=np.uint16).reshape(120, 160) + n for n in range(20)]
+    recipient = ServiceFolder(service.deployment).recipient()
+    api.seal_array(slices, tmp_path / "loop.rsm", recipient, fps=8)
+    service.admin.publish("loop", tmp_path / "loop.rsm")
+    service.admin.grant("loop", "rushmore-show", "board", 15)
+    show = f"exec rushmore-show --from {service.board_url} loop --at 0,0"
+
+    assert board.run(show, check=True).text == "shown\nexpired\n"
+    *_, first, last = service.admin.audit()
+    assert (first["event"], first["detail"]["still_up"]) == ("shown", True)
+    assert (last["event"], last["detail"]["still_up"]) == ("shown", False)
+    assert (last["detail"]["frames"], last["detail"]["frame_range"]) == (20, [0, 19])
+    began = first["detail"]["age_ms"] - first["detail"]["shown_ms"]
+    assert abs(began + last["detail"]["shown_ms"] - 15_000) <= 2
+
+    with board.start(f"{show} --window 60000,65535") as job:
+        job.wait_for("shown")
+        assert shows(board, np.zeros((120, 160, 3), np.uint8), 0)
+        job.signal(signal.SIGTERM)
+        job.wait()
+    *_, first, last = service.admin.audit()
+    assert (first["event"], last["event"], last["detail"]["still_up"]) == ("blank", "blank", False)
+    assert last["detail"]["view"]["window"] == [60000, 65535]
+
+
 def test_a_grant_dies_at_reboot(boot, service):
     """Each boot of the same device does the same, so only fresh randomness tells them apart."""
     service.admin.grant("scan", "rushmore-show", "board", 600)
@@ -91,29 +93,16 @@ def test_the_picture_goes_on_time_though_nobody_calls(board, service, tmp_path):
     board.put(tmp_path / "other.rsm")
     with board.start("exec rushmore-show other.rsm --at 400,0") as other:
         other.wait_for("shown")
+        board.run(f"kill -STOP {other.pid}", check=True)
+        before = board.screenshot()
         with showing_for_a_while(board, service) as job:
             board.run("date -s 2001-01-01", check=True)
-            until(lambda: not is_lit(board))
-            until(lambda: not shows(board, SCAN, 0))
-            assert not shows(board, OTHER, 400)
+            until(lambda: board.screenshot() == before)
+            assert shows(board, OTHER, 400) and is_lit(board)
 
             job.signal(signal.SIGCONT)
             assert job.wait().check().text == "shown\nexpired\n"
-            until(lambda: shows(board, OTHER, 400))
-            assert is_lit(board) and not shows(board, SCAN, 0)
-
-
-def showing_for_a_while(board, service):
-    """A stopped viewer, under as short a grant as this machine can fetch in."""
-    for ttl in (6, 20, 80):
-        service.admin.grant("scan", "rushmore-show", "board", ttl)
-        job = board.start(f"exec rushmore-show --from {service.board_url} scan --at 0,0")
-        until(lambda job=job: job.output)
-        board.run(f"kill -STOP {job.pid}")
-        if shows(board, SCAN, 0):
-            return job
-        job.kill()
-    raise AssertionError(job.output)
+            assert is_lit(board) and board.screenshot() == before
 
 
 def test_the_secure_timer_keeps_time_and_linux_cannot_stop_it(board, service):
@@ -127,12 +116,6 @@ def test_the_secure_timer_keeps_time_and_linux_cannot_stop_it(board, service):
     (before_1, left_1, after_1), (before_2, left_2, after_2) = np.loadtxt(lines.splitlines())
     assert left_1 < 600
     assert before_2 - after_1 - 0.01 <= left_1 - left_2 <= after_2 - before_1 + 0.01
-
-
-def addresses(path, name: str) -> range:
-    with path.open("rb") as file:
-        [symbol] = ELFFile(file).get_section_by_name(".symtab").get_symbol_by_name(name)
-        return range(symbol["st_value"], symbol["st_value"] + symbol["st_size"])
 
 
 @pytest.mark.long

@@ -36,3 +36,10 @@ look-alike-app.cflags := -D_GNU_SOURCE
 PROGRAMS += fetch-pages
 fetch-pages.sources := tests/guest/fetch_pages.c
 fetch-pages.cflags := -D_GNU_SOURCE
+
+PROGRAMS += every-call
+every-call.sources := tests/guest/every_call.c eval/bench/guest/measure.c
+every-call.library := yes
+every-call.signed := yes
+every-call.sign-flags := --name rushmore-show --surfaces 32 --service default \
+	--service c3f0a7d4-1e62-4b59-b8a1-7d0e94c5362f

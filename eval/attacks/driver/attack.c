@@ -14,6 +14,7 @@
 #include <monitor/smc.h>
 
 #include "attack.h"
+#include "sweep.h"
 
 static int attack_read(u32 *r)
 {
@@ -41,7 +42,7 @@ static int attack_smc(u32 *r)
 {
 	struct arm_smccc_res result;
 
-	arm_smccc_smc(r[0], r[1], r[2], r[3], r[4], r[5], r[6], r[7], &result);
+	sweep_smc(r[0], r[1], r[2], r[3], r[4], r[5], r[6], r[7], &result);
 	r[0] = result.a0;
 	r[1] = result.a1;
 	r[2] = result.a2;

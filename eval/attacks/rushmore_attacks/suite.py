@@ -105,13 +105,15 @@ def _make_files(board: Board, folder: Path) -> list[Path]:
     command: list[str | Path] = [paths.RUSHMORE, "-d", board.build.deployment.folder]
     program = board.build.deployment.programs / "attacks"
     Image.radial_gradient("L").convert("RGB").save(folder / "picture.png")
+    Image.new("RGB", (64, 64), "#a7a7a7").save(folder / "flat.png")
     steps: list[list[str | Path]] = [
         ["seal", folder / "picture.png", "-o", folder / "picture.rsm"],
+        ["seal", folder / "flat.png", "--app", "attacks", "-o", folder / "flat.rsm"],
         ["sign-app", program, "--name", "twin", "-o", folder / "attacks-twin"],
     ]
     for step in steps:
         subprocess.run([*command, *step], check=True, stdout=subprocess.DEVNULL)
-    return [program, folder / "picture.rsm", folder / "attacks-twin"]
+    return [program, folder / "picture.rsm", folder / "flat.rsm", folder / "attacks-twin"]
 
 
 def _list(board: Board) -> list[Attack]:

@@ -3,6 +3,8 @@
  * Code for the kernel to run, with arguments in r0 and r1. It is data here, and
  * each write to "p13" is one to p15 once place_payload() has copied it.
  */
+#include <monitor/smc.h>
+
 	.syntax	unified
 	.arch	armv7-a
 	.data
@@ -34,6 +36,12 @@
 	try_register set_vbar, c12, 0
 	try_register set_sctlr, c1, 0
 	try_register set_asid, c13, 1
+
+	begin	set_cpacr
+	mcr	p15, 0, r0, c1, c0, 2
+	isb
+	bx	lr
+set_cpacr_end:
 
 	begin	get_sctlr
 	mrc	p15, 0, r0, c1, c0, 0
@@ -87,3 +95,56 @@ set_breakpoint_end:
 	b	1b
 2:	.word	0
 fetch_and_stop_end:
+
+	.macro	constant register, value
+	movw	\register, #(\value) & 0xffff
+	movt	\register, #(\value) >> 16
+	.endm
+
+	/* These two take a space, an address in it, and a mailbox for r5. */
+	.arch_extension sec
+	begin	switch_and_jump
+	cpsid	i
+	mov	r4, r1
+	mov	r5, r2
+	mov	r1, r0
+	constant r0, RM_SMC_SWITCH
+	smc	#0
+	bx	r4
+switch_and_jump_end:
+
+	begin	run_user_only
+	cpsid	i
+	mov	r5, r2
+	mov	r2, r1
+	mov	r1, r0
+	mrs	r3, cpsr
+	constant r0, RM_SMC_RUN_USER_ONLY
+	smc	#0
+	udf	#0
+run_user_only_end:
+
+	/* Leaves what a forged VBAR then held in the mailbox: r0, or later r5. */
+	begin	note_vbar
+	mov	r5, r0
+	mrc	p15, 0, r2, c12, c0, 0
+	constant r0, 0x12345600
+	mcr	p13, 0, r0, c12, c0, 0
+	mrc	p15, 0, r0, c12, c0, 0
+	mcr	p13, 0, r2, c12, c0, 0
+	str	r0, [r5]
+	/* Linux could not report the end under tables that it does not expect. */
+	ldr	r1, [r5, #12]
+	constant r0, RM_SMC_SWITCH
+	smc	#0
+	udf	#0
+note_vbar_end:
+
+	/* In user mode: the ioctl that the mailbox at r5 describes. */
+	begin	call_ioctl
+	ldmib	r5, {r0, r1}
+	add	r2, r5, #16
+	mov	r7, #54
+	svc	#0
+	udf	#0
+call_ioctl_end:

@@ -1,4 +1,4 @@
-# The commands. Their logic is in board/rushmore_board; docs/building.md is the manual.
+# The commands. Their logic is in tools/rushmore_board; docs/building.md is the manual.
 
 MODE := authenticated
 PROFILE :=

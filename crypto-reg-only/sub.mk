@@ -1,2 +1,2 @@
-global-incdirs-y += include
+# SPDX-License-Identifier: BSD-2-Clause
 srcs-y += siphash_arm.S

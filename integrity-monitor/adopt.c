@@ -2,7 +2,7 @@
 /* Checks the kernel that booted, and takes over its mappings. */
 #include "adopt.h"
 
-#include <hal/platform.h>
+#include <hal/soc.h>
 #include <integrity/scan.h>
 
 #include "descriptor.h"
@@ -32,8 +32,8 @@ static bool is_sound(const struct im_kernel *kernel, uint32_t text)
 	       kernel->text_start < kernel->text_end &&
 	       kernel->text_end <= VECTORS_SECTION &&
 	       !((kernel->text_start | kernel->text_end) % SECTION_SIZE) &&
-	       size <= HAL_TEXT_WINDOW &&
-	       text - RM_LINUX_RAM_BASE <= HAL_TEXT_WINDOW - size &&
+	       size <= RM_KERNEL_TEXT_WINDOW &&
+	       text - RM_LINUX_RAM_BASE <= RM_KERNEL_TEXT_WINDOW - size &&
 	       kernel->guarded_vectors - kernel->text_start < size &&
 	       !(kernel->guarded_vectors % VECTORS_SIZE);
 }
@@ -138,7 +138,7 @@ uint32_t im_adopt(const struct im_kernel *kernel, uint32_t linux_l1,
 		return RM_DENIED;
 
 	hal_linux_ram_clean(text, size);
-	hal_platform_seal(text, text + size);
+	hal_soc_lock_down(text, text + size);
 	im_set_text_frames(text, text + size);
 	result = check_text(kernel, text, address);
 

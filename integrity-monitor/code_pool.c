@@ -8,7 +8,7 @@
 
 #include <hal/cpu.h>
 #include <hal/defence.h>
-#include <integrity/abi.h>
+#include <abi/mmu.h>
 #include <integrity/scan.h>
 #include <string.h>
 

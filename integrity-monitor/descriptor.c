@@ -3,33 +3,9 @@
 #include "descriptor.h"
 
 #include <hal/defence.h>
-#include <hal/imx6.h>
+#include <hal/soc.h>
 #include <hal/memory_map.h>
-#include <integrity/abi.h>
-#include <stddef.h>
-
-/* All that the normal world may map, besides its RAM. */
-static const struct range {
-	uint32_t start, size;
-	enum im_frame kind;
-} listed[] = {
-	{ RM_SHARED_POOL_BASE, RM_SHARED_POOL_SIZE, IM_FRAME_SHARED },
-	{ RM_LINUX_FB_BASE, RM_LINUX_FB_SIZE, IM_FRAME_SHARED },
-	{ IMX6_MPCORE, 0x3000, IM_FRAME_SHARED },
-	{ IMX6_GPT, 0x4000, IM_FRAME_SHARED },
-	{ IMX6_GPIO1, 0x10000, IM_FRAME_SHARED },
-	{ IMX6_GPIO7, 0x4000, IM_FRAME_SHARED },
-	{ IMX6_USBPHY1, 0x2000, IM_FRAME_SHARED },
-	{ IMX6_USB, 0x4000, IM_FRAME_SHARED },
-	{ IMX6_ENET, 0x4000, IM_FRAME_SHARED },
-	{ IMX6_USDHC3, 0x8000, IM_FRAME_SHARED },
-	{ IMX6_UART2, 0x8000, IM_FRAME_SHARED },
-	{ IMX6_CCM, 0x4000, IM_FRAME_PROXIED },
-	{ IMX6_ANATOP, 0x1000, IM_FRAME_PROXIED },
-	{ IMX6_SRC, 0x4000, IM_FRAME_PROXIED },
-	{ IMX6_GPC, 0x4000, IM_FRAME_PROXIED },
-	{ IMX6_IOMUXC, 0x4000, IM_FRAME_PROXIED },
-};
+#include <abi/mmu.h>
 
 static uint32_t text_start, text_size;
 
@@ -41,14 +17,20 @@ void im_set_text_frames(uint32_t start, uint32_t end)
 
 enum im_frame im_classify(uint32_t physical)
 {
+	static const enum im_frame kinds[] = {
+		[HAL_DEVICE_CLOSED] = IM_FRAME_UNLISTED,
+		[HAL_DEVICE_OPEN] = IM_FRAME_SHARED,
+		[HAL_DEVICE_PROXIED] = IM_FRAME_PROXIED,
+	};
+
 	if (physical - text_start < text_size)
 		return IM_FRAME_TEXT;
 	if (physical - RM_LINUX_RAM_BASE < RM_LINUX_RAM_SIZE)
 		return IM_FRAME_RAM;
-	for (size_t i = 0; i < sizeof(listed) / sizeof(*listed); i++)
-		if (physical - listed[i].start < listed[i].size)
-			return listed[i].kind;
-	return IM_FRAME_UNLISTED;
+	if (physical - RM_SHARED_POOL_BASE < RM_SHARED_POOL_SIZE ||
+	    physical - RM_LINUX_FB_BASE < RM_LINUX_FB_SIZE)
+		return IM_FRAME_SHARED;
+	return kinds[hal_soc_device_at(physical)];
 }
 
 static bool fits_address(uint32_t address, uint32_t descriptor)

@@ -6,7 +6,7 @@
  */
 #include <hal/cpu.h>
 #include <hal/defence.h>
-#include <hal/imx6.h>
+#include <hal/memory_map.h>
 #include <hal/lock.h>
 #include <integrity/mmu.h>
 
@@ -39,7 +39,7 @@ static uint32_t verdict, verdict_address;
 
 void im_core_starting(uint32_t core)
 {
-	if (core < IMX6_CORES)
+	if (core < RM_CORES)
 		started |= 1U << core;
 }
 
@@ -62,7 +62,7 @@ static void decide(const struct im_kernel *kernel)
 	hal_send_event();
 }
 
-static void seal_this_core(void)
+static void hand_over_this_core(void)
 {
 	hal_write_nsacr(hal_read_nsacr() &
 			~(NSACR_TLB_LOCKDOWN | NSACR_LEAVE_SMP));
@@ -70,7 +70,7 @@ static void seal_this_core(void)
 	im_load_tables();
 }
 
-uint32_t im_seal(const struct im_kernel *kernel, uint32_t *bad_address)
+uint32_t im_hand_over(const struct im_kernel *kernel, uint32_t *bad_address)
 {
 	if (decided && !RM_DEFENDS(reseal)) {
 		hal_write_vbar(kernel->guarded_vectors);
@@ -90,7 +90,7 @@ uint32_t im_seal(const struct im_kernel *kernel, uint32_t *bad_address)
 	}
 
 	if (verdict == RM_OK)
-		seal_this_core();
+		hand_over_this_core();
 	*bad_address = verdict_address;
 	return verdict;
 }

@@ -4,7 +4,7 @@
 
 #include <hal/cpu.h>
 #include <hal/defence.h>
-#include <hal/imx6.h>
+#include <hal/memory_map.h>
 #include <integrity/mmu.h>
 
 #include "code_pool.h"
@@ -26,7 +26,7 @@ static struct space {
 	bool frozen;
 } spaces[RM_SPACES];
 
-static uint32_t current_spaces[IMX6_CORES];
+static uint32_t current_spaces[RM_CORES];
 
 static bool is_user_space(uint32_t space)
 {
@@ -248,7 +248,7 @@ uint32_t im_lock(const struct im_image *image, uint32_t key,
 
 	if (!is_user_space(space) || spaces[space].image)
 		return RM_OUT_OF_TURN;
-	for (unsigned int core = 0; core < IMX6_CORES; core++)
+	for (unsigned int core = 0; core < RM_CORES; core++)
 		if (core != hal_core() && current_spaces[core] == space)
 			return RM_BUSY;
 

@@ -4,14 +4,14 @@
 #define IM_TABLES_H
 
 #include <hal/memory_map.h>
-#include <integrity/abi.h>
+#include <abi/mmu.h>
 #include <stdbool.h>
 #include <stdint.h>
 
 /* The kernel's half, which every space shares, is kept as one more space. */
 #define IM_KERNEL RM_SPACES
 
-/* The table pool: first-level tables, sealed second-level ones, and the rest. */
+/* The table pool: first-level tables, fixed second-level ones, and the rest. */
 #define KERNEL_L1 RM_TABLE_POOL_BASE
 #define VECTORS_L2 (RM_TABLE_POOL_BASE + 0x4000)
 #define KEY_L2(key) (RM_TABLE_POOL_BASE + 0x8000 + (key)*L2_SIZE)
@@ -30,7 +30,7 @@ uint32_t im_tables_l1_entry(uint32_t space, uint32_t address);
 
 /* The page's descriptor, or 0. */
 uint32_t im_tables_get(uint32_t space, uint32_t address);
-/* Makes room for im_tables_set(). RM_DENIED at a sealed address, RM_FULL. */
+/* Makes room for im_tables_set(). RM_DENIED at a fixed address, RM_FULL. */
 uint32_t im_tables_prepare(uint32_t space, uint32_t address);
 /* The page is prepared, and not mapped. */
 void im_tables_set(uint32_t space, uint32_t address, uint32_t descriptor);

@@ -4,9 +4,9 @@
 #include <hal/lock.h>
 #include <hal/platform.h>
 #include <integrity/mmu.h>
-#include <monitor/smc.h>
+#include <abi/smc.h>
 
-#include "process.h"
+#include "group.h"
 #include "table.h"
 
 #define PSCI_CPU_ON 0x84000003U
@@ -14,21 +14,12 @@
 #define PSCI_SYSTEM_RESET 0x84000009U
 #define PSCI_DENIED ((uint32_t)-3)
 
-#ifndef RM_HOST
-_Static_assert(offsetof(struct mon_core, thread) == MON_CORE_THREAD &&
-		       offsetof(struct mon_core, user_only) ==
-			       MON_CORE_USER_ONLY &&
-		       sizeof(struct mon_core) + MON_STACK_SIZE <=
-			       1 << MON_BLOCK_SHIFT,
-	       "entry.S knows this layout");
-#endif
-
-static uint32_t seal(struct mon_core *core)
+static uint32_t hand_over(struct mon_core *core)
 {
 	uint32_t *r = core->regs.r;
 	const struct im_kernel kernel = { r[1], r[2], r[3], r[4] };
 
-	return im_seal(&kernel, &r[1]);
+	return im_hand_over(&kernel, &r[1]);
 }
 
 static uint32_t switch_space(struct mon_core *core)
@@ -66,7 +57,7 @@ static void log_refusal(uint32_t index, uint32_t result, uint32_t subject)
 {
 	static uint32_t refusals[RM_SMC_COUNT + 1];
 
-	ch_counters.calls_refused++;
+	mon_counters.calls_refused++;
 	hal_log_refusal(&refusals[index],
 			index < RM_SMC_COUNT ? calls[index].name :
 					       "a PSCI call",
@@ -86,7 +77,7 @@ static void run(struct mon_core *core, uint32_t index)
 {
 	uint32_t result = RM_OUT_OF_TURN;
 
-	if (im_guarded_vectors || index == RM_SMC_SEAL - RM_SMC_BASE)
+	if (im_guarded_vectors || index == RM_SMC_HANDOVER - RM_SMC_BASE)
 		result = calls[index].run(core);
 	if (is_refusal(index, result))
 		log_refusal(index, result, core->regs.r[calls[index].subject]);
@@ -95,7 +86,7 @@ static void run(struct mon_core *core, uint32_t index)
 		core->regs.r[0] = result;
 }
 
-/* A core that started now would begin with its MMU off, and unsealed. */
+/* A core that started now would begin with its MMU off, and unguarded. */
 static bool allow_psci(struct mon_core *core)
 {
 	uint32_t *r = core->regs.r;

@@ -7,11 +7,6 @@
 #define MON_BLOCK_SHIFT 13
 #define MON_STACK_SIZE ((1 << MON_BLOCK_SHIFT) - 128)
 
-#define MON_CORE_PC 60
-#define MON_CORE_CPSR 64
-#define MON_CORE_THREAD 68
-#define MON_CORE_USER_ONLY 73
-
 #define MON_OWNER_SIP 2
 #define MON_OWNER_STANDARD 4
 
@@ -57,10 +52,6 @@ static inline bool mon_is_guarded(const struct mon_core *core)
 {
 	return core->thread || core->user_only;
 }
-
-_Static_assert(offsetof(struct mon_core, regs.pc) == MON_CORE_PC &&
-		       offsetof(struct mon_core, regs.cpsr) == MON_CORE_CPSR,
-	       "entry.S knows this layout");
 
 /* The two ways in from entry.S. mon_call() is true if OP-TEE must go on. */
 void mon_trap(struct mon_core *core);

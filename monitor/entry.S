@@ -6,8 +6,9 @@
 #include <arm.h>
 #include <arm32_macros.S>
 #include <asm.S>
-#include <hal/imx6.h>
-#include <monitor/smc.h>
+#include <generated/mon_offsets.h>
+#include <hal/memory_map.h>
+#include <abi/smc.h>
 
 #include "core.h"
 #include "short_cut.h"
@@ -39,7 +40,7 @@ UNWIND(	.cantunwind)
 	beq	.Lnot_ours
 
 	read_mpidr r1
-	and	r1, r1, #(IMX6_CORES - 1)
+	and	r1, r1, #(RM_CORES - 1)
 	ldr	r0, =blocks + MON_STACK_SIZE
 	add	r1, r0, r1, lsl #MON_BLOCK_SHIFT
 
@@ -75,15 +76,15 @@ UNWIND(	.cantunwind)
 	bne	short_trap
 	ldrb	r8, [r4, #MON_CORE_USER_ONLY]
 	cmp	r8, #0
-	bne	.Ltrap
+	bne	trap_in_c
 	ldr	r8, =RM_SMC_RESUME
 	cmp	r0, r8
 	beq	short_resume
-.Lcall:
+call_in_c:
 	mov	r0, r4
 	bl	mon_call
 	b	1f
-.Ltrap:
+trap_in_c:
 	mov	r0, r4
 	bl	mon_trap
 	mov	r0, #0
@@ -118,9 +119,9 @@ LOCAL_FUNC short_trap , :
 UNWIND(	.cantunwind)
 	/* Neither mon_gate_enter() nor note_syscall() would act on it. */
 	cmp	r7, #PRIVATE_SYSCALLS
-	bhs	.Ltrap
+	bhs	trap_in_c
 	NOTED_SYSCALLS(OR_IS_SYSCALL)
-	beq	.Ltrap
+	beq	trap_in_c
 
 	/* unwind(): by the guarded SVC vector, from user mode, not the gate. */
 	ldr	r0, =im_guarded_vectors
@@ -132,7 +133,7 @@ UNWIND(	.cantunwind)
 	cmp	r2, #(SVC_VECTOR + 4)
 	cmpeq	r3, #CPSR_MODE_SVC
 	cmpeq	r1, #0
-	bne	.Ltrap
+	bne	trap_in_c
 	sub	sp, sp, #8
 	mov	r0, #CPSR_MODE_SVC
 	mov	r1, sp
@@ -140,7 +141,7 @@ UNWIND(	.cantunwind)
 	pop	{r10, r11}
 	and	r0, r11, #CPSR_MODE_MASK
 	cmp	r0, #CPSR_MODE_USR
-	bne	.Ltrap
+	bne	trap_in_c
 
 	/* suspend() */
 	spinlock lock
@@ -159,10 +160,10 @@ UNWIND(	.cantunwind)
 	/* go_to_linux() */
 	mov	r0, #THREAD_SUSPENDED
 	str	r0, [r6, #THREAD_STATE]
-	ldr	r1, [r6, #THREAD_PROCESS]
-	ldr	r0, [r1, #PROCESS_RUNNING]
+	ldr	r1, [r6, #THREAD_GROUP]
+	ldr	r0, [r1, #GROUP_RUNNING]
 	sub	r0, r0, #1
-	str	r0, [r1, #PROCESS_RUNNING]
+	str	r0, [r1, #GROUP_RUNNING]
 	mov	r0, #0
 	str	r0, [r4, #MON_CORE_THREAD]
 	read_sctlr r0
@@ -190,26 +191,26 @@ UNWIND(	.cantunwind)
 	mov	r6, r1
 	spinlock lock
 
-	/* mon_find_suspended(). Before the seal there is no process to find. */
+	/* mon_find_suspended(). Before the handover there is no process to find. */
 	lsr	r0, r6, #HANDLE_NUMBER_BITS
-	bl	mon_find_process
+	bl	mon_find_group
 	cmp	r0, #0
 	beq	.Lresume_in_c
 	ubfx	r1, r6, #0, #HANDLE_NUMBER_BITS
 	cmp	r1, #HANDLE_NUMBERS
 	bhs	.Lresume_in_c
 	mov	r2, #THREAD_BYTES
-	add	r6, r0, #PROCESS_THREADS
+	add	r6, r0, #GROUP_THREADS
 	mla	r6, r1, r2, r6
-	ldr	r1, [r0, #PROCESS_SESSION]
-	ldr	r1, [r1, #SESSION_STATE]
+	ldr	r1, [r0, #GROUP_PROCESS]
+	ldr	r1, [r1, #PROCESS_STATE]
 	ldr	r2, [r6, #THREAD_STATE]
-	cmp	r1, #SESSION_LIVE
+	cmp	r1, #PROCESS_LIVE
 	cmpeq	r2, #THREAD_SUSPENDED
 
 	/* is_unchanged(). During a call, CONTEXTIDR is the current space. */
 	read_contextidr r1
-	ldr	r2, [r0, #PROCESS_SPACE]
+	ldr	r2, [r0, #GROUP_SPACE]
 	cmpeq	r1, r2
 	add	r1, r6, #THREAD_SP
 	ldm	r1, {r7-r12}
@@ -235,9 +236,9 @@ UNWIND(	.cantunwind)
 	/* mon_resume() */
 	mov	r1, #THREAD_RUNNING
 	str	r1, [r6, #THREAD_STATE]
-	ldr	r1, [r0, #PROCESS_RUNNING]
+	ldr	r1, [r0, #GROUP_RUNNING]
 	add	r1, r1, #1
-	str	r1, [r0, #PROCESS_RUNNING]
+	str	r1, [r0, #GROUP_RUNNING]
 	str	r6, [r4, #MON_CORE_THREAD]
 	write_tpidruro r11
 	read_sctlr r0
@@ -256,10 +257,10 @@ UNWIND(	.cantunwind)
 
 .Lresume_in_c:
 	spinlock unlock
-	b	.Lcall
+	b	call_in_c
 END_FUNC short_resume
 
 	.section .bss.mon_blocks, "aw", %nobits
 	.balign	64
 blocks:
-	.space	IMX6_CORES << MON_BLOCK_SHIFT
+	.space	RM_CORES << MON_BLOCK_SHIFT

@@ -1,20 +1,42 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * The only place where the key domain opens: see monitor/gate.h. While a thread
+ * The only place where the key domain opens: see abi/gate.h. While a thread
  * is inside, its context holds the registers with which it came to the gate.
  */
+#include <hal/crypto.h>
 #include <integrity/mmu.h>
 
-#include "process.h"
+#include "group.h"
 
-static void open_gate(struct mon_core *core, const struct ch_session *session)
+#ifdef CFG_RM_REHASH
+static bool rehash(const struct mon_process *process)
+{
+	for (unsigned int i = 0; i < process->image.region_count; i++) {
+		const struct im_region *region = &process->image.regions[i];
+
+		for (const im_copy_t *copy = region->copies;
+		     copy < region->copies + region->pages; copy++) {
+			size_t page = copy - process->copies;
+
+			mon_counters.pages_hashed++;
+			if (!hal_sha256_matches(
+				    process->hashes + page * HAL_SHA256_SIZE,
+				    im_code_bytes(*copy), HAL_PAGE_SIZE))
+				return false;
+		}
+	}
+	return true;
+}
+#endif
+
+static void open_gate(struct mon_core *core, const struct mon_process *process)
 {
 	struct mon_regs *regs = &core->regs;
 	bool is_tea = regs->r[0] == RM_GATE_TEA_ENCRYPT ||
 		      regs->r[0] == RM_GATE_TEA_DECRYPT;
 	const uint32_t *share =
-		session->secrets
-			.register_shares[is_tea ? CH_TEA_KEY : CH_MAC_KEY];
+		process->secrets
+			.register_shares[is_tea ? MON_TEA_KEY : MON_MAC_KEY];
 
 	for (unsigned int i = 0; i < 4; i++) {
 		regs->r[4 + i] = 0;
@@ -23,11 +45,11 @@ static void open_gate(struct mon_core *core, const struct ch_session *session)
 	regs->r[12] = RM_GATE_KEY_PAGE;
 	regs->sp = 0;
 	regs->lr = 0;
-	regs->pc = session->gate + RM_GATE_BODY;
+	regs->pc = process->gate + RM_GATE_BODY;
 	regs->cpsr = PSR_ATTESTED;
 
 	core->in_gate = true;
-	ch_counters.gate_entries++;
+	mon_counters.gate_entries++;
 	im_open_key_domain();
 }
 
@@ -35,27 +57,27 @@ static void open_gate(struct mon_core *core, const struct ch_session *session)
 bool mon_gate_enter(struct mon_core *core)
 {
 	struct mon_thread *thread = core->thread;
-	struct ch_session *session = thread->process->session;
+	struct mon_process *process = thread->group->process;
 	struct mon_regs *regs = &core->regs;
 
-	if (regs->pc != session->gate + RM_GATE_RETURN ||
+	if (regs->pc != process->gate + RM_GATE_RETURN ||
 	    regs->r[7] != RM_GATE_SYSCALL || (regs->cpsr & PSR_THUMB) ||
-	    !mon_is_live(thread->process))
+	    !mon_is_live(thread->group))
 		return false;
 
 	if (regs->r[0] == RM_GATE_SESSION) {
 		regs->r[0] = RM_GATE_OK;
-		regs->r[1] = session->id;
+		regs->r[1] = process->id;
 		return true;
 	}
 #ifdef CFG_RM_REHASH
-	if (!ch_session_rehash(session)) {
-		mon_violation(thread->process, RUSHMORE_E_CODE_CHANGED, 0);
+	if (!rehash(process)) {
+		mon_violation(thread->group, RUSHMORE_E_CODE_CHANGED, 0);
 		return false;
 	}
 #endif
 	thread->context.regs = *regs;
-	open_gate(core, session);
+	open_gate(core, process);
 #ifdef CFG_RM_REHASH
 	/* Hashing outlasts a tick, which would rewind the gate every time. */
 	regs->cpsr |= PSR_NO_IRQ;
@@ -82,6 +104,6 @@ void mon_gate_leave(struct mon_core *core)
 void mon_gate_rewind(struct mon_core *core)
 {
 	close_gate(core);
-	core->regs.pc = core->thread->process->session->gate;
-	ch_counters.gate_rewinds++;
+	core->regs.pc = core->thread->group->process->gate;
+	mon_counters.gate_rewinds++;
 }

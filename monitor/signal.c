@@ -6,7 +6,7 @@
 #include <hal/defence.h>
 #include <integrity/mmu.h>
 
-#include "process.h"
+#include "group.h"
 
 #define SIG_IGN 1U
 #define SA_RESTORER 0x04000000U
@@ -44,7 +44,7 @@ bool mon_note_sigaction(struct mon_thread *thread, uint32_t *absent)
 	if (!read_three(r[1], action, absent))
 		return false;
 
-	handlers = thread->process->handlers[r[0] - 1];
+	handlers = thread->group->handlers[r[0] - 1];
 	if (action[0] > SIG_IGN && (action[1] & SA_RESTORER)) {
 		if (action[0] != handlers[0].entry)
 			handlers[1] = handlers[0];
@@ -71,7 +71,7 @@ bool mon_note_sigaltstack(struct mon_thread *thread, uint32_t *absent)
 static struct mon_signal_frame *find_frame(const struct mon_thread *thread,
 					   uint32_t address)
 {
-	struct mon_signal_frame *frames = thread->process->frames;
+	struct mon_signal_frame *frames = thread->group->frames;
 
 	for (unsigned int i = 0; i < MON_SIGNAL_FRAMES; i++)
 		if (frames[i].owner == thread && frames[i].address == address)
@@ -83,17 +83,17 @@ static struct mon_signal_frame *find_frame(const struct mon_thread *thread,
 static struct mon_signal_frame *take_frame(const struct mon_thread *thread,
 					   uint32_t address)
 {
-	struct mon_process *process = thread->process;
+	struct mon_group *group = thread->group;
 	struct mon_signal_frame *frame = find_frame(thread, address);
-	uint32_t now = process->frames_made;
+	uint32_t now = group->frames_made;
 
 	if (frame)
 		return frame;
-	frame = process->frames;
+	frame = group->frames;
 	for (unsigned int i = 0; i < MON_SIGNAL_FRAMES && frame->owner; i++)
-		if (!process->frames[i].owner ||
-		    now - process->frames[i].serial > now - frame->serial)
-			frame = &process->frames[i];
+		if (!group->frames[i].owner ||
+		    now - group->frames[i].serial > now - frame->serial)
+			frame = &group->frames[i];
 	return frame;
 }
 
@@ -112,21 +112,21 @@ void mon_note_sigreturn(struct mon_thread *thread)
 
 void mon_forget_signal_frames(struct mon_thread *thread)
 {
-	struct mon_signal_frame *frames = thread->process->frames;
+	struct mon_signal_frame *frames = thread->group->frames;
 
 	for (unsigned int i = 0; i < MON_SIGNAL_FRAMES; i++)
 		if (frames[i].owner == thread)
 			frames[i].owner = NULL;
 }
 
-static const struct mon_handler *find_handler(const struct mon_process *process,
+static const struct mon_handler *find_handler(const struct mon_group *group,
 					      uint32_t signal, uint32_t entry)
 {
 	if (signal - 1 >= MON_SIGNALS || !entry)
 		return NULL;
 	for (unsigned int age = 0; age < 2; age++)
-		if (process->handlers[signal - 1][age].entry == entry)
-			return &process->handlers[signal - 1][age];
+		if (group->handlers[signal - 1][age].entry == entry)
+			return &group->handlers[signal - 1][age];
 	return NULL;
 }
 
@@ -157,17 +157,17 @@ uint32_t mon_signal(struct mon_core *core)
 
 	if (!thread)
 		return RM_ENDED;
-	handler = find_handler(thread->process, r[4], r[5]);
+	handler = find_handler(thread->group, r[4], r[5]);
 	if (!handler && !RM_DEFENDS(context))
 		return RM_OK;
 	if (!handler || !is_on_own_stack(thread, r[6]) ||
 	    !mon_settle(thread, r[2], r[3]))
-		return mon_violation(thread->process,
-				     RUSHMORE_E_CONTEXT_CHANGED, r[5]);
+		return mon_violation(thread->group, RUSHMORE_E_CONTEXT_CHANGED,
+				     r[5]);
 
-	thread->process->frames_made++;
+	thread->group->frames_made++;
 	*take_frame(thread, r[6]) = (struct mon_signal_frame){
-		thread, r[6], thread->process->frames_made, thread->context
+		thread, r[6], thread->group->frames_made, thread->context
 	};
 	enter_handler(&thread->context.regs, r[4], handler, r[6]);
 	return RM_OK;

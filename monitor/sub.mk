@@ -1,2 +1,4 @@
 # SPDX-License-Identifier: BSD-2-Clause
-srcs-y += calls.c entry.S gate.c process.c signal.c thread.c trap.c user_only.c
+srcs-y += process.c
+srcs-$(CFG_RM_GUARD) += calls.c entry.S gate.c group.c signal.c thread.c trap.c user_only.c
+asm-defines-y += mon_offsets.c

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The calls of monitor/smc.h, for the monitor and for its fuzzers. Each has its
+ * The calls of abi/smc.h, for the monitor and for its fuzzers. Each has its
  * handler, what a refusal is logged as and with which register, and what r1
  * onward hold.
  */
@@ -9,7 +9,7 @@
 
 /* clang-format off */
 #define MON_CALL_TABLE(X) \
-	X(SEAL, seal, "the seal", 1, ADDRESS, ADDRESS, ADDRESS, NUMBER) \
+	X(HANDOVER, hand_over, "the handover", 1, ADDRESS, ADDRESS, ADDRESS, NUMBER) \
 	X(SWITCH, switch_space, "a switch", 1, SPACE) \
 	X(MAP, mon_map, "a mapping", 2, SPACE, ADDRESS, DESCRIPTOR, ACCESS) \
 	X(UNMAP, unmap, "an unmap", 2, SPACE, ADDRESS, LAST_ADDRESS) \

@@ -8,25 +8,25 @@
 #include <hal/defence.h>
 #include <integrity/mmu.h>
 
-#include "process.h"
+#include "group.h"
 
-#define HANDLE_SHIFT (32 - CH_SESSION_ID_BITS)
-#define CLONE_SETTLS 0x80000U
+#define HANDLE_SHIFT (32 - MON_ID_BITS)
+#define LINUX_CLONE_SETTLS 0x80000U
 
 _Static_assert(MON_THREADS <= 1U << HANDLE_SHIFT, "a handle holds the number");
 
-uint32_t mon_new_thread(struct mon_process *process,
+uint32_t mon_new_thread(struct mon_group *group,
 			const struct mon_context *context, uint32_t *handle)
 {
 	for (uint32_t i = 0; i < MON_THREADS; i++) {
-		if (process->threads[i].state != MON_UNUSED)
+		if (group->threads[i].state != MON_UNUSED)
 			continue;
-		process->threads[i] = (struct mon_thread){
+		group->threads[i] = (struct mon_thread){
 			.state = MON_SUSPENDED,
-			.process = process,
+			.group = group,
 			.context = *context,
 		};
-		*handle = process->session->id << HANDLE_SHIFT | i;
+		*handle = group->process->id << HANDLE_SHIFT | i;
 		return RM_OK;
 	}
 	return RM_FULL;
@@ -34,15 +34,15 @@ uint32_t mon_new_thread(struct mon_process *process,
 
 struct mon_thread *mon_find_suspended(uint32_t handle)
 {
-	struct mon_process *process = mon_find_process(handle >> HANDLE_SHIFT);
+	struct mon_group *group = mon_find_group(handle >> HANDLE_SHIFT);
 	uint32_t number = handle % (1U << HANDLE_SHIFT);
 
-	if (!process || !mon_is_live(process))
+	if (!group || !mon_is_live(group))
 		return NULL;
 	if (number < MON_THREADS &&
-	    process->threads[number].state == MON_SUSPENDED)
-		return &process->threads[number];
-	mon_violation(process, RUSHMORE_E_CONTEXT_CHANGED, 0);
+	    group->threads[number].state == MON_SUSPENDED)
+		return &group->threads[number];
+	mon_violation(group, RUSHMORE_E_CONTEXT_CHANGED, 0);
 	return NULL;
 }
 
@@ -71,7 +71,7 @@ static bool is_unchanged(struct mon_thread *thread, const uint32_t *r)
 	       !((r[4] ^ context->regs.cpsr) & (PSR_MODE | PSR_THUMB)) &&
 	       r[5] == context->regs.sp && r[6] == context->regs.lr &&
 	       r[7] == context->tls &&
-	       im_current_space() == thread->process->space;
+	       im_current_space() == thread->group->space;
 }
 
 static void obey_linux(struct mon_context *context, const uint32_t *r)
@@ -91,13 +91,13 @@ uint32_t mon_resume(struct mon_core *core)
 		return RM_ENDED;
 	if (!is_unchanged(thread, r)) {
 		if (RM_DEFENDS(context))
-			return mon_violation(thread->process,
+			return mon_violation(thread->group,
 					     RUSHMORE_E_CONTEXT_CHANGED, r[3]);
 		obey_linux(&thread->context, r);
 	}
 
 	thread->state = MON_RUNNING;
-	thread->process->threads_running++;
+	thread->group->threads_running++;
 	core->thread = thread;
 	core->regs = thread->context.regs;
 	hal_write_tpidruro(thread->context.tls);
@@ -114,19 +114,18 @@ uint32_t mon_spawn(struct mon_core *core)
 	if (!parent)
 		return RM_ENDED;
 	if (parent->clone != MON_MAY_SPAWN && RM_DEFENDS(context))
-		return mon_violation(parent->process,
-				     RUSHMORE_E_CONTEXT_CHANGED,
+		return mon_violation(parent->group, RUSHMORE_E_CONTEXT_CHANGED,
 				     parent->context.regs.pc);
 	parent->clone = MON_SPAWNED;
 
 	child = parent->context;
-	if (child.regs.r[0] & CLONE_SETTLS)
+	if (child.regs.r[0] & LINUX_CLONE_SETTLS)
 		child.tls = child.regs.r[3];
 	if (child.regs.r[1])
 		child.regs.sp = child.regs.r[1];
 	child.regs.r[0] = 0;
 	child.svc_size = 0;
-	return mon_new_thread(parent->process, &child, &core->regs.r[1]);
+	return mon_new_thread(parent->group, &child, &core->regs.r[1]);
 }
 
 uint32_t mon_exit_thread(struct mon_core *core)

@@ -7,43 +7,17 @@
 #include <integrity/mmu.h>
 #include <string.h>
 
-#include "process.h"
+#include "group.h"
 #include "short_cut.h"
 
 #define DFSR_PAGE_NOT_MAPPED 0x7U
-#define CLONE_THREAD 0x10000U
+#define LINUX_CLONE_THREAD 0x10000U
 
 #define SYSCALL_NAME(name, number) SYSCALL_##name = (number),
 enum {
 	SYSCALL_SET_TLS = PRIVATE_SYSCALLS + 5,
 	NOTED_SYSCALLS(SYSCALL_NAME)
 };
-
-#ifndef RM_HOST
-#define KNOWN(claim) _Static_assert(claim, "correct short_cut.h and entry.S")
-#define KNOWN_AT(type, field, at) KNOWN(offsetof(struct type, field) == (at))
-
-KNOWN_AT(mon_core, in_gate, CORE_IN_GATE);
-KNOWN_AT(mon_thread, state, THREAD_STATE);
-KNOWN_AT(mon_thread, process, THREAD_PROCESS);
-KNOWN_AT(mon_thread, context.regs, THREAD_REGS);
-KNOWN_AT(mon_thread, context.regs.sp, THREAD_SP);
-KNOWN_AT(mon_thread, context.regs.lr, THREAD_SP + 4);
-KNOWN_AT(mon_thread, context.tls, THREAD_SP + 16);
-KNOWN_AT(mon_thread, context.svc_size, THREAD_SP + 20);
-KNOWN_AT(mon_thread, context.svc_size, THREAD_SVC_SIZE);
-KNOWN_AT(mon_thread, clone, THREAD_CLONE);
-KNOWN_AT(mon_process, session, PROCESS_SESSION);
-KNOWN_AT(mon_process, space, PROCESS_SPACE);
-KNOWN_AT(mon_process, threads_running, PROCESS_RUNNING);
-KNOWN_AT(mon_process, threads, PROCESS_THREADS);
-KNOWN_AT(ch_session, state, SESSION_STATE);
-KNOWN(sizeof(struct mon_thread) == THREAD_BYTES && MON_NOT_CLONING == 0);
-KNOWN(MON_SUSPENDED == THREAD_SUSPENDED && MON_RUNNING == THREAD_RUNNING);
-KNOWN(CH_LIVE == SESSION_LIVE && RM_GATE_SYSCALL >= PRIVATE_SYSCALLS);
-KNOWN(CH_SESSION_ID_BITS + HANDLE_NUMBER_BITS == 32);
-KNOWN(MON_THREADS == HANDLE_NUMBERS);
-#endif
 
 enum vector {
 	UNDEFINED = 1,
@@ -103,7 +77,7 @@ static bool note_syscall(struct mon_thread *thread, uint32_t *absent)
 
 	switch (r[7]) {
 	case SYSCALL_CLONE:
-		if (r[0] & CLONE_THREAD)
+		if (r[0] & LINUX_CLONE_THREAD)
 			thread->clone = MON_MAY_SPAWN;
 		return true;
 	case SYSCALL_SET_TLS:
@@ -157,7 +131,7 @@ static void go_to_linux(struct mon_core *core, enum vector vector)
 {
 	vector = suspend(core, vector);
 	core->thread->state = MON_SUSPENDED;
-	core->thread->process->threads_running--;
+	core->thread->group->threads_running--;
 	core->thread = NULL;
 	enter_high_vector(core, vector);
 }

@@ -155,7 +155,7 @@ handle(unsigned long address, unsigned int fsr, u32 access,
 	int status = fsr_fs(fsr);
 	u32 code;
 
-	if (!guard_sealed ||
+	if (!guard_handed_over ||
 	    (status != FS_SECTION_TRANSLATION &&
 	     status != FS_PAGE_TRANSLATION && status != FS_PAGE_DOMAIN &&
 	     status != FS_PAGE_PERMISSION)) {

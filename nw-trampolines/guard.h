@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Linux's side of the monitor. None of it is trusted after the seal: it is
+ * Linux's side of the monitor. None of it is trusted after the handover: it is
  * here so that an honest kernel works, and the monitor assumes no more.
  */
 #ifndef RUSHMORE_GUARD_H
@@ -8,7 +8,7 @@
 
 #include <linux/mm_types.h>
 #include <linux/spinlock.h>
-#include <monitor/smc.h>
+#include <abi/smc.h>
 #include <rushmore/hooks.h>
 #include <rushmore/thread_flags.h>
 
@@ -32,7 +32,7 @@ static __always_inline struct guard_result guard_call(u32 call, u32 a1, u32 a2,
 	return (struct guard_result){ r0, r1, r2 };
 }
 
-extern bool guard_sealed;
+extern bool guard_handed_over;
 
 /*
  * Held from reading one of Linux's descriptors until the monitor has it, and

@@ -16,7 +16,7 @@
 extern u32 __boot_text_start[], __boot_text_end[];
 extern const u32 rushmore_guarded_vectors[];
 
-bool guard_sealed __read_mostly;
+bool guard_handed_over __read_mostly;
 
 /*
  * The code that starts, suspends and resets a core must write MMU registers.
@@ -34,32 +34,32 @@ static int __init retire_boot_code(void)
 }
 late_initcall(retire_boot_code);
 
-static int seal_this_core(void *refusal)
+static int hand_over_this_core(void *refusal)
 {
 	struct guard_result result =
-		guard_call(RM_SMC_SEAL, (u32)_stext, (u32)_etext,
+		guard_call(RM_SMC_HANDOVER, (u32)_stext, (u32)_etext,
 			   (u32)rushmore_guarded_vectors,
 			   cpumask_bits(cpu_online_mask)[0]);
 
 	if (result.code == RM_OK)
-		guard_sealed = true;
+		guard_handed_over = true;
 	else
 		*(struct guard_result *)refusal = result;
 	return 0;
 }
 
-void rushmore_seal(void)
+void rushmore_hand_over(void)
 {
 	struct guard_result refusal = { RM_OK };
 
-	stop_machine(seal_this_core, &refusal, cpu_online_mask);
+	stop_machine(hand_over_this_core, &refusal, cpu_online_mask);
 	if (refusal.code == RM_SMC_UNKNOWN)
 		panic("rushmore: this kernel needs the authenticated firmware");
 	if (refusal.code != RM_OK)
-		panic("rushmore: the monitor refused the seal: %s at 0x%08x (%pS)",
+		panic("rushmore: the monitor refused the handover: %s at 0x%08x (%pS)",
 		      refusal.code == RM_FORBIDDEN_CODE ?
 			      "a write to an MMU register" :
 			      "a rule is broken",
 		      refusal.r1, (void *)refusal.r1);
-	pr_info("rushmore: sealed\n");
+	pr_info("rushmore: the monitor has the MMU\n");
 }

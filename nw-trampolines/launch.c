@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Shows the secure world a new program's manifest, and where its pages are. */
-#include <channel/manifest.h>
+#include <abi/manifest.h>
 #include <linux/fs.h>
 #include <linux/mm.h>
 #include <linux/tee_drv.h>

@@ -72,7 +72,7 @@ static void load_locked(u32 space)
 
 void check_and_switch_context(struct mm_struct *mm, struct task_struct *tsk)
 {
-	if (!guard_sealed)
+	if (!guard_handed_over)
 		return;
 
 	guard(raw_spinlock_irqsave)(&guard_lock);
@@ -124,7 +124,7 @@ static void flush_user(struct mm_struct *mm, unsigned long start,
 
 static void flush_kernel(unsigned long first, unsigned long last)
 {
-	if (!guard_sealed) {
+	if (!guard_handed_over) {
 		__flush_tlb_all();
 		return;
 	}

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The kernel's own yielding calls, through the stock TEE driver. */
-#include <channel/pta.h>
+#include <abi/pta.h>
 #include <linux/init.h>
 #include <linux/mutex.h>
 #include <linux/tee_drv.h>

@@ -3,7 +3,7 @@
 #include <linux/linkage.h>
 #include <asm/asm-offsets.h>
 #include <asm/assembler.h>
-#include <monitor/smc.h>
+#include <abi/smc.h>
 #include <rushmore/thread_flags.h>
 
 	.arch_extension sec

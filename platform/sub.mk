@@ -1,12 +1,9 @@
 # SPDX-License-Identifier: BSD-2-Clause
-global-incdirs-y += ../hal/include
-global-incdirs-y += $(foreach part,monitor integrity-monitor secret-channel \
-	rushmore-core crypto-reg-only,../../$(part)/include)
+# The whole firmware. Each part may include only those that tools/ lets it.
+global-incdirs-y += include $(RM_SOC)/include
+global-incdirs-y += $(foreach part,abi crypto-reg-only trust integrity-monitor \
+	monitor secret-channel rushmore-core,../$(part)/include)
 
-subdirs-y += platform
-subdirs-y += ../hal/optee
-subdirs-y += ../../secret-channel
-subdirs-y += ../../rushmore-core
-subdirs-$(CFG_RM_GUARD) += ../../crypto-reg-only
-subdirs-$(CFG_RM_GUARD) += ../../integrity-monitor
-subdirs-$(CFG_RM_GUARD) += ../../monitor
+subdirs-y += armv7 optee $(RM_SOC)
+subdirs-y += ../trust ../monitor ../secret-channel ../rushmore-core
+subdirs-$(CFG_RM_GUARD) += ../crypto-reg-only ../integrity-monitor

@@ -1,5 +1,3 @@
 # SPDX-License-Identifier: BSD-2-Clause
-subdirs-y += ../board/hal/display
-
 srcs-y += $(patsubst $(sub-dir)/%,%,$(sort $(wildcard \
-	$(sub-dir)/*.c $(sub-dir)/ciphers/*.c $(sub-dir)/services/*.c)))
+	$(sub-dir)/*.c $(foreach job,display grants services,$(sub-dir)/$(job)/*.c))))

@@ -8,10 +8,11 @@
 #include <integrity/scan.h>
 #include <stdlib.h>
 #include <string.h>
+#include <trust/signed.h>
 
-#include "internal.h"
+#include "channel.h"
 
-#define APPS (2 * CH_SESSIONS)
+#define APPS (2 * MON_PROCESSES)
 /* The rest of the pool is always there for ordinary processes. */
 #define KEPT_PAGES (IM_COPIES / 4 * 3)
 
@@ -86,7 +87,7 @@ static bool hash_page(struct ch_app *app, uint32_t page, uint32_t frame)
 {
 	uint32_t masks = hal_lock();
 
-	ch_counters.pages_hashed++;
+	mon_counters.pages_hashed++;
 	hal_unlock(masks);
 	return im_code_fill(app->copies[page], frame) &&
 	       (hal_sha256_matches(ch_page_hash(app, page),
@@ -149,15 +150,12 @@ static enum rushmore_status scan_code(const struct ch_app *app,
 
 static enum rushmore_status check_signature(struct ch_app *app)
 {
-	size_t body = app->manifest_size - HAL_SIGNATURE_SIZE;
+	enum rushmore_status status = tr_check_signed(
+		app->manifest, app->manifest_size, app->measurement);
 
-	if (!hal_sha256(app->measurement, app->manifest, body))
-		return RUSHMORE_E_INTERNAL;
-	if (!hal_signed_by_deployment(app->measurement,
-				      (const uint8_t *)app->manifest + body) &&
-	    RM_DEFENDS(signature))
-		return RUSHMORE_E_BAD_SIGNATURE;
-	return RUSHMORE_OK;
+	if (status == RUSHMORE_E_BAD_SIGNATURE && !RM_DEFENDS(signature))
+		return RUSHMORE_OK;
+	return status;
 }
 
 static enum rushmore_status
@@ -213,24 +211,3 @@ enum rushmore_status ch_app_load(struct rm_manifest *manifest, size_t size,
 	(*app)->last_launch = launches;
 	return check_pages(*app, frames, compare_page, address);
 }
-
-#ifdef CFG_RM_REHASH
-bool ch_session_rehash(const struct ch_session *session)
-{
-	const struct ch_app *app = session->app;
-
-	for (unsigned int i = 0; i < session->image.region_count; i++) {
-		const struct im_region *region = &session->image.regions[i];
-
-		for (const im_copy_t *copy = region->copies;
-		     copy < region->copies + region->pages; copy++) {
-			ch_counters.pages_hashed++;
-			if (!hal_sha256_matches(
-				    ch_page_hash(app, copy - app->copies),
-				    im_code_bytes(*copy), HAL_PAGE_SIZE))
-				return false;
-		}
-	}
-	return true;
-}
-#endif

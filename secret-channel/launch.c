@@ -7,20 +7,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "internal.h"
+#include "channel.h"
 
 #define KEY_WORDS (RM_GATE_KEY_SIZE / sizeof(uint32_t))
 
-_Static_assert(RM_GATE_MAC_SHARE == CH_MAC_KEY * RM_GATE_KEY_SIZE &&
-		       RM_GATE_TEA_SHARE == CH_TEA_KEY * RM_GATE_KEY_SIZE,
+_Static_assert(RM_GATE_MAC_SHARE == MON_MAC_KEY * RM_GATE_KEY_SIZE &&
+		       RM_GATE_TEA_SHARE == MON_TEA_KEY * RM_GATE_KEY_SIZE,
 	       "the page holds the shares in order");
 
 /* Both shares are random, so neither says anything of their XOR. */
-static bool make_keys(struct ch_session *session)
+static bool make_keys(struct mon_process *process)
 {
-	struct ch_secrets *secrets = &session->secrets;
-	uint32_t key_page = IM_KEY_PAGE(session->caller.slot);
-	uint32_t page_shares[CH_KEYS][KEY_WORDS];
+	struct mon_secrets *secrets = &process->secrets;
+	uint32_t key_page = IM_KEY_PAGE(process->slot);
+	uint32_t page_shares[MON_KEYS][KEY_WORDS];
 	bool made = hal_random(page_shares, sizeof(page_shares)) &&
 		    hal_random(secrets->register_shares,
 			       sizeof(secrets->register_shares));
@@ -31,8 +31,8 @@ static bool make_keys(struct ch_session *session)
 	if (made) {
 		for (size_t i = 0; i < KEY_WORDS; i++)
 			secrets->mac_key[i] =
-				page_shares[CH_MAC_KEY][i] ^
-				secrets->register_shares[CH_MAC_KEY][i];
+				page_shares[MON_MAC_KEY][i] ^
+				secrets->register_shares[MON_MAC_KEY][i];
 		memcpy(hal_pool(key_page), page_shares, sizeof(page_shares));
 		hal_pool_publish(key_page, sizeof(page_shares));
 	}
@@ -47,16 +47,7 @@ static void describe_caller(struct rm_caller *caller, const struct ch_app *app)
 	memcpy(caller->name, manifest->name, sizeof(caller->name));
 	memcpy(caller->measurement, app->measurement, sizeof(app->measurement));
 	caller->version = manifest->app_version;
-	caller->rights = (struct rm_rights){
-		.x = manifest->area_x,
-		.y = manifest->area_y,
-		.width = manifest->area_width,
-		.height = manifest->area_height,
-		.max_surfaces = manifest->max_surfaces,
-		.service_count = manifest->service_count,
-	};
-	memcpy(caller->rights.services, manifest->services,
-	       sizeof(manifest->services));
+	caller->rights = ch_manifest_rights(manifest);
 }
 
 static void describe_image(struct im_image *image, const struct ch_app *app,
@@ -81,6 +72,16 @@ static void describe_image(struct im_image *image, const struct ch_app *app,
 	}
 }
 
+static void describe_process(struct mon_process *process,
+			     const struct ch_app *app, uint32_t load_bias)
+{
+	describe_image(&process->image, app, load_bias);
+	process->entry = app->manifest->entry + load_bias;
+	process->gate = app->manifest->gate + load_bias;
+	process->copies = app->copies;
+	process->hashes = ch_page_hash(app, 0);
+}
+
 static enum rushmore_status open_session(struct ch_app *app, uint32_t load_bias,
 					 uint32_t *id)
 {
@@ -91,10 +92,9 @@ static enum rushmore_status open_session(struct ch_app *app, uint32_t load_bias,
 	if (!session)
 		return RUSHMORE_E_TOO_MANY_APPS;
 	describe_caller(&session->caller, app);
-	describe_image(&session->image, app, load_bias);
-	session->entry = app->manifest->entry + load_bias;
-	session->gate = app->manifest->gate + load_bias;
-	status = make_keys(session) ? RUSHMORE_OK : RUSHMORE_E_INTERNAL;
+	describe_process(session->process, app, load_bias);
+	status =
+		make_keys(session->process) ? RUSHMORE_OK : RUSHMORE_E_INTERNAL;
 
 	/* Judged under the lock, so that no new policy can miss this session. */
 	masks = hal_lock();
@@ -103,11 +103,10 @@ static enum rushmore_status open_session(struct ch_app *app, uint32_t load_bias,
 	if (status == RUSHMORE_OK) {
 		session->app = app;
 		app->sessions++;
-		session->state = CH_READY;
-		*id = session->id;
+		session->process->state = MON_READY;
+		*id = session->process->id;
 	} else {
-		ch_session_end(session, RUSHMORE_E_NOT_ATTESTED, 0);
-		session->held = false;
+		ch_session_abandon(session);
 	}
 	hal_unlock(masks);
 	if (status != RUSHMORE_OK)
@@ -162,9 +161,9 @@ enum rushmore_status ch_launch(struct ch_shared manifest,
 
 	masks = hal_lock();
 	if (status == RUSHMORE_OK)
-		ch_counters.launches++;
+		mon_counters.launches++;
 	else
-		hal_log_refusal(&ch_counters.launches_refused, "a launch",
+		hal_log_refusal(&mon_counters.launches_refused, "a launch",
 				status, *result);
 	hal_unlock(masks);
 	return status;

@@ -1,17 +1,14 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Whether a manifest makes sense. A signature does not excuse it from this. */
-#include <integrity/abi.h>
+#include <abi/mmu.h>
+#include <string.h>
 
-#include "internal.h"
+#include "channel.h"
 
 #define USER_PAGES (RM_USER_END / HAL_PAGE_SIZE)
 
-_Static_assert(RM_MANIFEST_MAX_SEGMENTS <= IM_MAX_REGIONS &&
-		       RM_MANIFEST_MAX_SERVICES == RM_MAX_SERVICES &&
-		       sizeof(((struct rm_manifest *)0)->name) ==
-			       RM_NAME_SIZE &&
-		       RM_GATE_USER_END == RM_USER_END,
-	       "the formats agree");
+_Static_assert(RM_MANIFEST_MAX_SEGMENTS <= IM_MAX_REGIONS,
+	       "an image holds them");
 
 static bool name_is_sound(const char name[RM_NAME_SIZE])
 {
@@ -21,12 +18,27 @@ static bool name_is_sound(const char name[RM_NAME_SIZE])
 	return name[0] && !name[RM_NAME_SIZE - 1];
 }
 
+struct rm_rights ch_manifest_rights(const struct rm_manifest *manifest)
+{
+	struct rm_rights rights = {
+		.x = manifest->area_x,
+		.y = manifest->area_y,
+		.width = manifest->area_width,
+		.height = manifest->area_height,
+		.max_surfaces = manifest->max_surfaces,
+		.service_count = manifest->service_count,
+	};
+
+	memcpy(rights.services, manifest->services, sizeof(rights.services));
+	return rights;
+}
+
 static bool rights_are_sound(const struct rm_manifest *manifest)
 {
-	return manifest->area_x + manifest->area_width <= RM_PANEL_WIDTH &&
-	       manifest->area_y + manifest->area_height <= RM_PANEL_HEIGHT &&
-	       manifest->max_surfaces <= RM_MANIFEST_MAX_SURFACES &&
-	       manifest->service_count <= RM_MANIFEST_MAX_SERVICES;
+	const struct rm_rights rights = ch_manifest_rights(manifest);
+
+	return rights.service_count <= RM_MAX_SERVICES &&
+	       ch_handler()->admits(&rights);
 }
 
 /* Returns how many pages the segments have, or 0 if they are not sound. */

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The revocation list in force. It lasts until reset. */
-#include <channel/policy.h>
+#include <abi/policy.h>
 #include <hal/lock.h>
 #include <stdlib.h>
 #include <string.h>
+#include <trust/signed.h>
 
-#include "internal.h"
+#include "channel.h"
 
 static struct rm_policy *in_force;
 
@@ -31,9 +32,6 @@ enum rushmore_status ch_policy_judge(const struct rm_manifest *manifest)
 
 static enum rushmore_status check(const struct rm_policy *policy, size_t size)
 {
-	size_t body = size - HAL_SIGNATURE_SIZE;
-	uint8_t digest[HAL_SHA256_SIZE];
-
 	if (policy->magic != RM_POLICY_MAGIC ||
 	    policy->version != RM_POLICY_VERSION || !policy->serial ||
 	    size != RM_POLICY_SIZE(policy->rule_count))
@@ -41,12 +39,7 @@ static enum rushmore_status check(const struct rm_policy *policy, size_t size)
 	for (unsigned int i = 0; i < policy->rule_count; i++)
 		if (rules_of(policy)[i].flags & ~RM_POLICY_REVOKED)
 			return RUSHMORE_E_BAD_POLICY;
-
-	if (!hal_sha256(digest, policy, body))
-		return RUSHMORE_E_INTERNAL;
-	if (!hal_signed_by_deployment(digest, (const uint8_t *)policy + body))
-		return RUSHMORE_E_BAD_SIGNATURE;
-	return RUSHMORE_OK;
+	return tr_check_signed(policy, size, NULL);
 }
 
 /* Swaps `*policy` with the one in force, unless that one is newer. */
@@ -67,13 +60,15 @@ static enum rushmore_status replace(struct rm_policy **policy)
 static void enforce(struct ch_session *session)
 {
 	uint32_t masks = hal_lock();
+	struct mon_process *process = session->process;
 
-	if (session->state == CH_READY || session->state == CH_LIVE) {
+	if (process &&
+	    (process->state == MON_READY || process->state == MON_LIVE)) {
 		enum rushmore_status status =
 			ch_policy_judge(session->app->manifest);
 
 		if (status != RUSHMORE_OK)
-			ch_session_end(session, status, 0);
+			mon_end_process(process, status, 0);
 	}
 	hal_unlock(masks);
 }
@@ -98,7 +93,7 @@ enum rushmore_status ch_policy_set(struct ch_shared list)
 	if (status != RUSHMORE_OK)
 		return status;
 
-	for (unsigned int slot = 0; slot < CH_SESSIONS; slot++)
+	for (unsigned int slot = 0; slot < MON_PROCESSES; slot++)
 		enforce(&ch_sessions[slot]);
 	ch_reap();
 	return RUSHMORE_OK;

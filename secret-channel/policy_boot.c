@@ -8,7 +8,7 @@
 #include <kernel/dt.h>
 #include <libfdt.h>
 
-#include "internal.h"
+#include "channel.h"
 
 static TEE_Result set_boot_policy(void)
 {

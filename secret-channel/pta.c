@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Ties the commands of channel/pta.h to OP-TEE. */
-#include <channel/pta.h>
+/* Ties the commands of abi/pta.h to OP-TEE. */
+#include <abi/pta.h>
 #include <hal/lock.h>
 #include <kernel/pseudo_ta.h>
 #include <string.h>
+#include <trust/keys.h>
 
-#include "internal.h"
+#include "channel.h"
 
 #define NONE TEE_PARAM_TYPE_NONE
 #define IN TEE_PARAM_TYPE_MEMREF_INPUT
@@ -66,8 +67,8 @@ static uint32_t identity(struct client *client __unused, TEE_Param *params)
 
 	if (!count)
 		return RUSHMORE_E_BAD_REQUEST;
-	if (!hal_device_public_key(keys[0]) ||
-	    (count > 1 && !hal_receipt_public_key(keys[1])))
+	if (!tr_device_public_key(keys[0]) ||
+	    (count > 1 && !tr_receipt_public_key(keys[1])))
 		return RUSHMORE_E_INTERNAL;
 	return give(&params[1], keys, count * HAL_KEY_SIZE);
 }

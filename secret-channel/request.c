@@ -6,7 +6,7 @@
 #include <hal/platform.h>
 #include <string.h>
 
-#include "internal.h"
+#include "channel.h"
 
 struct exchange {
 	struct rm_wire_request request;
@@ -17,10 +17,10 @@ struct exchange {
 
 static enum rushmore_status why_not_live(const struct ch_session *session)
 {
-	if (session && session->state == CH_LIVE)
+	if (session && session->process->state == MON_LIVE)
 		return RUSHMORE_OK;
-	if (session && session->state == CH_ENDED)
-		return session->end_reason;
+	if (session && session->process->state == MON_ENDED)
+		return session->process->end_reason;
 	return RUSHMORE_E_NOT_ATTESTED;
 }
 
@@ -37,7 +37,8 @@ static enum rushmore_status enter(struct exchange *x)
 	if (status == RUSHMORE_OK) {
 		session->calls_running++;
 		x->session = session;
-		memcpy(x->key, session->secrets.mac_key, sizeof(x->key));
+		memcpy(x->key, session->process->secrets.mac_key,
+		       sizeof(x->key));
 	}
 	hal_unlock(masks);
 	return status;
@@ -67,7 +68,7 @@ static enum rushmore_status spend_counter(const struct exchange *x)
 	    RM_DEFENDS(replay))
 		status = RUSHMORE_E_REPLAY;
 	if (status == RUSHMORE_OK)
-		ch_counters.requests++;
+		mon_counters.requests++;
 	hal_unlock(masks);
 	return status;
 }
@@ -105,7 +106,7 @@ static void serve(struct exchange *x, struct ch_shared payload)
 	memset(x->request.args + call.args_size, 0,
 	       RM_MAX_ARGS - call.args_size);
 	memset(reply, 0, sizeof(*reply));
-	reply->status = rm_core_call(&x->session->caller, &call);
+	reply->status = ch_handler()->call(&x->session->caller, &call);
 	if (call.result_size > RM_MAX_RESULT)
 		hal_panic("a service overran its result");
 
@@ -122,7 +123,8 @@ static void serve(struct exchange *x, struct ch_shared payload)
 static void leave(struct ch_session *session)
 {
 	uint32_t masks = hal_lock();
-	bool is_last = !--session->calls_running && session->state == CH_ENDED;
+	bool is_last = !--session->calls_running &&
+		       session->process->state == MON_ENDED;
 
 	hal_unlock(masks);
 	if (is_last)
@@ -133,7 +135,7 @@ static void count_refusal(enum rushmore_status status)
 {
 	uint32_t masks = hal_lock();
 
-	hal_log_refusal(&ch_counters.requests_refused, "a request", status, 0);
+	hal_log_refusal(&mon_counters.requests_refused, "a request", status, 0);
 	hal_unlock(masks);
 }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The replay window: a ring of words, in the manner of RFC 6479. */
-#include "internal.h"
+#include "channel.h"
 
 #define WORD_BITS 32
 

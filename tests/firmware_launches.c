@@ -6,27 +6,19 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "../../board/hal/host/machine.h"
-#include "../../secret-channel/internal.h"
+#include "../platform/host/machine.h"
+#include "../secret-channel/channel.h"
 
 #define MAX_SIZE 4096
 #define MAX_PAGES 8
 
-void host_tlb_invalidated(int asid, int64_t address)
-{
-	(void)asid, (void)address;
-}
-
-void rm_core_release(unsigned int slot)
-{
-	(void)slot;
-}
-
 static struct ch_shared read_file(const char *path, void *into)
 {
 	FILE *file = fopen(path, "rb");
+	size_t size = fread(into, 1, MAX_SIZE, file);
 
-	return (struct ch_shared){ into, fread(into, 1, MAX_SIZE, file) };
+	fclose(file);
+	return (struct ch_shared){ into, size };
 }
 
 int main(int argc, char **argv)
@@ -51,10 +43,11 @@ int main(int argc, char **argv)
 	rights = &session->caller.rights;
 	printf("%s %u %u,%u,%u,%u %u %#x %#x\n", session->caller.name,
 	       session->caller.version, rights->x, rights->y, rights->width,
-	       rights->height, rights->max_surfaces, session->entry,
-	       session->gate);
+	       rights->height, rights->max_surfaces, session->process->entry,
+	       session->process->gate);
 	if (ch_policy_set(read_file(argv[argc - 1], files[1])))
 		return 2;
-	puts(session->end_reason == RUSHMORE_E_TOO_OLD ? "too old" : "live");
+	puts(session->process->end_reason == RUSHMORE_E_TOO_OLD ? "too old" :
+								  "live");
 	return 0;
 }

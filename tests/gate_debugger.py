@@ -84,6 +84,9 @@ class Debugger:
     def read_words(self, address: int, count: int) -> tuple[int, ...]:
         return _words(self.ask(f"m{address:x},{4 * count:x}")[0])
 
+    def write_word(self, address: int, word: int) -> None:
+        self.ask(f"M{address:x},4:{struct.pack('<I', word).hex()}")
+
     def write_physical(self, address: int, word: int) -> None:
         write = f"M{address:x},4:{struct.pack('<I', word).hex()}"
         self.ask("Qqemu.PhyMemMode:1", write, "Qqemu.PhyMemMode:0")

@@ -10,11 +10,11 @@ import urllib.error
 import urllib.request
 
 import pytest
+from rushmore_board.variant import Variant
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from rushmore_board import launch, paths
-from rushmore_board.variant import Variant
 
 LOCAL = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 

@@ -6,9 +6,9 @@ import subprocess
 
 import pytest
 from PIL import Image, ImageChops
+from rushmore_board.variant import Variant
 
 from rushmore_board import launch, paths, sdk
-from rushmore_board.variant import Variant
 
 E_BAD_SIGNATURE = 4
 PROGRAM = (

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
+from rushmore_board.variant import Variant
 
 from rushmore_board import launch, paths, ram_dump
-from rushmore_board.variant import Variant
 
 RUN = [paths.ROOT / "board/run", "--no-build"]
 

@@ -17,13 +17,13 @@ from image_support import (
     shows_the_square,
     sign_viewer,
 )
-
-from rushmore_board import BoardError, BuildError, card, launch, paths
 from rushmore_board.boot_key import BootKey
 from rushmore_board.curl import Curl
 from rushmore_board.deployment import Deployment
 from rushmore_board.options import Options
 from rushmore_board.variant import Variant
+
+from rushmore_board import BoardError, BuildError, card, launch, paths
 
 pytestmark = pytest.mark.long
 
@@ -154,7 +154,7 @@ def test_nothing_unsigned_steers_the_boot(copy):
         signed = "console=ttymxc1,115200 clk_ignore_unused\n"
         assert board.run("cat /proc/cmdline").text == signed
         log = board.kernel_log()
-        assert log.index("rushmore: sealed") < log.index("Run /init")
+        assert log.index("rushmore: the monitor has the MMU") < log.index("Run /init")
         assert board.run("cat /mnt/script", check=True).text.endswith("echo ran\n")
         assert "Permission denied" in board.run("/mnt/script").output
         started = board.run("until [ -s /tmp/start ]; do sleep 0.1; done; cat /tmp/start")

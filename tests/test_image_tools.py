@@ -7,13 +7,13 @@ import subprocess
 from pathlib import Path
 
 import pytest
-
-from rushmore_board import BoardError, BuildError, build, card, image, launch, paths, release, tasks
 from rushmore_board.boot_key import BootKey
 from rushmore_board.boot_rom import Loader
 from rushmore_board.deployment import Deployment
 from rushmore_board.options import Options
 from rushmore_board.variant import MODES, PROFILES, Variant
+
+from rushmore_board import BoardError, BuildError, build, card, image, launch, paths, release, tasks
 
 RELEASE = Variant(profile="release")
 BASE = 0x177FF400

@@ -1,4 +1,4 @@
-"""Ordinary Linux under the integrity monitor, and kernels that it must not seal."""
+"""Ordinary Linux under the integrity monitor, and kernels that it must refuse."""
 
 import hashlib
 import random
@@ -7,9 +7,9 @@ import subprocess
 
 import pytest
 from board_state import counters, eventually
+from rushmore_board.errors import BoardError
 
 from rushmore_board import Board, machine, memory_map, paths, unpacked
-from rushmore_board.errors import BoardError
 
 # The agent and the shell that run a command have pages of their own, which come and go.
 IDLE_TABLES = 60
@@ -148,12 +148,12 @@ def test_the_firmware_offers_linux_one_service_and_loads_none(board):
 @pytest.mark.parametrize(
     "flaw", ["arm-write", "thumb-write", "vector", "writable-text", "executable-data", "secure-ram"]
 )
-def test_a_kernel_that_breaks_a_rule_is_not_sealed(boot, flaw):
-    with pytest.raises(BoardError, match="refused the seal") as refusal:
+def test_a_kernel_that_breaks_a_rule_is_refused(boot, flaw):
+    with pytest.raises(BoardError, match="refused the handover") as refusal:
         boot(append=f"attack.flaw={flaw}")
     planted = re.search(r"planted \S+ at (0x\w+)", str(refusal.value))
     assert planted
-    assert re.search(f"refused the seal: .* at {planted[1]}", str(refusal.value))
+    assert re.search(f"refused the handover: .* at {planted[1]}", str(refusal.value))
 
 
 TZASCS = 0x021D0000, 0x021D4000

@@ -17,6 +17,10 @@ from image_support import (
     sign_viewer,
 )
 from PIL import Image
+from rushmore_board.boot_key import BootKey
+from rushmore_board.deployment import Deployment
+from rushmore_board.u_boot import UBoot
+from rushmore_board.variant import Variant
 
 from rushmore_board import (
     BoardError,
@@ -30,10 +34,6 @@ from rushmore_board import (
     paths,
     release,
 )
-from rushmore_board.boot_key import BootKey
-from rushmore_board.deployment import Deployment
-from rushmore_board.u_boot import UBoot
-from rushmore_board.variant import Variant
 
 pytestmark = pytest.mark.long
 
@@ -85,7 +85,13 @@ def test_a_release_is_sealed_and_refuses_what_it_should(boot, tmp_path):
     )
     made = make_image(tmp_path / "out", keys, "release", start=tmp_path / "start", put=put)
     console = boot(image=made).console.wait_for("start-up script ended", timeout=600).text
-    for expected in ("E_REVOKED", "E_UNSIGNED", "rushmore: sealed", "mmcblk1p2 /mnt", "ttymxc1"):
+    for expected in (
+        "E_REVOKED",
+        "E_UNSIGNED",
+        "rushmore: the monitor has the MMU",
+        "mmcblk1p2 /mnt",
+        "ttymxc1",
+    ):
         assert expected in console
     assert not re.search(r"attack|\bmem\b|ttymxc2", console)
 

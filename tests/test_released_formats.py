@@ -5,16 +5,18 @@ keys are those of core_driver, which come from fixed seeds.
 """
 
 import subprocess
+from pathlib import Path
 
 import core_driver
 import numpy as np
 import pytest
 from display_model import View
-from server_support import INCLUDES, ROOT, TESTS
 
 from rushmore import api, revocations, signature
 from rushmore.apps.manifest import Area, Manifest
+from rushmore_board import host_build, paths
 
+TESTS = Path(__file__).parent
 SAMPLES = TESTS / "samples/formats-1"
 PUBLIC_KEY = bytes(core_driver.SIGNER.verify_key)
 RAMP = np.arange(0, 240, 5, np.uint8).reshape(6, 8)
@@ -30,9 +32,8 @@ PICTURES = {
 
 
 @pytest.fixture(scope="module")
-def core_program(tmp_path_factory):
-    output = tmp_path_factory.mktemp("core") / "core_host"
-    return core_driver.build(output, core_driver.TESTS / "core_host.c")
+def core_program():
+    return core_driver.build_driver()
 
 
 @pytest.mark.parametrize("name", PICTURES)
@@ -58,17 +59,16 @@ def test_the_server_reads_the_manifest_and_the_revocation_list():
     assert revocations.RevocationList.unpack(listed) == revocations.RevocationList(7, rules)
 
 
-def test_the_firmware_launches_the_manifest_and_obeys_the_revocation_list(tmp_path):
-    parts = {
-        "secret-channel": ("app", "launch", "manifest", "policy", "session"),
-        "integrity-monitor": ("code_pool", "descriptor", "scan"),
-        "board/hal/host": ("crypto", "machine"),
-    }
-    sources = [ROOT / part / f"{name}.c" for part, names in parts.items() for name in names]
-    program = tmp_path / "launch"
-    build = ["cc", "-DRM_HOST", "-DCFG_RM_GUARD", *INCLUDES, f"-I{ROOT}/board/hal/include"]
-    build += [TESTS / "firmware_launches.c", *sources, "-lsodium", "-o", program]
-    subprocess.run(build, check=True)
+def test_the_firmware_launches_the_manifest_and_obeys_the_revocation_list():
+    program = host_build.program(
+        TESTS / "firmware_launches.c",
+        *(
+            "platform/host",
+            f"platform/{paths.SOC}/linux_devices.c",
+            "crypto-reg-only/siphash_host.c",
+        ),
+        *("trust", "integrity-monitor", "monitor/process.c", "secret-channel", "rushmore-core"),
+    )
     command = [program, SAMPLES / "manifest", SAMPLES / "revocations.rmr"]
     said = subprocess.check_output(command, env=core_driver.KEYS, text=True)
     assert said == "viewer 2 10,20,300,400 4 0x10001 0x10100\ntoo old\n"

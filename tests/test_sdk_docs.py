@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 from display_model import assert_same, noise
 from PIL import Image
+from rushmore_board.variant import Variant
 
 from rushmore_board import BuildError, optee, paths
-from rushmore_board.variant import Variant
 
 BLOCK = re.compile(r"(.*?)^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
@@ -66,7 +66,7 @@ def test_the_tutorials_service_still_compiles(tmp_path):
     for name, code in steps("writing-a-service.md"):
         if name:
             (tmp_path / name).write_text(code)
-    folders = [*paths.ROOT.glob("*/include"), paths.ROOT / "board/hal/include"]
+    folders = paths.include_folders()
     check = ["cc", "-DRM_HOST", "-Wall", "-Werror", "-fsyntax-only", *(f"-I{f}" for f in folders)]
     subprocess.run([*check, "services/banner.c", "greeter.c"], cwd=tmp_path, check=True)
 

@@ -11,14 +11,14 @@ import shared_state
 from display_model import FORMATS
 from elftools.elf.elffile import ELFFile
 from gate_debugger import CPSR, PC, Debugger
+from rushmore_board.errors import BoardError
+from rushmore_board.steps import output_of
 from service_support import addresses, is_lit, serving, showing_for_a_while, shows, until
 
 from rushmore import api
 from rushmore.faces import table
 from rushmore.faces.people import Person
 from rushmore_board import memory_map, paths
-from rushmore_board.errors import BoardError
-from rushmore_board.steps import output_of
 
 EVERY_CALL = paths.GUEST / "every-call"
 FAST_CALLS = [0xBF00FF01, 0xBF00FF03, 0xB2000001, 0xB2000007, 0xB2000009, 0xB200000F, 0xB2000008]
@@ -159,21 +159,21 @@ def test_the_overlay_goes_before_the_secure_world_halts(boot, tmp_path, halt, de
             debugger.set_registers({PC: address("__do_panic")})
             debugger.run_to(address("trace_printf"))
         debugger.set_registers({CPSR: MASKED_IN_ARM_STATE})
-        debugger.set_registers({PC: address("platform_park")})
+        debugger.set_registers({PC: address("hal_park")})
     frames = board.emulator_property("/machine/ipu1", "frames")
     until(lambda: board.emulator_property("/machine/ipu1", "frames") > frames + 5)
     assert (shows(board, picture, 0), is_lit(board)) == (not defended, not defended)
 
 
 @pytest.mark.parametrize("defended", [True, False])
-def test_a_core_that_is_reset_never_starts_linux_unsealed(boot, defended):
-    """The reset controller stops core 3 and starts it again, as its own watchdog might."""
+def test_a_core_that_is_reset_never_starts_linux_unguarded(boot, defended):
+    """The reset controller stands in for the core's own watchdog."""
     board = boot(profile="mutant", defence_off=["registers"] + ["park"] * (not defended), gdb=0)
-    write = f"rushmore-smc {SMC_WRITE_REGISTER} 0x020d8000"
-    park = addresses(board.build.firmware / "tee.elf", "platform_park").start
+    reset_core_3 = 7 << 22 | 1 << 16
+    park = addresses(board.build.firmware / "tee.elf", "hal_park").start
     with ELFFile.load_from_path(board.build.kernel / "vmlinux") as kernel:
         [symbol] = kernel.get_section_by_name(".symtab").get_symbol_by_name("secondary_startup")
-    unsealed = symbol["st_value"] - 0x8000_0000 + memory_map.DRAM.start
-    board.start(f"taskset -p 1 $$; sleep 2; {write} {3 << 22}; {write} {7 << 22}")
+    unguarded = symbol["st_value"] - 0x8000_0000 + memory_map.DRAM.start
+    board.start(f"sleep 2; rushmore-smc --cpu 0 {SMC_WRITE_REGISTER} 0x020d8000 {reset_core_3}")
     with closing(Debugger(board.gdb_port)) as debugger:
-        assert debugger.run_to_any(park, unsealed) == (park if defended else unsealed)
+        assert debugger.run_to_any(park, unguarded) == (park if defended else unguarded)

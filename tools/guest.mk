@@ -14,7 +14,7 @@ MAKEFLAGS += --no-builtin-rules
 CC := arm-linux-gnueabihf-gcc
 AR := arm-linux-gnueabihf-ar
 OBJCOPY := arm-linux-gnueabihf-objcopy
-INCLUDES := $(addprefix -I,$(wildcard */include) board/hal/include $(OPENSSL))
+INCLUDES := $(addprefix -I,$(wildcard */include platform/*/include) $(OPENSSL))
 CFLAGS := -O2 -g -Wall -Wextra -Werror -mcpu=cortex-a9 -mfpu=neon -Wa,--noexecstack \
 	$(INCLUDES)
 # The same program, wherever the checkout is.

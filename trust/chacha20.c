@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* ChaCha20-Poly1305 (RFC 8439), and the bare stream that a key image is. */
-#include <display/content.h>
+#include <abi/content.h>
 #include <hal/crypto.h>
 #include <hal/simd.h>
+#include <hal/util.h>
 #include <string.h>
-
-#include "../internal.h"
-#include "cipher.h"
+#include <trust/cipher.h>
+#include <trust/memory.h>
 
 #define CHACHA20_BLOCK 64
 
@@ -17,7 +17,7 @@ static void xor_stream(const struct hal_aead *message, uint32_t block,
 
 	memcpy(counter + 1, message->nonce, RM_NONCE_SIZE);
 	for (size_t done = 0; done < size; done += HAL_SIMD_CHUNK) {
-		size_t chunk = RM_MIN(size - done, (size_t)HAL_SIMD_CHUNK);
+		size_t chunk = HAL_MIN(size - done, (size_t)HAL_SIMD_CHUNK);
 		uint32_t section = hal_simd_begin();
 
 		hal_simd_chacha20(data + done, chunk, message->key, counter);
@@ -30,7 +30,7 @@ static void absorb_padded(struct hal_poly1305 *mac, const uint8_t *data,
 			  size_t size)
 {
 	for (size_t done = 0; done < size; done += HAL_SIMD_CHUNK) {
-		size_t chunk = RM_MIN(size - done, (size_t)HAL_SIMD_CHUNK);
+		size_t chunk = HAL_MIN(size - done, (size_t)HAL_SIMD_CHUNK);
 		size_t tail = chunk % HAL_POLY1305_BLOCK;
 		uint32_t section = hal_simd_begin();
 
@@ -84,7 +84,7 @@ static bool has_good_tag(const struct hal_aead *message)
 	return good;
 }
 
-enum rushmore_status rm_chacha20_poly1305_open(const struct hal_aead *message)
+enum rushmore_status tr_chacha20_poly1305_open(const struct hal_aead *message)
 {
 	if (!has_good_tag(message))
 		return RUSHMORE_E_BAD_TAG;
@@ -92,16 +92,16 @@ enum rushmore_status rm_chacha20_poly1305_open(const struct hal_aead *message)
 	return RUSHMORE_OK;
 }
 
-void rm_chacha20_poly1305_seal(const struct hal_aead *message, uint8_t *tag)
+void tr_chacha20_poly1305_seal(const struct hal_aead *message, uint8_t *tag)
 {
 	xor_stream(message, 1, message->data, message->size);
 	make_tag(message, tag);
 }
 
 /* Linux's share is dropped, so the picture is in no memory at all. */
-enum rushmore_status rm_visual_key_image(const struct hal_aead *message)
+enum rushmore_status tr_visual_key_image(const struct hal_aead *message)
 {
-	rm_bulk_zero(message->data, message->size);
+	tr_wipe(message->data, message->size);
 	xor_stream(message, 0, message->data, message->size);
 	return RUSHMORE_OK;
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "cipher.h"
-
-#include <display/content.h>
+#include <abi/content.h>
+#include <trust/cipher.h>
 
 static enum rushmore_status from_aes(enum hal_aes_result result)
 {
@@ -21,17 +20,17 @@ static enum rushmore_status aes_ccm_open(const struct hal_aead *message)
 	return from_aes(hal_aes_open(HAL_AES_CCM, message));
 }
 
-rm_cipher_fn *rm_cipher(unsigned int id)
+tr_cipher_fn *tr_cipher(unsigned int id)
 {
 	switch (id) {
 	case RM_CIPHER_CHACHA20_POLY1305:
-		return rm_chacha20_poly1305_open;
+		return tr_chacha20_poly1305_open;
 	case RM_CIPHER_AES_256_GCM:
 		return aes_gcm_open;
 	case RM_CIPHER_AES_256_CCM:
 		return aes_ccm_open;
 	case RM_CIPHER_VISUAL:
-		return rm_visual_key_image;
+		return tr_visual_key_image;
 	default:
 		return NULL;
 	}

@@ -3,11 +3,11 @@
  * The recipient's side of one HPKE message (RFC 9180, base mode), with
  * DHKEM(X25519, HKDF-SHA256), HKDF-SHA256 and ChaCha20Poly1305.
  */
-#include <hal/crypto.h>
+#include <hal/util.h>
 #include <string.h>
-
-#include "ciphers/cipher.h"
-#include "internal.h"
+#include <trust/cipher.h>
+#include <trust/hpke.h>
+#include <trust/keys.h>
 
 struct span {
 	const void *bytes;
@@ -60,7 +60,7 @@ static bool extract(void *out, struct span suite, const uint8_t *salt,
 {
 	const struct span parts[] = { VERSION, suite, label, ikm };
 
-	return hmac_of_parts(out, salt, parts, RM_ARRAY_SIZE(parts));
+	return hmac_of_parts(out, salt, parts, HAL_COUNT(parts));
 }
 
 /* Writes one whole block of HKDF, of which the first `size` bytes count. */
@@ -71,7 +71,7 @@ static bool expand(void *out, struct span suite, const uint8_t *prk,
 	const struct span parts[] = { WHOLE(length), VERSION, suite,
 				      label,	     info,    LITERAL("\x01") };
 
-	return hmac_of_parts(out, prk, parts, RM_ARRAY_SIZE(parts));
+	return hmac_of_parts(out, prk, parts, HAL_COUNT(parts));
 }
 
 static bool decapsulate(struct secrets *s, const struct rm_grant *grant)
@@ -80,7 +80,7 @@ static bool decapsulate(struct secrets *s, const struct rm_grant *grant)
 
 	memcpy(context[0], grant->encapsulated, HAL_KEY_SIZE);
 	memcpy(context[1], grant->device, HAL_KEY_SIZE);
-	return hal_device_agree(s->dh, grant->encapsulated) &&
+	return tr_device_agree(s->dh, grant->encapsulated) &&
 	       extract(s->eae_prk, KEM_SUITE, no_salt, LITERAL("eae_prk"),
 		       WHOLE(s->dh)) &&
 	       expand(s->shared, KEM_SUITE, s->eae_prk,
@@ -108,7 +108,7 @@ static bool schedule_keys(struct secrets *s, struct span info)
 		      WHOLE(context), RM_NONCE_SIZE);
 }
 
-bool rm_unwrap_key(uint32_t key[8], const struct rm_grant *grant)
+bool tr_unwrap_key(uint32_t key[8], const struct rm_grant *grant)
 {
 	struct secrets secrets;
 	const struct hal_aead message = {
@@ -124,7 +124,7 @@ bool rm_unwrap_key(uint32_t key[8], const struct rm_grant *grant)
 	ok = decapsulate(&secrets, grant) &&
 	     schedule_keys(&secrets,
 			   (struct span){ grant, RM_GRANT_INFO_SIZE }) &&
-	     rm_chacha20_poly1305_open(&message) == RUSHMORE_OK;
+	     tr_chacha20_poly1305_open(&message) == RUSHMORE_OK;
 	hal_wipe(&secrets, sizeof(secrets));
 	return ok;
 }

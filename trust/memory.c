@@ -2,19 +2,19 @@
 /* Copying and wiping, a chunk at a time so that Linux keeps its interrupts. */
 #include <hal/crypto.h>
 #include <hal/simd.h>
+#include <hal/util.h>
 #include <string.h>
-
-#include "internal.h"
+#include <trust/memory.h>
 
 /* More than the ciphers' deepest chain of calls uses. */
 #define STACK_TO_WIPE 1536
 
 static size_t next_chunk(size_t size)
 {
-	return RM_MIN(size - size % HAL_SIMD_BLOCK, (size_t)HAL_SIMD_CHUNK);
+	return HAL_MIN(size - size % HAL_SIMD_BLOCK, (size_t)HAL_SIMD_CHUNK);
 }
 
-void rm_bulk_copy(void *to, const void *from, size_t size)
+void tr_copy(void *to, const void *from, size_t size)
 {
 	size_t done = 0;
 	size_t chunk;
@@ -31,7 +31,7 @@ void rm_bulk_copy(void *to, const void *from, size_t size)
 	__asm__ volatile("" ::: "memory");
 }
 
-void rm_bulk_zero(void *to, size_t size)
+void tr_wipe(void *secret, size_t size)
 {
 	size_t done = 0;
 	size_t chunk;
@@ -39,13 +39,13 @@ void rm_bulk_zero(void *to, size_t size)
 	for (; (chunk = next_chunk(size - done)); done += chunk) {
 		uint32_t section = hal_simd_begin();
 
-		hal_simd_zero((uint8_t *)to + done, chunk);
+		hal_simd_zero((uint8_t *)secret + done, chunk);
 		hal_simd_end(section);
 	}
-	hal_wipe((uint8_t *)to + done, size - done);
+	hal_wipe((uint8_t *)secret + done, size - done);
 }
 
-__attribute__((noinline)) void rm_wipe_stack(void)
+__attribute__((noinline)) void tr_wipe_stack(void)
 {
 	uint32_t below[STACK_TO_WIPE / sizeof(uint32_t)];
 

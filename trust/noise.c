@@ -1,17 +1,16 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The functions are those of the Noise specification, revision 34, section 5. */
-#include "noise.h"
-
 #include <string.h>
-
-#include "ciphers/cipher.h"
+#include <trust/cipher.h>
+#include <trust/keys.h>
+#include <trust/noise.h>
 
 #define PROTOCOL "Noise_XK_25519_ChaChaPoly_SHA256"
 #define LONGEST_FIELD (sizeof(struct rm_claims) + RM_TAG_SIZE)
 
 _Static_assert(sizeof(PROTOCOL) - 1 == HAL_SHA256_SIZE, "it needs no padding");
 
-static bool mix_hash(struct rm_noise *noise, const void *data, size_t size)
+static bool mix_hash(struct tr_noise *noise, const void *data, size_t size)
 {
 	uint8_t input[HAL_SHA256_SIZE + LONGEST_FIELD];
 
@@ -27,7 +26,7 @@ static bool hmac(void *out, const uint8_t *key, const void *data, size_t size)
 	return hal_hmac_sha256(out, key, HAL_SHA256_SIZE, data, size);
 }
 
-static bool mix_key(struct rm_noise *noise, const void *material, size_t size)
+static bool mix_key(struct tr_noise *noise, const void *material, size_t size)
 {
 	uint8_t secret[HAL_SHA256_SIZE], second[HAL_SHA256_SIZE + 1] = { 0 };
 	bool ok = hmac(secret, noise->chain, material, size) &&
@@ -43,12 +42,12 @@ static bool mix_key(struct rm_noise *noise, const void *material, size_t size)
 }
 
 /* With no private key, it uses the device's. Fails on a low-order peer. */
-static bool mix_agreement(struct rm_noise *noise, const uint8_t *private_key,
+static bool mix_agreement(struct tr_noise *noise, const uint8_t *private_key,
 			  const uint8_t *peer)
 {
 	uint8_t shared[HAL_KEY_SIZE];
 	bool ok = private_key ? hal_agree(shared, private_key, peer) :
-				hal_device_agree(shared, peer);
+				tr_device_agree(shared, peer);
 
 	ok = ok && mix_key(noise, shared, sizeof(shared));
 	hal_wipe(shared, sizeof(shared));
@@ -56,7 +55,7 @@ static bool mix_agreement(struct rm_noise *noise, const uint8_t *private_key,
 }
 
 /* The tag goes after the `size` bytes at `offset` in the message. */
-static bool encrypt_and_hash(struct rm_noise *noise, void *message,
+static bool encrypt_and_hash(struct tr_noise *noise, void *message,
 			     size_t offset, size_t size)
 {
 	const struct hal_aead field = {
@@ -68,7 +67,7 @@ static bool encrypt_and_hash(struct rm_noise *noise, void *message,
 		.size = size,
 	};
 
-	rm_chacha20_poly1305_seal(&field, field.data + size);
+	tr_chacha20_poly1305_seal(&field, field.data + size);
 	return mix_hash(noise, field.data, size + RM_TAG_SIZE);
 }
 
@@ -78,7 +77,7 @@ static bool encrypt_and_hash(struct rm_noise *noise, void *message,
 			 sizeof((message)->field))
 
 /* DecryptAndHash(), of an empty payload. */
-static bool check_and_hash(struct rm_noise *noise, const uint8_t *tag)
+static bool check_and_hash(struct tr_noise *noise, const uint8_t *tag)
 {
 	uint8_t nothing;
 	const struct hal_aead field = {
@@ -90,11 +89,11 @@ static bool check_and_hash(struct rm_noise *noise, const uint8_t *tag)
 		.tag = tag,
 	};
 
-	return rm_chacha20_poly1305_open(&field) == RUSHMORE_OK &&
+	return tr_chacha20_poly1305_open(&field) == RUSHMORE_OK &&
 	       mix_hash(noise, tag, RM_TAG_SIZE);
 }
 
-bool rm_noise_hello(struct rm_noise *noise, const uint8_t *service,
+bool tr_noise_hello(struct tr_noise *noise, const uint8_t *service,
 		    struct rm_fetch_hello *hello)
 {
 	static const uint8_t base_point[HAL_KEY_SIZE] = { 9 };
@@ -112,7 +111,7 @@ bool rm_noise_hello(struct rm_noise *noise, const uint8_t *service,
 }
 
 /* Split() is MixKey() of nothing, and its second key is the service's. */
-bool rm_noise_evidence(struct rm_noise *noise,
+bool tr_noise_evidence(struct tr_noise *noise,
 		       const struct rm_fetch_challenge *challenge,
 		       struct rm_fetch_evidence *evidence)
 {
@@ -120,7 +119,7 @@ bool rm_noise_evidence(struct rm_noise *noise,
 		mix_hash(noise, challenge->ephemeral, HAL_KEY_SIZE) &&
 		mix_agreement(noise, noise->ephemeral, challenge->ephemeral) &&
 		check_and_hash(noise, challenge->tag) &&
-		hal_device_public_key(evidence->device) &&
+		tr_device_public_key(evidence->device) &&
 		ENCRYPT_AND_HASH(noise, evidence, device) &&
 		mix_agreement(noise, NULL, challenge->ephemeral) &&
 		ENCRYPT_AND_HASH(noise, evidence, claims) &&
@@ -130,7 +129,7 @@ bool rm_noise_evidence(struct rm_noise *noise,
 	return ok;
 }
 
-bool rm_noise_open_grant(const struct rm_noise *noise,
+bool tr_noise_open_grant(const struct tr_noise *noise,
 			 struct rm_fetch_grant *grant)
 {
 	const struct hal_aead message = {
@@ -141,5 +140,5 @@ bool rm_noise_open_grant(const struct rm_noise *noise,
 		.tag = grant->tag,
 	};
 
-	return rm_chacha20_poly1305_open(&message) == RUSHMORE_OK;
+	return tr_chacha20_poly1305_open(&message) == RUSHMORE_OK;
 }

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "../../rushmore-core/services/faces.h"
+#include <rushmore/faces.h>
 
 #define MAX_FACES 256
 

@@ -8,7 +8,7 @@
 
 #include <assert.h>
 #include <card.h>
-#include <channel/policy.h>
+#include <abi/policy.h>
 #include <err.h>
 #include <fcntl.h>
 #include <rushmore.h>

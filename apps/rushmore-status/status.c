@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Shows the secure world's counters, or one process's attestation. */
-#include <channel/counters.h>
+#include <abi/counters.h>
 #include <err.h>
 #include <rushmore.h>
 #include <stdio.h>

@@ -37,5 +37,5 @@ _start:
 
 	mov	r0, #0
 	mov	r1, #0
-	ldr	r2, =DEVICE_TREE_ADDRESS
+	ldr	r2, =RM_DEVICE_TREE_ADDRESS
 	ldr	pc, =RM_OPTEE_RAM_BASE

@@ -14,7 +14,7 @@
 
 /*
  * The store: a sector that starts with the label, and then two slots. A slot
- * holds a revocation list (channel/policy.h), padded with zeros.
+ * holds a revocation list (abi/policy.h), padded with zeros.
  */
 #define RM_CARD_STORE 0xc0000
 #define RM_CARD_STORE_LABEL "rushmore-card-1"

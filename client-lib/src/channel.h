@@ -10,7 +10,7 @@
 #ifndef RUSHMORE_CHANNEL_H
 #define RUSHMORE_CHANNEL_H
 
-#include <channel/wire.h>
+#include <abi/wire.h>
 #include <stdbool.h>
 
 #include "channel_session.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "channel_session.h"
 
-#include <channel/wire.h>
+#include <abi/wire.h>
 #include <errno.h>
 #include <gate/call.h>
 #include <pthread.h>

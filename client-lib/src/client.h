@@ -6,7 +6,7 @@
 #ifndef RUSHMORE_CLIENT_H
 #define RUSHMORE_CLIENT_H
 
-#include <display/commands.h>
+#include <abi/commands.h>
 #include <pthread.h>
 #include <rushmore.h>
 #include <stdatomic.h>

@@ -3,7 +3,6 @@
 #define _GNU_SOURCE
 #endif
 #include <errno.h>
-#include <hal/memory_map.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>

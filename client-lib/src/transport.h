@@ -6,7 +6,7 @@
 #ifndef RUSHMORE_TRANSPORT_H
 #define RUSHMORE_TRANSPORT_H
 
-#include <channel/pta.h>
+#include <abi/pta.h>
 #include <rushmore/status.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -34,7 +34,7 @@ struct rm_memref {
 	enum rm_direction direction;
 };
 
-/* One command of channel/pta.h. */
+/* One command of abi/pta.h. */
 struct rm_invoke {
 	enum rm_pta_command command;
 	uint32_t status; /* out: value[0].a */

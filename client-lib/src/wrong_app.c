@@ -5,7 +5,7 @@
 #endif
 #include "wrong_app.h"
 
-#include <channel/manifest.h>
+#include <abi/manifest.h>
 #include <pthread.h>
 #include <search.h>
 #include <stdbool.h>

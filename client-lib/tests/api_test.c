@@ -3,12 +3,13 @@
  * Runs one case of rushmore.h against the real core, among the files that
  * test_api.py seals. Frame n of each film is the grey level 10 + n.
  */
-#include <display/commands.h>
-#include <display/core.h>
+#include <abi/commands.h>
+#include <channel/caller.h>
 #include <dlfcn.h>
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <channel/caller.h>
 #include <hal/overlay.h>
 #include <math.h>
 #include <pthread.h>
@@ -20,7 +21,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "../../board/hal/host/display.h"
+#include "../../platform/host/display.h"
 #include "case.h"
 #include "loopback_channel.h"
 
@@ -318,7 +319,7 @@ CASE(invoke_reaches_another_service)
 	      !call.result_size);
 	call.args_size = RUSHMORE_MAX_ARGS + 1;
 	CHECK(rushmore_invoke(rm, &call) == RUSHMORE_E_BAD_ARGUMENT);
-	rm_core_release(0);
+	ch_handler()->release(0);
 }
 
 /* Whatever a case leaves, disconnecting must leave nothing. */

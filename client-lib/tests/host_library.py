@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import core_driver
-
 from rushmore_board.curl import Curl
 
 TESTS = Path(__file__).parent
@@ -14,7 +13,10 @@ SOURCES = [
 ]
 
 
-def build(output: Path, *words: Path | str) -> Path:
+def build(*sources: Path, options=(), link=()) -> Path:
     curl = Curl(for_host=True).product()
-    library = [*SOURCES, TESTS / "loopback_channel.c", f"-isystem{curl}/include"]
-    return core_driver.build(output, *library, *words, curl / "libcurl.a")
+    return core_driver.build(
+        *(*SOURCES, TESTS / "loopback_channel.c", *sources),
+        options=[f"-isystem{curl}/include", *options],
+        link=[str(curl / "libcurl.a"), *link],
+    )

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* A channel that calls the display core in this process, as the app `viewer`. */
+#include <channel/caller.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -77,7 +78,7 @@ enum rushmore_status rm_channel_call(struct rm_channel *channel,
 		call.payload_size = payload->size;
 	}
 	loopback_calls[request->command % LOOPBACK_COMMANDS]++;
-	status = rm_core_call(&channel->caller, &call);
+	status = ch_handler()->call(&channel->caller, &call);
 	reply.size = call.result_size;
 	if (result)
 		*result = reply;

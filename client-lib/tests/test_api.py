@@ -17,9 +17,8 @@ CASES = re.findall(r"^CASE\((\w+)\)", (TESTS / "api_test.c").read_text(), re.MUL
 
 
 @pytest.fixture(scope="module")
-def program(tmp_path_factory):
-    output = tmp_path_factory.mktemp("api") / "api_test"
-    return host_library.build(output, TESTS / "api_test.c", "-rdynamic")
+def program():
+    return host_library.build(TESTS / "api_test.c", link=["-rdynamic"])
 
 
 @pytest.fixture(scope="module")

@@ -6,20 +6,16 @@ from pathlib import Path
 
 import pytest
 
+from rushmore_board import host_build
+
 TESTS = Path(__file__).parent
-ROOT = TESTS.parent.parent
 CASES = re.findall(r"^CASE\((\w+)\)", (TESTS / "channel_test.c").read_text(), re.MULTILINE)
 SOURCES = ["channel_test.c", "channel_mock.c", "../src/channel.c", "../src/channel_lanes.c"]
 
 
 @pytest.fixture(scope="module")
-def program(tmp_path_factory):
-    output = tmp_path_factory.mktemp("channel") / "channel_test"
-    command = ["cc", "-g", "-O1", "-D_GNU_SOURCE", "-Wall", "-Werror", "-pthread", "-rdynamic"]
-    command += ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
-    command += [f"-I{folder}" for folder in ROOT.glob("*/include")]
-    subprocess.run([*command, *SOURCES, "-lsodium", "-o", output], cwd=TESTS, check=True)
-    return output
+def program():
+    return host_build.program(*(TESTS / name for name in SOURCES), link=["-rdynamic"])
 
 
 @pytest.mark.parametrize("case", CASES)

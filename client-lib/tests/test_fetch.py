@@ -26,8 +26,8 @@ SHOW = [core_driver.ROOT / f"apps/rushmore-show/{name}.c" for name in ("layout",
 
 
 @pytest.fixture(scope="module")
-def show(tmp_path_factory):
-    program = host_library.build(tmp_path_factory.mktemp("show") / "show", *SHOW)
+def show():
+    program = host_library.build(*SHOW)
 
     def run(url: str, item: str = "scan", **environment: str) -> str:
         # An app that exits on an error frees nothing.
@@ -42,8 +42,8 @@ def show(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def post(tmp_path_factory):
-    program = host_library.build(tmp_path_factory.mktemp("post") / "post", TESTS / "post.c")
+def post():
+    program = host_library.build(TESTS / "post.c")
 
     def run(url: str, path: str = "/x", kind: str = "text/plain", size: int = 0) -> list[str]:
         """The status, the HTTP status, the reply and the cause."""

@@ -18,11 +18,9 @@ CASES = re.findall(r"^CASE\((\w+)\)", (TESTS / "widget_test.c").read_text(), re.
 
 
 @pytest.fixture(scope="module")
-def program(tmp_path_factory):
-    output = tmp_path_factory.mktemp("widgets") / "widget_test"
-    return host_library.build(
-        output, TESTS / "widget_test.c", "-O0", "-rdynamic", "-Wl,--wrap=ioctl"
-    )
+def program():
+    link = ["-rdynamic", "-Wl,--wrap=ioctl"]
+    return host_library.build(TESTS / "widget_test.c", options=["-O0"], link=link)
 
 
 @pytest.fixture(scope="module")

@@ -14,7 +14,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "../../board/hal/host/display.h"
+#include "../../platform/host/display.h"
 #include "case.h"
 
 #define LAYOUT(...) (&(struct rushmore_layout){ .box = __VA_ARGS__ })

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The gate: the only code that ever holds a session key. monitor/gate.h is its
+ * The gate: the only code that ever holds a session key. abi/gate.h is its
  * contract, and rushmore_gatecheck proves on each linked app that nothing but
  * the declared output leaves it.
  *
@@ -11,7 +11,7 @@
  *	r8-r11	the register share, then the key
  *	r12	the key page
  */
-#include <monitor/gate.h>
+#include <abi/gate.h>
 
 	.syntax	unified
 	.arch	armv7-a
@@ -55,9 +55,9 @@ rushmore_gate:
 .Lbody:
 	cmp	length, #RM_GATE_MAX_LENGTH
 	bhi	.Lrefuse
-	cmp	in, #RM_GATE_USER_END
+	cmp	in, #RM_USER_END
 	bhs	.Lrefuse
-	cmp	out, #RM_GATE_USER_END
+	cmp	out, #RM_USER_END
 	bhs	.Lrefuse
 	cmp	r0, #RM_GATE_MAC_REQUEST
 	beq	.Lmac_request

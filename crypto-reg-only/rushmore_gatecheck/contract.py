@@ -1,4 +1,4 @@
-"""The numbers of monitor/include/monitor/gate.h. A test keeps the two equal."""
+"""The numbers of abi/include/abi/gate.h. A test keeps the two equal."""
 
 GATE_BODY = 8
 

@@ -12,7 +12,7 @@ from elftools.elf.elffile import ELFFile
 TESTS = Path(__file__).parent
 PART = TESTS.parent
 GATE_SOURCE = PART / "gate/gate.S"
-INCLUDES = [f"-I{PART / 'include'}", f"-I{PART.parent / 'monitor/include'}"]
+INCLUDES = [f"-I{PART / 'include'}", f"-I{PART.parent / 'abi/include'}"]
 EMULATOR = ["qemu-arm", "-cpu", "cortex-a9"]
 
 ARENA = 0x20000000
@@ -22,7 +22,7 @@ FILL = 0xA5
 
 
 def _read_contract() -> dict[str, int]:
-    text = (PART.parent / "monitor/include/monitor/gate.h").read_text()
+    text = (PART.parent / "abi/include/abi/gate.h").read_text()
     return {name: int(value, 0) for name, value in re.findall(r"#define RM_(\w+) (\w+)", text)}
 
 

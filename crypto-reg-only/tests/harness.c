@@ -6,7 +6,7 @@
  */
 #include <err.h>
 #include <gate/siphash.h>
-#include <monitor/gate.h>
+#include <abi/gate.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>

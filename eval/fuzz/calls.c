@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "calls.h"
 
-#include <hal/imx6.h>
-#include <monitor/gate.h>
+#include <imx6q/devices.h>
+#include <abi/gate.h>
 
 #include "../../monitor/table.h"
 

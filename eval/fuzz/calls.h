@@ -8,7 +8,7 @@
 #define FUZZ_CALLS_H
 
 #include <hal/memory.h>
-#include <monitor/smc.h>
+#include <abi/smc.h>
 
 #include "input.h"
 

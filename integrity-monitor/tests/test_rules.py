@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[2]
+from rushmore_board import host_build, paths
+
 PAGE = 4096
 
 FORBIDDEN = {
@@ -35,11 +36,9 @@ ALLOWED = [
 
 
 @pytest.fixture(scope="module")
-def rules(tmp_path_factory):
-    library = tmp_path_factory.mktemp("rules") / "rules.so"
-    sources = [ROOT / f"integrity-monitor/{name}.c" for name in ("scan", "descriptor")]
-    includes = [f"-I{ROOT / part}/include" for part in ("integrity-monitor", "board/hal")]
-    subprocess.run(["cc", "-shared", "-fPIC", *includes, *sources, "-o", library], check=True)
+def rules():
+    sources = [f"integrity-monitor/{name}.c" for name in ("scan", "descriptor")]
+    library = host_build.library(*sources, f"platform/{paths.SOC}/linux_devices.c")
     loaded = ctypes.CDLL(str(library))
     loaded.im_check_page.restype = loaded.im_check_section.restype = ctypes.c_uint32
     loaded.im_set_text_frames(0x10100000, 0x10500000)

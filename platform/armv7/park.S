@@ -2,7 +2,7 @@
 #include <asm.S>
 
 /* Entered from the boot ROM, with the MMU off and every exception masked. */
-FUNC platform_park , :
+FUNC hal_park , :
 1:	wfi
 	b	1b
-END_FUNC platform_park
+END_FUNC hal_park

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
-srcs-y += aes.c clocks.c ipu.c overlay.c panel.c pixels.S simd.c timer.c
+srcs-y += park.S pixels.S simd.c world_switch.c
+srcs-$(CFG_RM_GUARD) += banked.S
 
-openssl := ../../../openssl
+openssl := ../../openssl
 incdirs-y += $(openssl)
 srcs-y += $(openssl)/chacha-armv4.S $(openssl)/poly1305-armv4.S

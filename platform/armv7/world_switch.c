@@ -7,10 +7,9 @@
  */
 #include <arm.h>
 #include <hal/defence.h>
+#include <hal/hooks.h>
 #include <kernel/misc.h>
 #include <util.h>
-
-#include "platform.h"
 
 #define CPACR_ALL_OF_NEON                     \
 	(CPACR_CP(10, CPACR_CP_ACCESS_FULL) | \
@@ -28,7 +27,7 @@ static struct fp_controls {
 	uint32_t cpacr, fpexc, fpscr;
 } normal_world[CFG_TEE_CORE_NB_CORE];
 
-void world_enter_secure(void)
+void hal_world_enter_secure(void)
 {
 	struct fp_controls *saved = &normal_world[get_core_pos()];
 
@@ -44,7 +43,7 @@ void world_enter_secure(void)
 	WRITE_FP(fpexc, 0);
 }
 
-void world_leave_secure(void)
+void hal_world_leave_secure(void)
 {
 	const struct fp_controls *saved = &normal_world[get_core_pos()];
 

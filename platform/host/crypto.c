@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* hal/crypto.h on libsodium, with the two keys in hex in the environment. */
+/*
+ * hal/crypto.h on libsodium. The keys are in the environment, in hex: the
+ * deployment's, and each derived one under its label.
+ */
 #include <assert.h>
 #include <hal/crypto.h>
 #include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
 
-static uint8_t device_secret[HAL_KEY_SIZE], deployment_key[HAL_KEY_SIZE];
+static uint8_t deployment_key[HAL_KEY_SIZE];
 
 static void read_key(uint8_t *key, const char *variable)
 {
@@ -21,7 +24,6 @@ __attribute__((constructor)) static void read_keys(void)
 {
 	if (sodium_init() < 0)
 		abort();
-	read_key(device_secret, "DEVICE_SECRET");
 	read_key(deployment_key, "DEPLOYMENT_KEY");
 }
 
@@ -55,22 +57,16 @@ bool hal_hmac_sha256(uint8_t tag[HAL_SHA256_SIZE], const void *key,
 	       !crypto_auth_hmacsha256_final(&state, tag);
 }
 
-bool hal_signed_by_deployment(const uint8_t digest[HAL_SHA256_SIZE],
-			      const uint8_t signature[HAL_SIGNATURE_SIZE])
+const uint8_t *hal_deployment_key(void)
 {
-	return !crypto_sign_verify_detached(signature, digest, HAL_SHA256_SIZE,
-					    deployment_key);
+	return deployment_key;
 }
 
-bool hal_device_public_key(uint8_t public_key[HAL_KEY_SIZE])
+bool hal_derive_key(uint8_t key[HAL_KEY_SIZE], const void *label, size_t size)
 {
-	return !crypto_scalarmult_base(public_key, device_secret);
-}
-
-bool hal_device_agree(uint8_t shared[HAL_KEY_SIZE],
-		      const uint8_t peer[HAL_KEY_SIZE])
-{
-	return !crypto_scalarmult(shared, device_secret, peer);
+	(void)size;
+	read_key(key, label);
+	return true;
 }
 
 bool hal_agree(uint8_t shared[HAL_KEY_SIZE],
@@ -80,28 +76,29 @@ bool hal_agree(uint8_t shared[HAL_KEY_SIZE],
 	return !crypto_scalarmult(shared, private_key, peer);
 }
 
-/* Its seed is the SHA-256 of the device's secret. */
-static bool derive_receipt_key(uint8_t *public_key, uint8_t *secret)
+bool hal_verify(const uint8_t public_key[HAL_KEY_SIZE],
+		const uint8_t digest[HAL_SHA256_SIZE],
+		const uint8_t signature[HAL_SIGNATURE_SIZE])
 {
-	uint8_t seed[HAL_KEY_SIZE];
-
-	return hal_sha256(seed, device_secret, sizeof(device_secret)) &&
-	       !crypto_sign_seed_keypair(public_key, secret, seed);
+	return !crypto_sign_verify_detached(signature, digest, HAL_SHA256_SIZE,
+					    public_key);
 }
 
-bool hal_receipt_public_key(uint8_t public_key[HAL_KEY_SIZE])
+bool hal_verifying_key(uint8_t public_key[HAL_KEY_SIZE],
+		       const uint8_t seed[HAL_KEY_SIZE])
 {
 	uint8_t secret[crypto_sign_SECRETKEYBYTES];
 
-	return derive_receipt_key(public_key, secret);
+	return !crypto_sign_seed_keypair(public_key, secret, seed);
 }
 
-bool hal_sign_receipt(uint8_t signature[HAL_SIGNATURE_SIZE],
-		      const uint8_t digest[HAL_SHA256_SIZE])
+bool hal_sign(uint8_t signature[HAL_SIGNATURE_SIZE],
+	      const uint8_t seed[HAL_KEY_SIZE],
+	      const uint8_t digest[HAL_SHA256_SIZE])
 {
 	uint8_t public_key[HAL_KEY_SIZE], secret[crypto_sign_SECRETKEYBYTES];
 
-	return derive_receipt_key(public_key, secret) &&
+	return !crypto_sign_seed_keypair(public_key, secret, seed) &&
 	       !crypto_sign_detached(signature, NULL, digest, HAL_SHA256_SIZE,
 				     secret);
 }

@@ -4,12 +4,13 @@
 #include <assert.h>
 #include <hal/lock.h>
 #include <hal/platform.h>
+#include <hal/soc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
-struct host_core host_cores[IMX6_CORES];
+struct host_core host_cores[RM_CORES];
 struct host_core *host_core = host_cores;
 bool host_in_monitor_mode, host_icache_is_stale;
 uint8_t *hal_linux_window, *hal_pool_window;
@@ -38,7 +39,7 @@ void host_machine_init(void)
 	/* DRAM does not start out as zeros. */
 	memset(hal_pool(RM_TABLE_POOL_BASE), 0xff, RM_TABLE_POOL_SIZE);
 	hal_pool_publish(RM_TABLE_POOL_BASE, RM_TABLE_POOL_SIZE);
-	for (unsigned int core = 0; core < IMX6_CORES; core++)
+	for (unsigned int core = 0; core < RM_CORES; core++)
 		host_cores[core].mpidr = core;
 }
 
@@ -153,7 +154,25 @@ void hal_linux_ram_clean(uint32_t physical, size_t size)
 	(void)physical, (void)size;
 }
 
-void hal_platform_seal(uint32_t text_start, uint32_t text_end)
+void hal_soc_lock_down(uint32_t text_start, uint32_t text_end)
 {
 	(void)text_start, (void)text_end;
+}
+
+/* A test that cares about these three has its own. */
+__attribute__((weak)) void host_tlb_invalidated(int asid, int64_t address)
+{
+	(void)asid, (void)address;
+}
+
+__attribute__((weak)) uint32_t hal_register_read(uint32_t physical)
+{
+	(void)physical;
+	hal_panic("there are no devices");
+}
+
+__attribute__((weak)) void hal_register_write(uint32_t physical, uint32_t value)
+{
+	(void)physical, (void)value;
+	hal_panic("there are no devices");
 }

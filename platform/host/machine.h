@@ -7,7 +7,7 @@
 #define HAL_HOST_MACHINE_H
 
 #include <hal/cpu.h>
-#include <hal/imx6.h>
+#include <hal/memory_map.h>
 #include <hal/memory.h>
 #include <stdbool.h>
 
@@ -17,7 +17,7 @@ struct host_core {
 	struct hal_banked banked[32];
 };
 
-extern struct host_core host_cores[IMX6_CORES];
+extern struct host_core host_cores[RM_CORES];
 extern struct host_core *host_core;
 
 /* Outside monitor mode, CP15 would be the secure world's. */

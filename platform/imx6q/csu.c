@@ -5,7 +5,7 @@
 #include <imx-regs.h>
 #include <util.h>
 
-#include "platform.h"
+#include "guards.h"
 
 #define FIELDS 80
 #define LOW(n) (2 * (n))

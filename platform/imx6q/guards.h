@@ -1,16 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-#ifndef RUSHMORE_PLATFORM_H
-#define RUSHMORE_PLATFORM_H
+/* The SoC's two firewalls: one for devices, and one for DRAM. */
+#ifndef IMX6Q_GUARDS_H
+#define IMX6Q_GUARDS_H
 
 #include <stdint.h>
-
-/* Our patches call these three. The first two run in monitor mode. */
-void world_enter_secure(void);
-void world_leave_secure(void);
-void platform_before_halt(void);
-
-/* Where a core waits for ever. */
-void platform_park(void);
 
 void csu_configure(void);
 void csu_close_boot_devices(void);

@@ -1,15 +1,17 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Divides the SoC between the worlds: most of it at boot, the rest at the seal. */
+/* Divides the SoC between the worlds: most of it at boot, the rest at the handover. */
 #include <config.h>
 #include <hal/defence.h>
-#include <hal/imx6.h>
+#include <imx6q/devices.h>
+#include <hal/cpu.h>
 #include <hal/platform.h>
+#include <hal/soc.h>
 #include <initcall.h>
 #include <kernel/tz_ssvce_def.h>
 #include <mm/core_memprot.h>
 #include <util.h>
 
-#include "platform.h"
+#include "guards.h"
 
 #define SCU_ENABLE BIT(0)
 #define SCU_EVERY_WAY 0xffff
@@ -59,7 +61,7 @@ static TEE_Result divide_soc(void)
 	disable_debug();
 	park_address = virt_to_phys((void *)platform_park);
 
-	/* The stock kernel never seals, and has no proxy for the boot devices. */
+	/* The stock kernel never hands over, and has no proxy for the boot devices. */
 	if (!IS_ENABLED(CFG_RM_GUARD)) {
 		tzasc_lock();
 		csu_lock();
@@ -70,16 +72,16 @@ early_init_late(divide_soc);
 
 /*
  * Each core's watchdog comes with its private timer, so it is Linux's. If it
- * can reset that core alone, the core must not start Linux again, unsealed.
+ * can reset that core alone, the core must not start Linux again, unguarded.
  */
 static void park_restarted_cores(void)
 {
-	for (unsigned int core = 1; core < IMX6_CORES && RM_DEFENDS(park);
-	     core++)
-		hal_register_write(SRC_ENTRY(core), park_address);
+	for (unsigned int core = 1; core < RM_CORES && RM_DEFENDS(park); core++)
+		hal_register_write(SRC_ENTRY(core),
+				   virt_to_phys((void *)hal_park));
 }
 
-void hal_platform_seal(uint32_t text_start, uint32_t text_end)
+void hal_soc_lock_down(uint32_t text_start, uint32_t text_end)
 {
 	park_restarted_cores();
 	tzasc_protect_text(text_start, text_end);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The panel's signals: 1280x800 at 60 Hz, 24 bits over one LVDS channel. */
-#include <hal/memory_map.h>
+#include <abi/panel.h>
 #include <imx-regs.h>
 #include <io.h>
 #include <util.h>

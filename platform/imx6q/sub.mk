@@ -1,3 +1,4 @@
 # SPDX-License-Identifier: BSD-2-Clause
-srcs-y += csu.c fast_calls.c halt.c lockdown.c park.S tzasc.c world_switch.c
-srcs-$(CFG_RM_MUTANT) += mutant.c
+srcs-y += csu.c lockdown.c tzasc.c
+srcs-y += clocks.c ipu.c overlay.c panel.c timer.c
+srcs-$(CFG_RM_GUARD) += linux_devices.c memory.c

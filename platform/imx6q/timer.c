@@ -2,12 +2,13 @@
 /*
  * The Cortex-A9's global timer. The SCU closes it to Linux and no DMA master
  * reaches it. It runs at half of the cores' clock and has no gate of its own,
- * and after the seal Linux can change neither that clock's PLL nor its divider
- * (integrity-monitor/registers.c, platform/csu.c). The GPT and the EPITs would
+ * and after the handover Linux can change neither that clock's PLL nor its divider
+ * (linux_devices.c, csu.c). The GPT and the EPITs would
  * not do: they share one CSU field, and Linux needs the GPT.
  */
 #include <hal/defence.h>
-#include <hal/imx6.h>
+#include <imx6q/devices.h>
+#include <hal/memory_map.h>
 #include <hal/timer.h>
 #include <io.h>
 #include <kernel/interrupt.h>
@@ -72,7 +73,7 @@ void hal_timer_ring(hal_alarm *alarm)
 	on_alarm = alarm;
 	dsb();
 	interrupt_raise_sgi(interrupt_get_main_chip(), DOORBELL,
-			    RM_DEFENDS(every_core) ? BIT32(IMX6_CORES) - 1 :
+			    RM_DEFENDS(every_core) ? BIT32(RM_CORES) - 1 :
 						     ITR_CPU_MASK_TO_THIS_CPU);
 }
 

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Which world may read and write each part of DRAM. Both TZC-380s get the same. */
 #include <hal/defence.h>
-#include <hal/imx6.h>
+#include <imx6q/devices.h>
 #include <hal/memory_map.h>
 #include <hal/platform.h>
 #include <imx-regs.h>
 #include <util.h>
 
-#include "platform.h"
+#include "guards.h"
 
 #define LOCKDOWN_RANGE 0x008
 #define LOCKDOWN_SELECT 0x00c

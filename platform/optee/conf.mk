@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: BSD-2-Clause
-# OP-TEE's configuration. Read before its Makefile, with RM_MODE and RM_PROFILE.
+# OP-TEE's configuration. Read before its Makefile, with RM_SOC, RM_MODE and RM_PROFILE.
 
-PLATFORM = imx
-PLATFORM_FLAVOR = mx6qsabrelite
+rm-soc := core/rushmore/platform/$(RM_SOC)
+include $(rm-soc)/conf.mk
 
-rm-map = $(shell awk '$$2 == "RM_$(1)" { print $$3 }' \
-	core/rushmore/board/hal/include/hal/memory_map.h)
+rm-map = $(strip $(shell echo RM_$(1) | \
+	cpp -P -imacros $(rm-soc)/include/hal/memory_map.h))
 rm-if = $(if $(filter $(1),$(2)),y,n)
 
 CFG_RM_GUARD := $(call rm-if,authenticated rehash,$(RM_MODE))
@@ -15,10 +15,9 @@ LDFLAGS += $(if $(filter y,$(CFG_RM_MUTANT)),--wrap=mobj_phys_alloc)
 
 # Boot and memory
 CFG_DT = y
-CFG_DT_ADDR = 0x18000000
+CFG_DT_ADDR := $(call rm-map,DEVICE_TREE_ADDRESS)
 CFG_DTB_MAX_SIZE = 0x40000
-CFG_NS_ENTRY_ADDR = 0x10008000
-CFG_UART_BASE = UART1_BASE
+CFG_NS_ENTRY_ADDR := $(call rm-map,KERNEL_ADDRESS)
 CFG_TZDRAM_START := $(call rm-map,OPTEE_RAM_BASE)
 CFG_TZDRAM_SIZE := $(call rm-map,OPTEE_RAM_SIZE)
 CFG_SHMEM_START := $(call rm-map,SHARED_POOL_BASE)
@@ -29,27 +28,12 @@ CFG_MMAP_REGIONS = 40
 CFG_NUM_THREADS = 8
 CFG_WITH_VFP = y
 CFG_CORE_ASLR = n
+CFG_CORE_HUK_SUBKEY_COMPAT = n
 # The secure world has a PMCR of its own, in which every counter is stopped.
 CFG_SM_NO_CYCLE_COUNTING = y
 
 # Linux can point the secure world only at the reserved pool.
 CFG_CORE_DYN_SHM = n
-
-# platform/ sets these up instead: OP-TEE's drivers open them to Linux.
-CFG_IMX_CSU = n
-CFG_IMX_SCU = n
-CFG_PL310_LOCKED = n
-
-# Entropy, the device's unique key, and AES-CCM
-CFG_NXP_CAAM = y
-CFG_CAAM_ITR = n
-CFG_CAAM_JR_DISABLE_NODE = n
-CFG_CRYPTO_DRIVER = y
-CFG_NXP_CAAM_HASH_DRV = n
-CFG_NXP_CAAM_HMAC_DRV = n
-CFG_NXP_CAAM_CIPHER_DRV = n
-CFG_NXP_CAAM_CMAC_DRV = n
-CFG_CORE_HUK_SUBKEY_COMPAT = n
 
 # Nothing that we do not use: above all, no code loaded from the normal world.
 CFG_INSECURE = n
@@ -60,8 +44,6 @@ CFG_PKCS11_TA = n
 CFG_ATTESTATION_PTA = n
 CFG_SYSTEM_PTA = n
 CFG_DEVICE_ENUM_PTA = n
-CFG_IMX_DIGPROG = n
-CFG_IMX_OCOTP = n
 CFG_GP_SOCKETS = n
 CFG_SECSTOR_TA = n
 CFG_SECSTOR_TA_MGMT_PTA = n

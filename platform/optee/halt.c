@@ -4,11 +4,10 @@
  * power off or reset. So the overlay goes first.
  */
 #include <hal/defence.h>
+#include <hal/hooks.h>
 #include <hal/overlay.h>
 
-#include "platform.h"
-
-void platform_before_halt(void)
+void hal_before_halt(void)
 {
 	if (RM_DEFENDS(hide_on_halt))
 		hal_overlay_shut();

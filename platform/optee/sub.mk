@@ -1,3 +1,3 @@
 # SPDX-License-Identifier: BSD-2-Clause
-srcs-y += crypto.c keys.c system.c
-srcs-$(CFG_RM_GUARD) += banked.S memory.c
+srcs-y += aes.c crypto.c fast_calls.c halt.c keys.c system.c
+srcs-$(CFG_RM_MUTANT) += mutant.c

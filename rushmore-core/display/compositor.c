@@ -3,7 +3,14 @@
  * Paints the surfaces into the overlay buffer that the display is not reading,
  * then flips. Each buffer has a list of the areas in which it is out of date.
  */
-#include "internal.h"
+#include "compositor.h"
+
+#include <hal/overlay.h>
+#include <trust/memory.h>
+
+#include "memory.h"
+#include "paint.h"
+#include "panel.h"
 
 #define MAX_STALE_AREAS 32
 
@@ -15,27 +22,27 @@
 #define MAX_JOINED_FLIPS 16
 
 struct buffer {
-	struct rm_rect stale[MAX_STALE_AREAS];
+	struct core_rect stale[MAX_STALE_AREAS];
 	size_t stale_count;
 };
 
 static struct buffer buffers[2];
 static unsigned int queued; /* the buffer with the newest picture */
 static unsigned int joined_flips;
-static struct rm_surface *bottom;
+static struct core_surface *bottom;
 
-bool rm_is_occupied_locked(unsigned int slot, struct rm_rect rect)
+bool core_is_occupied_locked(unsigned int slot, struct core_rect rect)
 {
-	for (const struct rm_surface *s = bottom; s; s = s->above)
+	for (const struct core_surface *s = bottom; s; s = s->above)
 		if (s->owner != slot &&
-		    !rm_rect_is_empty(rm_rect_overlap(s->visible, rect)))
+		    !core_rect_is_empty(core_rect_overlap(s->visible, rect)))
 			return true;
 	return false;
 }
 
-void rm_stack_locked(struct rm_surface *surface)
+void core_stack_locked(struct core_surface *surface)
 {
-	struct rm_surface **link = &bottom;
+	struct core_surface **link = &bottom;
 
 	while (*link && (*link)->view.z <= surface->view.z)
 		link = &(*link)->above;
@@ -43,63 +50,80 @@ void rm_stack_locked(struct rm_surface *surface)
 	*link = surface;
 }
 
-void rm_unstack_locked(struct rm_surface *surface)
+void core_unstack_locked(struct core_surface *surface)
 {
-	struct rm_surface **link = &bottom;
+	struct core_surface **link = &bottom;
 
 	while (*link != surface)
 		link = &(*link)->above;
 	*link = surface->above;
 }
 
-static void add_stale(struct buffer *buffer, struct rm_rect rect)
+static void add_stale(struct buffer *buffer, struct core_rect rect)
 {
 	size_t kept = 0;
 
 	for (size_t i = 0; i < buffer->stale_count; i++)
-		if (rm_rect_contains(buffer->stale[i], rect))
+		if (core_rect_contains(buffer->stale[i], rect))
 			return;
 	for (size_t i = 0; i < buffer->stale_count; i++)
-		if (!rm_rect_contains(rect, buffer->stale[i]))
+		if (!core_rect_contains(rect, buffer->stale[i]))
 			buffer->stale[kept++] = buffer->stale[i];
 	if (kept == MAX_STALE_AREAS)
-		rect = rm_rect_around(rect, buffer->stale[--kept]);
+		rect = core_rect_around(rect, buffer->stale[--kept]);
 	buffer->stale[kept] = rect;
 	buffer->stale_count = kept + 1;
 }
 
-void rm_damage_locked(struct rm_rect rect)
+void core_damage_locked(struct core_rect rect)
 {
 	add_stale(&buffers[0], rect);
 	add_stale(&buffers[1], rect);
 }
 
-/* The highest surface that fills the area hides all those below it. */
-static const struct rm_surface *find_cover(struct rm_rect rect)
+void core_take_down_locked(unsigned int slot, struct core_surface *surface)
 {
-	const struct rm_surface *cover = NULL;
+	if (surface->front.bytes) {
+		core_panel_forget_locked(surface);
+		core_damage_locked(surface->visible);
+		core_unstack_locked(surface);
+	}
+	core_picture_free_locked(slot, &surface->front);
+}
 
-	for (const struct rm_surface *s = bottom; s; s = s->above)
-		if (rm_rect_contains(s->visible, rect))
+static void take_down_ended(void)
+{
+	for (struct core_surface *s = bottom; s; s = s->above)
+		if (core_has_ended(s->front.ends))
+			core_take_down_locked(s->owner, s);
+}
+
+/* The highest surface that fills the area hides all those below it. */
+static const struct core_surface *find_cover(struct core_rect rect)
+{
+	const struct core_surface *cover = NULL;
+
+	for (const struct core_surface *s = bottom; s; s = s->above)
+		if (core_rect_contains(s->visible, rect))
 			cover = s;
 	return cover;
 }
 
-static void repaint_area(uint32_t *overlay, struct rm_rect rect)
+static void repaint_area(uint32_t *overlay, struct core_rect rect)
 {
-	const struct rm_surface *cover = find_cover(rect);
+	const struct core_surface *cover = find_cover(rect);
 	size_t width = (size_t)(rect.right - rect.left);
 	uint32_t *left = overlay + rect.left;
 
 	for (size_t y = rect.top; !cover && y < (size_t)rect.bottom; y++)
-		rm_bulk_zero(left + y * RM_PANEL_WIDTH, width * sizeof(*left));
+		tr_wipe(left + y * RM_PANEL_WIDTH, width * sizeof(*left));
 
-	for (const struct rm_surface *s = cover ? cover : bottom; s;
+	for (const struct core_surface *s = cover ? cover : bottom; s;
 	     s = s->above) {
-		struct rm_rect part = rm_rect_overlap(s->visible, rect);
+		struct core_rect part = core_rect_overlap(s->visible, rect);
 
-		if (!rm_rect_is_empty(part))
-			rm_paint(overlay, s, part);
+		if (!core_rect_is_empty(part))
+			core_paint(overlay, s, part);
 	}
 
 	for (size_t y = rect.top; y < (size_t)rect.bottom; y++)
@@ -111,47 +135,47 @@ static void repaint(unsigned int index)
 	struct buffer *buffer = &buffers[index];
 
 	for (size_t i = 0; i < buffer->stale_count; i++)
-		repaint_area(rm_overlay(index), buffer->stale[i]);
+		repaint_area(core_overlay(index), buffer->stale[i]);
 	buffer->stale_count = 0;
 }
 
-void rm_flip_locked(void)
+void core_flip_locked(void)
 {
 	unsigned int idle;
 
 	if (!buffers[queued].stale_count)
 		return;
 	if (joined_flips < MAX_JOINED_FLIPS)
-		rm_panel_recall_locked();
-	idle = rm_panel_claim_locked();
+		core_panel_recall_locked();
+	idle = core_panel_claim_locked();
 	joined_flips = idle == queued ? joined_flips + 1 : 0;
 	queued = idle;
 
 	/* Linux can stop this thread while it paints, until a grant has ended. */
 	repaint(queued);
-	while (!rm_panel_queue_locked(queued, bottom)) {
-		rm_take_down_ended_locked();
+	while (!core_panel_queue_locked(queued, bottom)) {
+		take_down_ended();
 		repaint(queued);
 	}
 }
 
-void rm_scrub_locked(void)
+void core_scrub_locked(void)
 {
-	rm_flip_locked();
-	repaint(rm_panel_claim_locked());
+	core_flip_locked();
+	repaint(core_panel_claim_locked());
 }
 
 void rm_flip(void)
 {
-	rm_lock();
-	rm_flip_locked();
-	rm_unlock();
+	core_lock();
+	core_flip_locked();
+	core_unlock();
 }
 
 void rm_sync(void)
 {
-	rm_lock();
-	rm_flip_locked();
-	rm_panel_await_locked();
-	rm_unlock();
+	core_lock();
+	core_flip_locked();
+	core_panel_await_locked();
+	core_unlock();
 }

@@ -25,7 +25,7 @@ static const uint16_t letters[] = { 0xdf,  0xc6,  0xe6,	 0xd8,	0xf8,  0x141,
 				    0x142, 0x110, 0x111, 0x131, 0x152, 0x153 };
 
 /* clang-format off */
-static const char atlas[][GLYPHS_PER_BAND * RM_CELL_WIDTH] = {
+static const char atlas[][GLYPHS_PER_BAND * CORE_CELL_WIDTH] = {
 	"..... ..#.. .#.#. ..... ..#.. ##..# .#... ..#.. ...#. .#... ..... .....",
 	"..... ..#.. .#.#. .#.#. .#### ##..# #.#.. ..#.. ..#.. ..#.. #.#.# ..#..",
 	"..... ..#.. ..... ##### #.#.. ...#. #.#.. ..... .#... ...#. .###. ..#..",
@@ -119,7 +119,7 @@ static const char atlas[][GLYPHS_PER_BAND * RM_CELL_WIDTH] = {
 
 /* The last two go under the letter, and a blank one follows them. */
 static const char mark_names[] = "`'^~-u.:o=v,;";
-static const char marks[MARK_HEIGHT][sizeof(mark_names) * RM_CELL_WIDTH] = {
+static const char marks[MARK_HEIGHT][sizeof(mark_names) * CORE_CELL_WIDTH] = {
 	".#... ...#. ..#.. .##.# ..... #...# ..... ..... .###. ..#.# .#.#. ..#.. ...#.",
 	"..#.. ..#.. .#.#. #.##. .###. .###. ..#.. .#.#. .#.#. .#.#. ..#.. .##.. ...##",
 };
@@ -141,7 +141,7 @@ static uint32_t index_in(const char *string, uint32_t wanted)
 	uint32_t index = 0, found = 0;
 
 	for (; *string; string++) {
-		found |= rm_mask_equal((uint8_t)*string, wanted);
+		found |= core_mask_equal((uint8_t)*string, wanted);
 		index += ~found & 1;
 	}
 	return index;
@@ -149,53 +149,54 @@ static uint32_t index_in(const char *string, uint32_t wanted)
 
 static uint32_t glyph_of(uint32_t character)
 {
-	uint32_t glyph = rm_choose(rm_mask_below(character - ' ', UNKNOWN),
-				   character - ' ', UNKNOWN);
+	uint32_t glyph = core_choose(core_mask_below(character - ' ', UNKNOWN),
+				     character - ' ', UNKNOWN);
 
 	for (uint32_t i = 0; i < sizeof(letters) / sizeof(letters[0]); i++)
-		glyph = rm_choose(rm_mask_equal(letters[i], character),
-				  UNKNOWN + 1 + i, glyph);
+		glyph = core_choose(core_mask_equal(letters[i], character),
+				    UNKNOWN + 1 + i, glyph);
 	return glyph;
 }
 
-static void stamp(struct rm_cell *cell, size_t row, const char *art)
+static void stamp(struct core_cell *cell, size_t row, const char *art)
 {
 	for (size_t x = 0; x < GLYPH_WIDTH; x++)
 		cell->rows[row] |=
-			rm_mask_equal((uint8_t)art[x], '#') & 1U << x;
+			core_mask_equal((uint8_t)art[x], '#') & 1U << x;
 }
 
-static void stamp_glyph(struct rm_cell *cell, uint32_t character)
+static void stamp_glyph(struct core_cell *cell, uint32_t character)
 {
 	size_t glyph = glyph_of(character);
 	size_t band = glyph / GLYPHS_PER_BAND * GLYPH_HEIGHT;
-	size_t column = glyph % GLYPHS_PER_BAND * RM_CELL_WIDTH;
+	size_t column = glyph % GLYPHS_PER_BAND * CORE_CELL_WIDTH;
 
 	for (size_t y = 0; y < GLYPH_HEIGHT; y++)
 		stamp(cell, GLYPH_TOP + y, &atlas[band + y][column]);
 }
 
-struct rm_cell rm_font_cell(uint32_t character)
+struct core_cell core_font_cell(uint32_t character)
 {
 	const uint32_t count = sizeof(base_of) - 1;
 	uint32_t index = character - FIRST_ACCENTED;
 	/* The last entry is one with no accent. */
 	uint32_t entry =
-		rm_choose(rm_mask_below(index, count), index, count - 1);
+		core_choose(core_mask_below(index, count), index, count - 1);
 	uint32_t base = (uint8_t)base_of[entry];
 	size_t mark = index_in(mark_names, (uint8_t)mark_of[entry]);
-	uint32_t under = ~rm_mask_below(mark, sizeof(mark_names) - 3);
-	uint32_t tall =
-		rm_mask_below(base, 'a') |
-		rm_mask_below(index_in(ASCENDERS, base), sizeof(ASCENDERS) - 1);
-	uint32_t top = rm_choose(under, RM_CELL_HEIGHT - MARK_HEIGHT,
-				 rm_choose(tall, 0, 2));
-	struct rm_cell cell = { 0 };
+	uint32_t under = ~core_mask_below(mark, sizeof(mark_names) - 3);
+	uint32_t tall = core_mask_below(base, 'a') |
+			core_mask_below(index_in(ASCENDERS, base),
+					sizeof(ASCENDERS) - 1);
+	uint32_t top = core_choose(under, CORE_CELL_HEIGHT - MARK_HEIGHT,
+				   core_choose(tall, 0, 2));
+	struct core_cell cell = { 0 };
 
-	base = rm_choose(rm_mask_equal(base, 'i') & ~under, DOTLESS_I, base);
+	base = core_choose(core_mask_equal(base, 'i') & ~under, DOTLESS_I,
+			   base);
 	stamp_glyph(&cell,
-		    rm_choose(rm_mask_equal(base, ' '), character, base));
+		    core_choose(core_mask_equal(base, ' '), character, base));
 	for (size_t y = 0; y < MARK_HEIGHT; y++)
-		stamp(&cell, top + y, &marks[y][mark * RM_CELL_WIDTH]);
+		stamp(&cell, top + y, &marks[y][mark * CORE_CELL_WIDTH]);
 	return cell;
 }

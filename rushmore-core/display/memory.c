@@ -2,15 +2,17 @@
 /*
  * Divides the display's RAM:
  *
- *	the two overlay buffers, and each app's state	 8 MiB
+ *	the two overlay buffers, and the blocks' map	 8 MiB
  *	a share for each app, which is its alone	16 x 4 MiB
  *	a common pool, of which an app may borrow half	24 MiB
  *
  * A block that is not in use is zero.
  */
-#include <string.h>
+#include "memory.h"
 
-#include "internal.h"
+#include <hal/overlay.h>
+#include <string.h>
+#include <trust/memory.h>
 
 #define MIB 0x100000
 #define STATE_SIZE (8 * MIB)
@@ -22,7 +24,6 @@
 
 struct state {
 	uint32_t overlay[2][HAL_OVERLAY_PIXELS];
-	struct rm_app apps[RM_MAX_CALLERS];
 	bool used[BLOCKS];
 };
 
@@ -39,14 +40,9 @@ static uint8_t *first_block(void)
 	return (uint8_t *)hal_display_ram() + STATE_SIZE;
 }
 
-uint32_t *rm_overlay(unsigned int buffer)
+uint32_t *core_overlay(unsigned int buffer)
 {
 	return state()->overlay[buffer];
-}
-
-struct rm_app *rm_app(unsigned int slot)
-{
-	return &state()->apps[slot];
 }
 
 static size_t blocks_for(size_t size)
@@ -70,7 +66,7 @@ static uint8_t *take_blocks(size_t start, size_t end, size_t count)
 	return NULL;
 }
 
-static uint8_t *borrow_blocks(struct rm_app *app, size_t count)
+static uint8_t *borrow_blocks(struct core_app *app, size_t count)
 {
 	uint8_t *bytes;
 
@@ -82,15 +78,15 @@ static uint8_t *borrow_blocks(struct rm_app *app, size_t count)
 	return bytes;
 }
 
-bool rm_picture_alloc_locked(unsigned int slot, struct rm_picture *picture,
-			     size_t size)
+bool core_picture_alloc_locked(unsigned int slot, struct core_picture *picture,
+			       size_t size)
 {
 	size_t share = (size_t)slot * SHARE_BLOCKS;
 	size_t count = blocks_for(size);
 	uint8_t *bytes = take_blocks(share, share + SHARE_BLOCKS, count);
 
 	if (!bytes)
-		bytes = borrow_blocks(rm_app(slot), count);
+		bytes = borrow_blocks(core_app(slot), count);
 	if (!bytes)
 		return false;
 	picture->bytes = bytes;
@@ -98,7 +94,7 @@ bool rm_picture_alloc_locked(unsigned int slot, struct rm_picture *picture,
 	return true;
 }
 
-void rm_picture_free_locked(unsigned int slot, struct rm_picture *picture)
+void core_picture_free_locked(unsigned int slot, struct core_picture *picture)
 {
 	size_t count = blocks_for(picture->size);
 	size_t start;
@@ -106,9 +102,9 @@ void rm_picture_free_locked(unsigned int slot, struct rm_picture *picture)
 	if (!picture->bytes)
 		return;
 	start = (size_t)(picture->bytes - first_block()) / BLOCK_SIZE;
-	rm_bulk_zero(picture->bytes, picture->size);
+	tr_wipe(picture->bytes, picture->size);
 	memset(state()->used + start, false, count);
 	if (start >= FIRST_COMMON)
-		rm_app(slot)->borrowed_blocks -= count;
+		core_app(slot)->borrowed_blocks -= count;
 	memset(picture, 0, sizeof(*picture));
 }

@@ -3,9 +3,10 @@
  * Turns a surface's picture into overlay pixels. The overlay has an alpha
  * channel and no colour key, so no value in a picture is transparent.
  */
-#include <hal/simd.h>
+#include "paint.h"
 
-#include "internal.h"
+#include <hal/simd.h>
+#include <trust/memory.h>
 
 #define OPAQUE 0xff000000U
 #define GREY(level) ((level)*0x010101U)
@@ -28,7 +29,7 @@ struct walk {
 	ptrdiff_t per_column, per_row;
 };
 
-static struct tone tone_of(const struct rm_surface *surface)
+static struct tone tone_of(const struct core_surface *surface)
 {
 	const struct rm_view *view = &surface->view;
 	uint32_t low = view->window_high ? view->window_low :
@@ -52,7 +53,7 @@ static struct tone tone_of(const struct rm_surface *surface)
 static ALWAYS_INLINE uint32_t level(const struct tone *tone, uint32_t value)
 {
 	value = value > tone->low ? value - tone->low : 0;
-	value = RM_MIN(value, tone->span) * 255 + tone->span / 2;
+	value = HAL_MIN(value, tone->span) * 255 + tone->span / 2;
 	return (uint32_t)((uint64_t)(value << 8) * tone->reciprocal >> 32) >>
 	       tone->shift;
 }
@@ -91,9 +92,9 @@ static ALWAYS_INLINE uint32_t shade(const struct tone *tone,
 	}
 }
 
-static struct walk walk_of(const struct rm_surface *surface)
+static struct walk walk_of(const struct core_surface *surface)
 {
-	const struct rm_picture *picture = &surface->front;
+	const struct core_picture *picture = &surface->front;
 	ptrdiff_t right = (ptrdiff_t)rm_row_size(picture->format, 1);
 	ptrdiff_t columns = picture->width;
 	ptrdiff_t rows = picture->height;
@@ -155,8 +156,8 @@ static void stretch(uint32_t *row, size_t width, size_t zoom, size_t clipped)
 }
 
 /* Handles every view. */
-static void paint_any(uint32_t *overlay, const struct rm_surface *surface,
-		      struct rm_rect rect)
+static void paint_any(uint32_t *overlay, const struct core_surface *surface,
+		      struct core_rect rect)
 {
 	const struct tone tone = tone_of(surface);
 	const struct walk walk = walk_of(surface);
@@ -176,8 +177,7 @@ static void paint_any(uint32_t *overlay, const struct rm_surface *surface,
 			repeat = 0;
 			row++;
 		} else if (y > rect.top) {
-			rm_bulk_copy(to, to - RM_PANEL_WIDTH,
-				     width * sizeof(*to));
+			tr_copy(to, to - RM_PANEL_WIDTH, width * sizeof(*to));
 			continue;
 		}
 		shade_run(surface->front.format, tone, to, count,
@@ -187,8 +187,8 @@ static void paint_any(uint32_t *overlay, const struct rm_surface *surface,
 	}
 }
 
-static void paint_pairs(uint32_t *overlay, const struct rm_surface *surface,
-			struct rm_rect rect)
+static void paint_pairs(uint32_t *overlay, const struct core_surface *surface,
+			struct core_rect rect)
 {
 	size_t stride = rm_row_size(RM_FORMAT_PAIRS, surface->front.width);
 
@@ -207,7 +207,8 @@ static void paint_pairs(uint32_t *overlay, const struct rm_surface *surface,
 }
 
 /* NULL unless NEON can show this view, starting at this column. */
-static converter *converter_for(const struct rm_surface *surface, size_t column)
+static converter *converter_for(const struct core_surface *surface,
+				size_t column)
 {
 	if (surface->view.zoom != 1 || surface->view.quarter_turns ||
 	    surface->view.flags || tone_of(surface).span != 255)
@@ -229,10 +230,10 @@ static converter *converter_for(const struct rm_surface *surface, size_t column)
 
 _Static_assert(RM_PANEL_WIDTH * 3 <= HAL_SIMD_CHUNK, "a row fits a section");
 
-static void convert_rows(uint32_t *overlay, const struct rm_surface *surface,
-			 struct rm_rect rect, converter *convert)
+static void convert_rows(uint32_t *overlay, const struct core_surface *surface,
+			 struct core_rect rect, converter *convert)
 {
-	const struct rm_picture *picture = &surface->front;
+	const struct core_picture *picture = &surface->front;
 	const bool pairs = picture->format == RM_FORMAT_PAIRS;
 	const size_t stride = rm_row_size(picture->format, picture->width);
 	const size_t count = (size_t)(rect.right - rect.left);
@@ -255,8 +256,8 @@ static void convert_rows(uint32_t *overlay, const struct rm_surface *surface,
 	}
 }
 
-static void paint_scalar(uint32_t *overlay, const struct rm_surface *surface,
-			 struct rm_rect rect)
+static void paint_scalar(uint32_t *overlay, const struct core_surface *surface,
+			 struct core_rect rect)
 {
 	if (surface->front.format == RM_FORMAT_PAIRS)
 		paint_pairs(overlay, surface, rect);
@@ -265,25 +266,25 @@ static void paint_scalar(uint32_t *overlay, const struct rm_surface *surface,
 }
 
 /* paint_any() uses NEON only to repeat a row. */
-void rm_paint_row(uint32_t *overlay, const struct rm_surface *surface,
-		  struct rm_rect rect)
+void core_paint_row(uint32_t *overlay, const struct core_surface *surface,
+		    struct core_rect rect)
 {
 	rect.bottom = rect.top + 1;
 	paint_scalar(overlay, surface, rect);
 }
 
-void rm_paint(uint32_t *overlay, const struct rm_surface *surface,
-	      struct rm_rect rect)
+void core_paint(uint32_t *overlay, const struct core_surface *surface,
+		struct core_rect rect)
 {
 	converter *convert =
 		converter_for(surface, (size_t)(rect.left - surface->view.x));
-	struct rm_rect whole_groups = rect;
+	struct core_rect whole_groups = rect;
 
 	whole_groups.right -= (rect.right - rect.left) % HAL_SIMD_PIXELS;
-	if (convert && !rm_rect_is_empty(whole_groups)) {
+	if (convert && !core_rect_is_empty(whole_groups)) {
 		convert_rows(overlay, surface, whole_groups, convert);
 		rect.left = whole_groups.right;
 	}
-	if (!rm_rect_is_empty(rect))
+	if (!core_rect_is_empty(rect))
 		paint_scalar(overlay, surface, rect);
 }

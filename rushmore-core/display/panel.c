@@ -8,10 +8,15 @@
  * pixels of a buffer that has a scene. The compositor paints only one that has
  * none. The interrupt changes nothing in a scene but `next_row`.
  */
+#include "panel.h"
+
 #include <hal/lock.h>
+#include <hal/overlay.h>
 #include <string.h>
 
-#include "scene.h"
+#include "memory.h"
+#include "paint.h"
+#include "tally.h"
 
 #define BLACK 0xff000000U
 /* What the interrupt does before Linux gets a turn, in cleared pixels. */
@@ -20,7 +25,7 @@
 #define LINUX_TURN (HAL_TICKS_PER_MS / 50)
 
 static HAL_DEFINE_SPINLOCK(lock);
-static struct rm_scene scenes[2];
+static struct core_scene scenes[2];
 static unsigned int newest; /* the buffer that is shown, or is about to be */
 static uint64_t alarm_at = HAL_NEVER;
 static uint64_t tallied_until;
@@ -35,10 +40,10 @@ static bool shows_something(unsigned int buffer, uint64_t now)
 }
 
 /* Shows what lies under an ended layer, in one cell. Returns the work done. */
-static size_t uncover(unsigned int buffer, const struct rm_layer *below,
-		      struct rm_rect cell)
+static size_t uncover(unsigned int buffer, const struct core_layer *below,
+		      struct core_rect cell)
 {
-	uint32_t *row = rm_overlay(buffer) + cell.top * RM_PANEL_WIDTH;
+	uint32_t *row = core_overlay(buffer) + cell.top * RM_PANEL_WIDTH;
 	size_t width = (size_t)(cell.right - cell.left);
 
 	if (!below) {
@@ -46,7 +51,7 @@ static size_t uncover(unsigned int buffer, const struct rm_layer *below,
 		return width;
 	}
 	if (below->surface->unchanged_in & 1U << buffer) {
-		rm_paint_row(rm_overlay(buffer), below->surface, cell);
+		core_paint_row(core_overlay(buffer), below->surface, cell);
 	} else {
 		/* Its frame is gone, and Linux must not show through it. */
 		for (int32_t x = cell.left; x < cell.right; x++)
@@ -55,24 +60,25 @@ static size_t uncover(unsigned int buffer, const struct rm_layer *below,
 	return width * WORK_TO_PAINT;
 }
 
-static size_t wipe_next_row(unsigned int buffer, struct rm_layer *layer,
+static size_t wipe_next_row(unsigned int buffer, struct core_layer *layer,
 			    uint64_t now)
 {
-	const struct rm_rect whole = layer->visible;
+	const struct core_rect whole = layer->visible;
 	const int32_t y = layer->next_row++;
-	struct rm_rect cell = { whole.left, y, 0, y + 1 };
+	struct core_rect cell = { whole.left, y, 0, y + 1 };
 	size_t work = 0;
 
 	for (; cell.left < whole.right; cell.left = cell.right) {
-		const struct rm_layer *top;
+		const struct core_layer *top;
 
 		cell.right = whole.right;
-		top = rm_scene_top(&scenes[buffer], now, &cell);
+		top = core_scene_top(&scenes[buffer], now, &cell);
 		if (!top || top < layer)
 			work += uncover(buffer, top, cell);
 		work += scenes[buffer].count * WORK_TO_PAINT;
 	}
-	hal_overlay_clean(rm_overlay(buffer) + y * RM_PANEL_WIDTH + whole.left,
+	hal_overlay_clean(core_overlay(buffer) + y * RM_PANEL_WIDTH +
+				  whole.left,
 			  (size_t)(whole.right - whole.left));
 	return work;
 }
@@ -83,13 +89,13 @@ static uint64_t wipe_ended(unsigned int buffer, uint64_t now, size_t *work)
 	uint64_t next = HAL_NEVER;
 
 	for (size_t i = 0; i < scenes[buffer].count; i++) {
-		struct rm_layer *layer = &scenes[buffer].layers[i];
+		struct core_layer *layer = &scenes[buffer].layers[i];
 
 		while (layer->ends <= now && *work < WORK_AT_ONCE &&
 		       layer->next_row < layer->visible.bottom)
 			*work += wipe_next_row(buffer, layer, now);
 		if (layer->next_row < layer->visible.bottom)
-			next = RM_MIN(next, layer->ends);
+			next = HAL_MIN(next, layer->ends);
 	}
 	return next;
 }
@@ -105,13 +111,13 @@ static uint64_t on_alarm(void)
 	hal_overlay_set_led(shows_something(newest, now));
 	alarm_at = wipe_ended(front, now, &work);
 	next = wipe_ended(!front, now, &work);
-	next = alarm_at = RM_MIN(alarm_at, next);
+	next = alarm_at = HAL_MIN(alarm_at, next);
 	hal_overlay_drain();
 	hal_spin_unlock(&lock, masks);
 	return next > now ? next : hal_timer_now() + LINUX_TURN;
 }
 
-void rm_panel_forget_locked(struct rm_surface *surface)
+void core_panel_forget_locked(struct core_surface *surface)
 {
 	uint32_t masks = hal_spin_lock(&lock);
 
@@ -120,28 +126,28 @@ void rm_panel_forget_locked(struct rm_surface *surface)
 }
 
 /* Returns when the first of its layers ends. */
-static uint64_t record(unsigned int buffer, struct rm_surface *bottom)
+static uint64_t record(unsigned int buffer, struct core_surface *bottom)
 {
-	struct rm_scene *scene = &scenes[buffer];
+	struct core_scene *scene = &scenes[buffer];
 	uint64_t ends = HAL_NEVER;
 
-	for (struct rm_surface *s = bottom; s; s = s->above) {
+	for (struct core_surface *s = bottom; s; s = s->above) {
 		scene->layers[scene->count++] =
-			(struct rm_layer){ s,
-					   s->front.id,
-					   s->view,
-					   s->visible,
-					   s->front.ends,
-					   s->owner,
-					   s->visible.top };
+			(struct core_layer){ s,
+					     s->front.id,
+					     s->view,
+					     s->visible,
+					     s->front.ends,
+					     s->owner,
+					     s->visible.top };
 		s->unchanged_in |= 1U << buffer;
-		ends = RM_MIN(ends, s->front.ends);
+		ends = HAL_MIN(ends, s->front.ends);
 	}
 	scene->queued_at = hal_timer_now();
 	return ends;
 }
 
-bool rm_panel_queue_locked(unsigned int buffer, struct rm_surface *bottom)
+bool core_panel_queue_locked(unsigned int buffer, struct core_surface *bottom)
 {
 	uint32_t masks = hal_spin_lock(&lock);
 	uint64_t ends = record(buffer, bottom);
@@ -165,7 +171,7 @@ bool rm_panel_queue_locked(unsigned int buffer, struct rm_surface *bottom)
  * The flip that lit the LED is never taken back: Linux could stop this thread
  * there, and the picture would never come.
  */
-void rm_panel_recall_locked(void)
+void core_panel_recall_locked(void)
 {
 	uint32_t masks = hal_spin_lock(&lock);
 
@@ -179,22 +185,22 @@ void rm_panel_recall_locked(void)
 	hal_spin_unlock(&lock, masks);
 }
 
-unsigned int rm_panel_await_locked(void)
+unsigned int core_panel_await_locked(void)
 {
 	while (hal_overlay_front() != newest)
 		hal_overlay_pause();
 	if (is_landing) {
-		rm_tally_locked(&scenes[!newest], tallied_until,
-				scenes[newest].queued_at);
+		core_tally_locked(&scenes[!newest], tallied_until,
+				  scenes[newest].queued_at);
 		tallied_until = scenes[newest].queued_at;
 		is_landing = false;
 	}
 	return newest;
 }
 
-unsigned int rm_panel_claim_locked(void)
+unsigned int core_panel_claim_locked(void)
 {
-	unsigned int idle = !rm_panel_await_locked();
+	unsigned int idle = !core_panel_await_locked();
 	uint32_t masks = hal_spin_lock(&lock);
 
 	scenes[idle].count = 0;
@@ -202,12 +208,12 @@ unsigned int rm_panel_claim_locked(void)
 	return idle;
 }
 
-uint64_t rm_panel_tally_locked(void)
+uint64_t core_panel_tally_locked(void)
 {
-	const struct rm_scene *shown = &scenes[rm_panel_await_locked()];
+	const struct core_scene *shown = &scenes[core_panel_await_locked()];
 	uint64_t now = hal_timer_now();
 
-	rm_tally_locked(shown, tallied_until, now);
+	core_tally_locked(shown, tallied_until, now);
 	tallied_until = now;
 	return now;
 }

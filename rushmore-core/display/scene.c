@@ -2,14 +2,15 @@
 /* Which layer of a scene is seen where. */
 #include "scene.h"
 
-const struct rm_layer *rm_scene_top(const struct rm_scene *scene, uint64_t time,
-				    struct rm_rect *cell)
+const struct core_layer *core_scene_top(const struct core_scene *scene,
+					uint64_t time, struct core_rect *cell)
 {
 	for (size_t i = scene->count; i--;) {
-		const struct rm_layer *layer = &scene->layers[i];
-		struct rm_rect part = rm_rect_overlap(layer->visible, *cell);
+		const struct core_layer *layer = &scene->layers[i];
+		struct core_rect part =
+			core_rect_overlap(layer->visible, *cell);
 
-		if (layer->ends <= time || rm_rect_is_empty(part))
+		if (layer->ends <= time || core_rect_is_empty(part))
 			continue;
 		if (part.top > cell->top) {
 			cell->bottom = part.top;
@@ -24,10 +25,10 @@ const struct rm_layer *rm_scene_top(const struct rm_scene *scene, uint64_t time,
 	return NULL;
 }
 
-uint32_t rm_scene_uncovered(const struct rm_scene *scene,
-			    const struct rm_layer *layer)
+uint32_t core_scene_uncovered(const struct core_scene *scene,
+			      const struct core_layer *layer)
 {
-	struct rm_rect cell = layer->visible;
+	struct core_rect cell = layer->visible;
 	uint32_t pixels = 0;
 
 	/* In bands, each as tall as the shortest cell across it. */
@@ -38,7 +39,7 @@ uint32_t rm_scene_uncovered(const struct rm_scene *scene,
 		for (cell.left = layer->visible.left;
 		     cell.left < layer->visible.right; cell.left = cell.right) {
 			cell.right = layer->visible.right;
-			if (rm_scene_top(scene, 0, &cell) == layer)
+			if (core_scene_top(scene, 0, &cell) == layer)
 				width += (uint32_t)(cell.right - cell.left);
 		}
 		pixels += width * (uint32_t)(cell.bottom - cell.top);

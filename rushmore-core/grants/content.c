@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Checks a header and its grant, and keeps the content's key. */
-#include <hal/crypto.h>
-#include <string.h>
+#include "content.h"
 
-#include "ciphers/cipher.h"
-#include "internal.h"
+#include <string.h>
+#include <trust/cipher.h>
+#include <trust/hpke.h>
+#include <trust/keys.h>
+#include <trust/memory.h>
+#include <trust/signed.h>
 
 static bool is_zero(const void *bytes, size_t size)
 {
@@ -48,12 +51,12 @@ static bool is_consistent(const struct rm_content_header *header)
 	       is_zero(header->zero, sizeof(header->zero));
 }
 
-enum rushmore_status rm_check_header(const struct rm_content_header *header)
+enum rushmore_status core_check_header(const struct rm_content_header *header)
 {
 	if (header->magic != RM_CONTENT_MAGIC)
 		return RUSHMORE_E_NOT_SEALED;
 	if (header->version != RM_CONTENT_VERSION ||
-	    !rm_cipher(header->cipher) || !rm_row_size(header->format, 1))
+	    !tr_cipher(header->cipher) || !rm_row_size(header->format, 1))
 		return RUSHMORE_E_UNKNOWN_FORMAT;
 	if (!has_good_size(header))
 		return RUSHMORE_E_BAD_SIZE;
@@ -62,20 +65,17 @@ enum rushmore_status rm_check_header(const struct rm_content_header *header)
 
 static enum rushmore_status check_signature(const struct rm_grant *grant)
 {
-	uint8_t digest[HAL_SHA256_SIZE];
+	enum rushmore_status status;
 
 	if (is_zero(grant, sizeof(*grant)))
 		return RUSHMORE_E_NO_GRANT;
 	if (grant->magic != RM_GRANT_MAGIC ||
-	    grant->version != RM_GRANT_VERSION ||
-	    grant->kind != RM_GRANT_PERMANENT ||
-	    !is_zero(grant->terms, sizeof(grant->terms)))
+	    grant->version != RM_GRANT_VERSION || grant->one != 1 ||
+	    !is_zero(grant->zero, sizeof(grant->zero)))
 		return RUSHMORE_E_BAD_GRANT;
-	if (!hal_sha256(digest, grant, offsetof(struct rm_grant, signature)))
-		return RUSHMORE_E_INTERNAL;
-	if (!hal_signed_by_deployment(digest, grant->signature))
-		return RUSHMORE_E_WRONG_SIGNER;
-	return RUSHMORE_OK;
+	status = tr_check_signed(grant, sizeof(*grant), NULL);
+	return status == RUSHMORE_E_BAD_SIGNATURE ? RUSHMORE_E_WRONG_SIGNER :
+						    status;
 }
 
 /* The request, the header and the grant must all name the same content. */
@@ -88,7 +88,7 @@ check_binding(const struct rm_caller *caller, const uint8_t *wanted,
 	uint8_t device[HAL_KEY_SIZE];
 
 	if (!hal_sha256(digest, &preamble->header, sizeof(preamble->header)) ||
-	    !hal_device_public_key(device))
+	    !tr_device_public_key(device))
 		return RUSHMORE_E_INTERNAL;
 	if (memcmp(digest, wanted, sizeof(digest)) != 0 ||
 	    memcmp(digest, grant->content, sizeof(digest)) != 0)
@@ -101,10 +101,11 @@ check_binding(const struct rm_caller *caller, const uint8_t *wanted,
 	return RUSHMORE_OK;
 }
 
-struct rm_content *rm_find_content_locked(const struct rm_caller *caller,
-					  const uint8_t digest[RM_DIGEST_SIZE])
+struct core_content *
+core_find_content_locked(const struct rm_caller *caller,
+			 const uint8_t digest[RM_DIGEST_SIZE])
 {
-	struct rm_content *contents = rm_app(caller->slot)->contents;
+	struct core_content *contents = core_app(caller->slot)->contents;
 
 	for (size_t i = 0; i < RM_MAX_OPEN_CONTENTS; i++)
 		if (contents[i].opens &&
@@ -113,12 +114,12 @@ struct rm_content *rm_find_content_locked(const struct rm_caller *caller,
 	return NULL;
 }
 
-enum rushmore_status rm_keep_locked(const struct rm_caller *caller,
-				    const struct rm_content *opened)
+enum rushmore_status core_keep_locked(const struct rm_caller *caller,
+				      const struct core_content *opened)
 {
-	struct rm_content *contents = rm_app(caller->slot)->contents;
-	struct rm_content *kept =
-		rm_find_content_locked(caller, opened->digest);
+	struct core_content *contents = core_app(caller->slot)->contents;
+	struct core_content *kept =
+		core_find_content_locked(caller, opened->digest);
 
 	if (kept) {
 		unsigned int opens = kept->opens;
@@ -142,19 +143,19 @@ static enum rushmore_status
 unwrap_and_keep(const struct rm_caller *caller,
 		const struct rm_content_preamble *preamble)
 {
-	struct rm_content opened = { .opens = 1,
-				     .header = preamble->header,
-				     .ends = HAL_NEVER };
+	struct core_content opened = { .opens = 1,
+				       .header = preamble->header,
+				       .ends = HAL_NEVER };
 	enum rushmore_status status = RUSHMORE_E_BAD_GRANT;
 
 	memcpy(opened.digest, preamble->grant.content, RM_DIGEST_SIZE);
-	if (rm_unwrap_key(opened.key, &preamble->grant)) {
-		rm_lock();
-		status = rm_keep_locked(caller, &opened);
-		rm_unlock();
+	if (tr_unwrap_key(opened.key, &preamble->grant)) {
+		core_lock();
+		status = core_keep_locked(caller, &opened);
+		core_unlock();
 	}
 	hal_wipe(&opened, sizeof(opened));
-	rm_wipe_stack();
+	tr_wipe_stack();
 	return status;
 }
 
@@ -167,9 +168,9 @@ enum rushmore_status rm_open(const struct rm_caller *caller,
 
 	if (size < sizeof(preamble))
 		return RUSHMORE_E_TRUNCATED;
-	rm_bulk_copy(&preamble, sealed, sizeof(preamble));
+	tr_copy(&preamble, sealed, sizeof(preamble));
 
-	status = rm_check_header(&preamble.header);
+	status = core_check_header(&preamble.header);
 	if (!status)
 		status = check_signature(&preamble.grant);
 	if (!status)
@@ -180,12 +181,12 @@ enum rushmore_status rm_open(const struct rm_caller *caller,
 enum rushmore_status rm_close(const struct rm_caller *caller,
 			      const uint8_t digest[RM_DIGEST_SIZE])
 {
-	struct rm_content *content;
+	struct core_content *content;
 
-	rm_lock();
-	content = rm_find_content_locked(caller, digest);
+	core_lock();
+	content = core_find_content_locked(caller, digest);
 	if (content && !--content->opens)
 		hal_wipe(content, sizeof(*content));
-	rm_unlock();
+	core_unlock();
 	return content ? RUSHMORE_OK : RUSHMORE_E_NOT_OPEN;
 }

@@ -6,64 +6,21 @@
  */
 #include <hal/crypto.h>
 #include <string.h>
+#include <trust/cipher.h>
+#include <trust/memory.h>
 
-#include "ciphers/cipher.h"
-#include "internal.h"
+#include "../display/memory.h"
+#include "../display/stripes.h"
+#include "../display/surface.h"
+#include "content.h"
+#include "expiry.h"
 
 /* All that a call needs while it does not hold the lock. */
 struct job {
-	struct rm_content content;
-	struct rm_stripe_set stripes;
+	struct core_content content;
+	struct core_stripe_set stripes;
 	uint8_t *frame;
 };
-
-static struct rm_stripe_set stripe_range(size_t first, size_t count)
-{
-	struct rm_stripe_set set = { 0 };
-
-	for (size_t i = first; i < first + count; i++)
-		set.words[i / 32] |= 1U << (i % 32);
-	return set;
-}
-
-static bool intersects(const struct rm_stripe_set *a,
-		       const struct rm_stripe_set *b)
-{
-	for (size_t i = 0; i < RM_ARRAY_SIZE(a->words); i++)
-		if (a->words[i] & b->words[i])
-			return true;
-	return false;
-}
-
-static void mark(struct rm_stripe_set *set, const struct rm_stripe_set *which,
-		 bool member)
-{
-	for (size_t i = 0; i < RM_ARRAY_SIZE(set->words); i++)
-		set->words[i] = member ? set->words[i] | which->words[i] :
-					 set->words[i] & ~which->words[i];
-}
-
-static bool holds(const struct rm_picture *picture,
-		  const struct rm_frame_id *frame)
-{
-	return picture->bytes && !memcmp(&picture->id, frame, sizeof(*frame));
-}
-
-bool rm_is_decrypting_locked(const struct rm_surface *surface)
-{
-	return intersects(&surface->claimed, &surface->claimed);
-}
-
-bool rm_is_decrypted_locked(const struct rm_surface *surface,
-			    const struct rm_frame_id *frame)
-{
-	size_t count =
-		(surface->back.size + RM_STRIPE_SIZE - 1) / RM_STRIPE_SIZE;
-	struct rm_stripe_set all = stripe_range(0, count);
-
-	return holds(&surface->back, frame) &&
-	       !memcmp(&surface->verified, &all, sizeof(all));
-}
 
 static enum rushmore_status check_range(const struct rm_content_header *header,
 					const struct rm_decrypt_args *args,
@@ -77,27 +34,27 @@ static enum rushmore_status check_range(const struct rm_content_header *header,
 	if (args->frame.number >= header->frame_count || first >= stripes ||
 	    !count || count > stripes - first)
 		return RUSHMORE_E_NO_FRAME;
-	needed = RM_MIN(count * RM_SEALED_STRIPE_SIZE,
-			rm_sealed_frame_size(header) -
-				first * RM_SEALED_STRIPE_SIZE);
+	needed = HAL_MIN(count * RM_SEALED_STRIPE_SIZE,
+			 rm_sealed_frame_size(header) -
+				 first * RM_SEALED_STRIPE_SIZE);
 	return size < needed ? RUSHMORE_E_TRUNCATED : RUSHMORE_OK;
 }
 
 /* An animation keeps its buffer from frame to frame. */
 static enum rushmore_status
-start_frame_locked(unsigned int slot, struct rm_surface *surface,
+start_frame_locked(unsigned int slot, struct core_surface *surface,
 		   const struct rm_content_header *header,
 		   const struct rm_frame_id *frame)
 {
-	struct rm_picture *back = &surface->back;
+	struct core_picture *back = &surface->back;
 
-	if (rm_is_decrypting_locked(surface))
+	if (core_is_decrypting_locked(surface))
 		return RUSHMORE_E_BUSY;
 	memset(&surface->verified, 0, sizeof(surface->verified));
 	if (memcmp(back->id.content, frame->content, RM_DIGEST_SIZE) != 0)
-		rm_picture_free_locked(slot, back);
+		core_picture_free_locked(slot, back);
 	if (!back->bytes &&
-	    !rm_picture_alloc_locked(slot, back, rm_frame_size(header)))
+	    !core_picture_alloc_locked(slot, back, rm_frame_size(header)))
 		return RUSHMORE_E_SHARE_FULL;
 	back->id = *frame;
 	back->format = header->format;
@@ -109,31 +66,32 @@ start_frame_locked(unsigned int slot, struct rm_surface *surface,
 }
 
 static enum rushmore_status claim_locked(const struct rm_caller *caller,
-					 struct rm_surface *surface,
+					 struct core_surface *surface,
 					 const struct rm_decrypt_args *args,
 					 size_t size, struct job *job)
 {
-	const struct rm_content *content =
-		rm_find_content_locked(caller, args->frame.content);
+	const struct core_content *content =
+		core_find_content_locked(caller, args->frame.content);
 	enum rushmore_status status;
 
 	if (!content)
 		return RUSHMORE_E_NOT_OPEN;
-	if (rm_has_ended(content->ends))
+	if (core_has_ended(content->ends))
 		return RUSHMORE_E_EXPIRED;
 	status = check_range(&content->header, args, size);
-	if (!status && !holds(&surface->back, &args->frame))
+	if (!status && !core_picture_holds(&surface->back, &args->frame))
 		status = start_frame_locked(caller->slot, surface,
 					    &content->header, &args->frame);
 	if (status)
 		return status;
 
 	surface->back.ends = content->ends;
-	job->stripes = stripe_range(args->first_stripe, args->stripe_count);
-	if (intersects(&surface->claimed, &job->stripes))
+	job->stripes =
+		core_stripe_range(args->first_stripe, args->stripe_count);
+	if (core_stripes_meet(&surface->claimed, &job->stripes))
 		return RUSHMORE_E_BUSY;
-	mark(&surface->claimed, &job->stripes, true);
-	mark(&surface->verified, &job->stripes, false);
+	core_mark_stripes(&surface->claimed, &job->stripes, true);
+	core_mark_stripes(&surface->verified, &job->stripes, false);
 	job->content = *content;
 	job->frame = surface->back.bytes;
 	return RUSHMORE_OK;
@@ -156,22 +114,22 @@ static enum rushmore_status open_stripe(const struct job *job, uint32_t frame,
 		.aad = &aad,
 		.aad_size = sizeof(aad),
 		.data = job->frame + offset,
-		.size = RM_MIN(rm_frame_size(header) - offset,
-			       (size_t)RM_STRIPE_SIZE),
+		.size = HAL_MIN(rm_frame_size(header) - offset,
+				(size_t)RM_STRIPE_SIZE),
 		.tag = tag,
 	};
 	enum rushmore_status status;
 
 	memcpy(aad.digest, job->content.digest, RM_DIGEST_SIZE);
-	rm_bulk_copy(&aad.label, sealed, sizeof(aad.label));
+	tr_copy(&aad.label, sealed, sizeof(aad.label));
 	if (aad.label.frame != frame)
 		return RUSHMORE_E_WRONG_FRAME;
 	if (aad.label.stripe != stripe)
 		return RUSHMORE_E_WRONG_STRIPE;
-	rm_bulk_copy(message.data, ciphertext, message.size);
-	rm_bulk_copy(tag, ciphertext + message.size, sizeof(tag));
+	tr_copy(message.data, ciphertext, message.size);
+	tr_copy(tag, ciphertext + message.size, sizeof(tag));
 
-	status = rm_cipher(header->cipher)(&message);
+	status = tr_cipher(header->cipher)(&message);
 	/* This second look only chooses between two refusals. */
 	if (status == RUSHMORE_E_BAD_TAG &&
 	    memcmp(message.data, ciphertext, message.size) != 0)
@@ -196,27 +154,27 @@ enum rushmore_status rm_decrypt(const struct rm_caller *caller,
 				const struct rm_decrypt_args *args,
 				const void *sealed, size_t size)
 {
-	struct rm_surface *surface = rm_surface(caller, args->surface);
+	struct core_surface *surface = core_surface(caller, args->surface);
 	enum rushmore_status status;
 	struct job job;
 
 	if (!surface)
 		return RUSHMORE_E_TOO_MANY_SURFACES;
-	rm_lock();
+	core_lock();
 	status = claim_locked(caller, surface, args, size, &job);
-	rm_unlock();
+	core_unlock();
 	if (status)
 		return status;
 
 	status = open_stripes(&job, args, sealed);
 	hal_wipe(&job.content, sizeof(job.content));
-	rm_wipe_stack();
+	tr_wipe_stack();
 
-	rm_lock();
-	mark(&surface->claimed, &job.stripes, false);
-	mark(&surface->verified, &job.stripes, !status);
-	rm_expire_locked();
-	rm_unlock();
+	core_lock();
+	core_mark_stripes(&surface->claimed, &job.stripes, false);
+	core_mark_stripes(&surface->verified, &job.stripes, !status);
+	core_expire_locked();
+	core_unlock();
 	return status;
 }
 
@@ -225,14 +183,14 @@ enum rushmore_status rm_decrypt_and_display(const struct rm_caller *caller,
 					    const void *sealed, size_t size)
 {
 	struct rm_decrypt_args all = { args->surface, args->frame, 0, 0 };
-	const struct rm_content *content;
+	const struct core_content *content;
 	enum rushmore_status status;
 
-	rm_lock();
-	content = rm_find_content_locked(caller, args->frame.content);
+	core_lock();
+	content = core_find_content_locked(caller, args->frame.content);
 	if (content)
 		all.stripe_count = (uint32_t)rm_stripe_count(&content->header);
-	rm_unlock();
+	core_unlock();
 
 	status = rm_decrypt(caller, &all, sealed, size);
 	return status ? status : rm_display(caller, args);

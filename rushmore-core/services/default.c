@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Shows sealed pictures. display/commands.h gives its commands. */
+/* Shows sealed pictures. abi/commands.h gives its commands. */
 #include <display/service.h>
 #include <string.h>
 

@@ -2,9 +2,8 @@
 /* Labels ids from a sealed table. Its only state is the caller's surfaces. */
 #include <display/service.h>
 #include <hal/crypto.h>
+#include <rushmore/faces.h>
 #include <string.h>
-
-#include "faces.h"
 
 #define TABLE_SURFACE (RM_MAX_SURFACES - 1)
 #define ZOOM 2

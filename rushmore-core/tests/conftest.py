@@ -5,10 +5,8 @@ import pytest
 
 
 @pytest.fixture(scope="session")
-def core_program(tmp_path_factory):
-    output = tmp_path_factory.mktemp("core") / "core_host"
-    wrapped = "-Wl,--wrap=hal_overlay_clean,--wrap=rm_draw_text"
-    return core_driver.build(output, core_driver.TESTS / "core_host.c", wrapped)
+def core_program():
+    return core_driver.build_driver()
 
 
 @pytest.fixture

@@ -16,15 +16,16 @@ from nacl.signing import SigningKey
 
 from rushmore import api
 from rushmore.content.file import Recipient
+from rushmore_board import host_build
 
 TESTS = Path(__file__).parent
 CORE = TESTS.parent
 ROOT = CORE.parent
 
-DEVICE_SECRET = bytes(range(32))
+DEVICE_SECRET, RECEIPT_SEED = bytes(range(32)), bytes(range(64, 96))
 SIGNER = SigningKey(bytes(range(32, 64)))
 VIEWER = Recipient(SIGNER, crypto_scalarmult_base(DEVICE_SECRET), "viewer")
-KEYS = {"DEVICE_SECRET": DEVICE_SECRET.hex(), "DEPLOYMENT_KEY": bytes(SIGNER.verify_key).hex()}
+KEYS = host_build.keys(bytes(SIGNER.verify_key), DEVICE_SECRET, RECEIPT_SEED)
 
 DEFAULT_SERVICE = uuid.UUID("8f1d5c52-6b0e-4a77-9c43-52d1a7e0b901").bytes
 LABEL_SERVICE = b"a label service\0"
@@ -37,21 +38,20 @@ SEALED_STRIPE = 32768 + 32
 CLEAR = np.zeros((HEIGHT, WIDTH, 4), np.uint8)
 
 _CALL, _RELEASE, _REFRESH, _OVERLAY, _STATE, _FIND, _IS_BLANK, _RESUME, _ADVANCE = range(9)
-_TABLE = re.findall(r"X\((\d+), (\w+),", (CORE / "include/rushmore/status.h").read_text())
+_TABLE = re.findall(r"X\((\d+), (\w+),", (ROOT / "abi/include/rushmore/status.h").read_text())
 _STATUS = {int(number): name for number, name in _TABLE} | {0xFFFFFFFF: "STOPPED"}
 
 State = namedtuple("State", "led flips_queued pauses pixels_cleaned")
 
 
-def build(output: Path, *sources: Path | str) -> Path:
-    core = [*CORE.glob("*.c"), *CORE.glob("ciphers/*.c"), *CORE.glob("services/*.c")]
-    hal = [ROOT / f"board/hal/host/{name}.c" for name in ("aes", "crypto", "overlay", "simd")]
-    command = ["cc", "-g", "-O1", "-DRM_HOST", "-D_GNU_SOURCE", "-Wall", "-Wextra", "-Werror"]
-    command += ["-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-pthread"]
-    command += [f"-I{folder}" for folder in (*ROOT.glob("*/include"), ROOT / "board/hal/include")]
-    command += [*core, *hal, TESTS / "label_service.c", *sources]
-    subprocess.run([*command, "-lsodium", "-lcrypto", "-o", output], check=True)
-    return output
+def build(*sources: Path | str, options=(), link=()) -> Path:
+    hal = [f"platform/host/{name}.c" for name in ("aes", "crypto", "overlay", "simd")]
+    core = ["trust", "rushmore-core", *hal, TESTS / "label_service.c"]
+    return host_build.program(*core, *sources, options=options, link=link)
+
+
+def build_driver() -> Path:
+    return build(TESTS / "core_host.c", link=["-Wl,--wrap=hal_overlay_clean,--wrap=rm_draw_text"])
 
 
 @dataclass

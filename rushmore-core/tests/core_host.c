@@ -10,7 +10,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../../board/hal/host/display.h"
+#include "../../platform/host/display.h"
+#include "../app.h"
+
+#define APPS_SIZE (RM_MAX_CALLERS * sizeof(struct core_app))
 
 enum request {
 	CALL,
@@ -115,11 +118,17 @@ static void run_call(const struct call *request, size_t size)
 
 	stop = request->stop;
 	host_after_copy = stop == AFTER_COPYING_CIPHERTEXT ? stop_call : NULL;
-	status = rm_core_call(&request->caller, &call);
+	status = ch_handler()->call(&request->caller, &call);
 	host_after_copy = NULL;
 	answer(status, result, call.result_size);
 	free(args);
 	free(payload);
+}
+
+static bool is_zero(const void *bytes, size_t size)
+{
+	return !*(const char *)bytes &&
+	       !memcmp(bytes, (const char *)bytes + 1, size - 1);
 }
 
 static void handle(enum request kind, const void *body, size_t size)
@@ -128,7 +137,7 @@ static void handle(enum request kind, const void *body, size_t size)
 	const uint8_t *ram = hal_display_ram();
 
 	if (kind == RELEASE)
-		rm_core_release(*(const uint8_t *)body);
+		ch_handler()->release(*(const uint8_t *)body);
 	if (kind == REFRESH)
 		host_display_refresh();
 	if (kind == ADVANCE)
@@ -139,10 +148,12 @@ static void handle(enum request kind, const void *body, size_t size)
 	else if (kind == OVERLAY)
 		answer(0, host_display_overlay(), HAL_OVERLAY_SIZE);
 	else if (kind == FIND)
-		answer(memmem(ram, RM_DISPLAY_RAM_SIZE, body, size) != NULL, "",
-		       0);
+		answer(memmem(ram, RM_DISPLAY_RAM_SIZE, body, size) ||
+			       memmem(core_app(0), APPS_SIZE, body, size),
+		       "", 0);
 	else if (kind == IS_BLANK)
-		answer(!*ram && !memcmp(ram, ram + 1, RM_DISPLAY_RAM_SIZE - 1),
+		answer(is_zero(ram, RM_DISPLAY_RAM_SIZE) &&
+			       is_zero(core_app(0), APPS_SIZE),
 		       "", 0);
 	else
 		answer(0, &state, sizeof(state));

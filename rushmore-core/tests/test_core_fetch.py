@@ -10,10 +10,10 @@ import pytest
 from core_driver import (
     BEFORE_DRAWING_TEXT,
     DEFAULT_SERVICE,
-    DEVICE_SECRET,
     FLIP,
     FLIP_LATER,
     LABEL_SERVICE,
+    RECEIPT_SEED,
     SIGNER,
     VIEWER,
     WHILE_PAINTING,
@@ -116,7 +116,7 @@ def scan(seal):
 def test_the_evidence_names_the_device_the_caller_and_the_item(core, scan):
     app = App(core, name="fmri", version=7, measurement=b"m" * 32)
     exchange = fetch(app, scan)
-    receipt_key = bytes(SigningKey(hashlib.sha256(DEVICE_SECRET).digest()).verify_key)
+    receipt_key = bytes(SigningKey(RECEIPT_SEED).verify_key)
     assert exchange.item == b"scan".ljust(64, b"\0")
     assert exchange.device == VIEWER.device
     assert struct.unpack("<32s32s32sII", exchange.claims) == (

@@ -8,31 +8,28 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "../../board/hal/host/machine.h"
-#include "../internal.h"
+#include "../../platform/host/machine.h"
+#include "../channel.h"
 
 struct im_usage im_usage;
 
 static struct ch_session *sender;
 static bool is_held;
 
-enum rushmore_status rm_core_call(const struct rm_caller *caller,
-				  struct rm_call *call)
+static enum rushmore_status print_caller(const struct rm_caller *caller,
+					 struct rm_call *call)
 {
 	(void)call;
 	puts(caller->name);
 	return RUSHMORE_OK;
 }
 
-void host_tlb_invalidated(int asid, int64_t address)
-{
-	(void)asid, (void)address;
-}
-
-void rm_core_release(unsigned int slot)
+static void release(unsigned int slot)
 {
 	(void)slot;
 }
+
+CH_HANDLER(printer) = { .call = print_caller, .release = release };
 
 static struct ch_session *launch(const char *name)
 {
@@ -40,26 +37,19 @@ static struct ch_session *launch(const char *name)
 
 	snprintf(session->caller.name, sizeof(session->caller.name), "%s",
 		 name);
-	session->state = CH_LIVE;
+	session->process->state = MON_LIVE;
 	return session;
-}
-
-static void end(struct ch_session *session)
-{
-	ch_session_end(session, RUSHMORE_E_NOT_ATTESTED, 0);
-	session->held = false;
 }
 
 static void reuse_the_id(void)
 {
-	uint32_t id = sender->id;
+	uint32_t id = sender->process->id;
 	struct ch_session *next = sender;
 
-	for (uint32_t n = 0; n < (1U << CH_SESSION_ID_BITS) / CH_SESSIONS;
-	     n++) {
-		end(next);
+	for (uint32_t n = 0; n < (1U << MON_ID_BITS) / MON_PROCESSES; n++) {
+		ch_session_abandon(next);
 		next = launch("another app");
-		if (next->id == id)
+		if (next->process->id == id)
 			break;
 	}
 }
@@ -81,14 +71,15 @@ int main(void)
 	for (uint64_t counter = 1; counter <= 2; counter++) {
 		union rm_wire_message message = {
 			.request = { .version = RM_WIRE_VERSION,
-				     .session = sender->id,
+				     .session = sender->process->id,
 				     .counter = counter }
 		};
 
-		__real_rm_siphash128(message.request.mac,
-				     (const uint8_t *)sender->secrets.mac_key,
-				     RM_MAC_REQUEST, &message.request.version,
-				     RM_WIRE_REQUEST_BODY(0));
+		__real_rm_siphash128(
+			message.request.mac,
+			(const uint8_t *)sender->process->secrets.mac_key,
+			RM_MAC_REQUEST, &message.request.version,
+			RM_WIRE_REQUEST_BODY(0));
 		is_held = counter == 2;
 		if (ch_request((struct ch_shared){ &message, sizeof(message) },
 			       (struct ch_shared){ 0 }))

@@ -2,23 +2,18 @@
 
 import ctypes
 import random
-import subprocess
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[2]
+from rushmore_board import host_build
+
 WINDOW = 1024
 LAST = 2**64 - 2
 
 
 @pytest.fixture(scope="module")
-def library(tmp_path_factory):
-    output = tmp_path_factory.mktemp("window") / "window.so"
-    includes = [f"-I{path}" for path in (*ROOT.glob("*/include"), ROOT / "board/hal/include")]
-    source = ROOT / "secret-channel/window.c"
-    subprocess.run(["cc", "-shared", "-fPIC", *includes, source, "-o", output], check=True)
-    loaded = ctypes.CDLL(str(output))
+def library():
+    loaded = ctypes.CDLL(str(host_build.library("secret-channel/window.c")))
     loaded.ch_window_accept.restype = ctypes.c_bool
     return loaded
 

@@ -1,4 +1,4 @@
-"""The signed revocation list, as secret-channel/include/channel/policy.h defines it."""
+"""The signed revocation list, as abi/include/abi/policy.h defines it."""
 
 import fcntl
 import os

@@ -1,4 +1,4 @@
-"""How every object is signed: Ed25519 over its SHA-256 (board/hal/include/hal/crypto.h)."""
+"""How every object is signed: Ed25519 over its SHA-256 (platform/include/hal/crypto.h)."""
 
 from hashlib import sha256
 

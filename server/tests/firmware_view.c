@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Prints what the firmware's own definitions make of standard input. */
-#include <channel/manifest.h>
-#include <channel/policy.h>
-#include <display/content.h>
-#include <display/core.h>
+#include <abi/manifest.h>
+#include <abi/policy.h>
+#include <abi/content.h>
+#include <abi/wire.h>
 #include <integrity/scan.h>
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Exits with 0 if it was loaded away from its linked address, and has a gate. */
 #include <asm/unistd.h>
-#include <monitor/gate.h>
+#include <abi/gate.h>
 
 	.syntax	unified
 	.thumb

@@ -43,3 +43,24 @@ every-call.library := yes
 every-call.signed := yes
 every-call.sign-flags := --name rushmore-show --surfaces 32 --service default \
 	--service c3f0a7d4-1e62-4b59-b8a1-7d0e94c5362f
+
+PROGRAMS += display-neon-check
+display-neon-check.sources := tests/guest/neon_check.c tests/guest/neon_ioctl.S
+display-neon-check.ldflags := -Wl,--wrap=ioctl
+display-neon-check.library := yes
+display-neon-check.signed := yes
+
+PROGRAMS += drm-planes
+drm-planes.sources := tests/drm/planes.c
+drm-planes.cflags := -D_FILE_OFFSET_BITS=64
+
+PROGRAMS += gate-requests
+gate-requests.sources := tests/guest/gate_requests.c
+gate-requests.library := yes
+gate-requests.signed := yes
+
+PROGRAMS += same-call
+same-call.sources := tests/guest/same_call.S
+same-call.ldflags := -Wl,--undefined=rushmore_gate
+same-call.library := yes
+same-call.signed := yes

@@ -3,15 +3,14 @@
  * every-call FILE...	puts each picture through every command and every painter
  * every-call TABLE ID...	labels each id, several times, between the marks
  */
-#include <display/commands.h>
-#include <display/core.h>
+#include <abi/commands.h>
 #include <err.h>
 #include <rushmore.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "../../eval/bench/guest/measure.h"
-#include "../../rushmore-core/services/faces.h"
+#include <rushmore/faces.h>
 
 #define CHECK(call) check(call, #call)
 
@@ -79,12 +78,13 @@ static void ask_faces(uint32_t command, const void *args, size_t size)
 	CHECK(rushmore_invoke(rm, &call));
 }
 
-static void label(const struct rushmore_info *table, char **ids)
+static void label(const struct rushmore_info *table, const char *path,
+		  char **ids)
 {
 	struct faces_load_args load = { .size = table->width * table->height };
-	struct rushmore_call call = { FACES_UUID, FACES_LOAD,
-				      &load,	  sizeof(load),
-				      sealed,	  .payload_size = sealed_size };
+	struct rushmore_call call = { FACES_UUID, FACES_LOAD, &load,
+				      sizeof(load), .payload = sealed };
+	FILE *file = fopen(path, "rb");
 
 	memcpy(load.table, table->digest, sizeof(load.table));
 	CHECK(rushmore_invoke(rm, &call));
@@ -118,7 +118,8 @@ int main(int argc, char **argv)
 		fclose(file);
 		CHECK(rushmore_open(rm, argv[i], &content));
 		if (rushmore_get_info(content)->format == RUSHMORE_DATA) {
-			label(rushmore_get_info(content), argv + i + 1);
+			label(rushmore_get_info(content), argv[i],
+			      argv + i + 1);
 			break;
 		}
 		show(content);

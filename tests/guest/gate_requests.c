@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The library's channel, against the real secure world. */
 #define _GNU_SOURCE
-#include <display/commands.h>
+#include <abi/commands.h>
 #include <gate/call.h>
 #include <pthread.h>
 #include <sched.h>
@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "../../../client-lib/src/channel.h"
+#include "../../client-lib/src/channel.h"
 #include "check.h"
 
 #define THREADS 16

@@ -4,7 +4,7 @@
  * like a write to an MMU register, or it stores into its own page. Every case
  * must pass on the stock kernel too.
  */
-#include <integrity/abi.h>
+#include <abi/mmu.h>
 #include <pthread.h>
 #include <sched.h>
 #include <setjmp.h>

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Things that an unsigned program does to the MMU, under the monitor. */
 #include <fcntl.h>
-#include <integrity/abi.h>
+#include <abi/mmu.h>
 #include <integrity/code.h>
 #include <pthread.h>
 #include <signal.h>

@@ -3,11 +3,12 @@
 import shutil
 from pathlib import Path
 
-from rushmore_board import cache, files, optee, paths, sources
 from rushmore_board.cache import Component, Inputs
 from rushmore_board.linux import LinuxComponent
 from rushmore_board.steps import JOBS, Step, output_of
 from rushmore_board.tree import Tree
+
+from rushmore_board import cache, files, optee, paths, sources
 
 RUNTIME = ["ld-linux-armhf.so.3", "libc.so.6", "libm.so.6", "libgcc_s.so.1"]
 
@@ -34,7 +35,10 @@ class Xtest(Component):
 
     def inputs(self) -> Inputs:
         """The trusted applications are built for the firmware's configuration."""
-        config = cache.read("board/optee/conf.mk", "board/hal/include/hal/memory_map.h")
+        soc = f"platform/{paths.SOC}"
+        config = cache.read(
+            "platform/optee/conf.mk", f"{soc}/conf.mk", f"{soc}/include/hal/memory_map.h"
+        )
         ours = {f"{optee.OURS}/{name}": content for name, content in config.items()}
         versions = _versions("optee-os", "optee-client", "libssl-dev")
         return Inputs(ours=ours, settings=cache.read(self.makefile) | versions)

@@ -14,8 +14,8 @@ all: tas programs
 	cp client/libteec/libteec.so.2 root/lib
 
 kit:
-	$(MAKE) -C $(OS) -f core/rushmore/board/optee/conf.mk -f Makefile O=$(CURDIR)/os \
-		RM_MODE=unauthenticated RM_PROFILE=xtest CFG_CC_OPT_LEVEL=1 ta_dev_kit
+	$(MAKE) -C $(OS) -f core/rushmore/platform/optee/conf.mk -f Makefile O=$(CURDIR)/os \
+		RM_SOC=imx6q RM_MODE=unauthenticated RM_PROFILE=xtest CFG_CC_OPT_LEVEL=1 ta_dev_kit
 
 client:
 	$(MAKE) -C $(CLIENT) O=$(CURDIR)/client CFG_TEE_FS_PARENT_PATH=/tmp/tee build-tee-supplicant

@@ -77,8 +77,7 @@ def assemble(source: str) -> bytes:
         output_of(
             *(f"{paths.CROSS_COMPILE}gcc", "-nostdlib", "-static", "-Wl,--build-id=none"),
             f"-Wl,-Ttext={memory_map.BOOT_LOADER:#x}",
-            f"-DDEVICE_TREE_ADDRESS={memory_map.DEVICE_TREE:#x}",
-            *("-Iboard/hal/include", source, "-o", elf),
+            *(f"-Iplatform/{paths.SOC}/include", source, "-o", elf),
             cwd=paths.ROOT,
         )
         output_of(f"{paths.CROSS_COMPILE}objcopy", "-Obinary", elf, raw)

@@ -25,7 +25,7 @@ PANEL = (memory_map.constant("RM_PANEL_WIDTH"), memory_map.constant("RM_PANEL_HE
 SEALED = "scan.rsm"
 WIPE_SECONDS = 10
 
-# After the header, the grant and the first stripe's label: see display/content.h.
+# After the header, the grant and the first stripe's label: see abi/content.h.
 FIRST_PIXEL = 64 + 272 + 16
 
 # An abdominal MR slice among pydicom's examples.

@@ -1,4 +1,4 @@
-"""The library and programs that run on the board, through board/guest.mk."""
+"""The library and programs that run on the board, through tools/guest.mk."""
 
 import os
 import subprocess
@@ -52,7 +52,7 @@ def _make(deployment: Deployment) -> list[str]:
     files.link(paths.OUT / "curl" / curl.name, curl)
     files.link(deployment.records / "keys", deployment.folder)
     return [
-        *("make", "--no-print-directory", "-C", str(paths.ROOT), "-f", "board/guest.mk"),
+        *("make", "--no-print-directory", "-C", str(paths.ROOT), "-f", "tools/guest.mk"),
         "OPENSSL=out/openssl",
         "KSELFTEST=out/kselftest",
         "JANSSON=out/jansson",

@@ -5,7 +5,7 @@ import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
-from . import analysis, paths
+from . import analysis, layers, paths
 from .errors import BuildError
 from .steps import environment, output_of, say
 
@@ -17,6 +17,7 @@ def check() -> int:
         "ruff": lambda: _run("ruff", "check", "--quiet", *_files(".py")),
         "ruff format": lambda: _run("ruff", "format", "--check", "--quiet", *_files(".py")),
         "mypy": lambda: _run("mypy", "--no-error-summary", *_packages()),
+        "layers": _check_layers,
         "shellcheck": lambda: _run("shellcheck", *_shell_scripts()),
         "clang-tidy, programs": analysis.check_programs,
         "clang-tidy, secure world": analysis.FirmwareAnalysis().product,
@@ -33,6 +34,12 @@ def repair() -> int:
     _run("ruff", "check", "--quiet", "--fix-only", *_files(".py"))
     _run("ruff", "format", "--quiet", *_files(".py"))
     return 0
+
+
+def _check_layers() -> None:
+    names = _files(*layers.C_SUFFIXES, ".py", ".mk")
+    if found := layers.faults({name: (paths.ROOT / name).read_text() for name in names}):
+        raise BuildError("\n".join([*found, "docs/architecture.md gives the order of the folders"]))
 
 
 def _passes(name: str, run: Callable[[], object]) -> bool:

@@ -14,16 +14,7 @@ from .tree import Tree
 from .variant import Variant
 
 OURS = "rushmore"
-MIRRORED = [
-    "nw-trampolines",
-    "eval/attacks/driver",
-    "monitor/include",
-    "integrity-monitor/include",
-    "secret-channel/include",
-    "rushmore-core/include",
-    "crypto-reg-only/include",
-    "board/hal/include",
-]
+MIRRORED = ["abi", "nw-trampolines", "eval/attacks/driver", f"platform/{paths.SOC}/include"]
 OPTION = re.compile(r"^(?:(CONFIG_\w+)=(.*)|# (CONFIG_\w+) is not set)$", re.MULTILINE)
 
 # A third of the tree, and no i.MX6 kernel reads it.
@@ -111,7 +102,9 @@ class DeviceTree(LinuxComponent):
     def inputs(self) -> Inputs:
         found = (paths.ROOT / "board/linux").glob("*.dts*")
         settings = cache.read(*(f"board/linux/{path.name}" for path in found))
-        return Inputs(settings=settings | files.snapshot(paths.ROOT / "board/hal/include"))
+        for folder in ("abi", f"platform/{paths.SOC}"):
+            settings |= files.snapshot(paths.ROOT / folder / "include")
+        return Inputs(settings=settings)
 
     def build(self, step: Step, tree: Tree, inputs: Inputs, product: Path) -> None:
         dts = tree.source / "arch/arm/boot/dts"

@@ -18,5 +18,5 @@ ON_CHIP_RAM = range(0x0090_0000, 0x0094_0000)
 @functools.cache
 def constant(name: str) -> int:
     """A number from the firmware's own header."""
-    header = (paths.ROOT / "board/hal/include/hal/memory_map.h").read_text()
+    header = (paths.ROOT / "platform/imx6q/include/hal/memory_map.h").read_text()
     return int(dict(re.findall(r"^#define (\w+)[ \t]+(\w+)", header, re.MULTILINE))[name], 0)

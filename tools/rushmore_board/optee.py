@@ -15,13 +15,14 @@ from .variant import Variant
 
 OURS = "core/rushmore"
 MIRRORED = [
-    "board/optee",
-    "board/hal",
-    "monitor",
+    "abi",
+    *(f"platform/{name}" for name in ("include", "optee", "armv7", paths.SOC)),
+    "crypto-reg-only",
+    "trust",
     "integrity-monitor",
+    "monitor",
     "secret-channel",
     "rushmore-core",
-    "crypto-reg-only",
 ]
 PRODUCTS = ["tee-raw.bin", "tee.elf"]
 # OP-TEE would record the date, and the commit of whatever repository lies above the cache.
@@ -59,6 +60,7 @@ class Firmware(Component):
 
     def inputs(self) -> Inputs:
         ours = files.mirror(MIRRORED, OURS) | files.snapshot(openssl.assembly(), f"{OURS}/openssl/")
+        ours[f"{OURS}/platform/sub.mk"] = (paths.ROOT / "platform/sub.mk").read_bytes()
         if self.variant.release and os.environ.get("RUSHMORE_FACES") != "yes":
             del ours[EXAMPLE_SERVICE]
         return Inputs(cache.patches_in("board/optee/patches"), ours | extra_services(ours))
@@ -70,8 +72,9 @@ class Firmware(Component):
         (objects / "core/.buildcount").unlink(missing_ok=True)
         step.run(
             *("env", *REPRODUCIBLE, "make", JOBS),
-            *(f"--file={OURS}/board/optee/{name}" for name in settings),
+            *(f"--file={OURS}/platform/optee/{name}" for name in settings),
             "--file=Makefile",
+            f"RM_SOC={paths.SOC}",
             f"RM_MODE={self.variant.mode}",
             f"RM_PROFILE={self.variant.profile}",
             f"O={objects}",

@@ -9,7 +9,14 @@ LOGS = OUT / "logs"
 GUEST = OUT / "guest"
 RUSHMORE = OUT / "bin/rushmore"
 DEFAULT_DEPLOYMENT = OUT / "deployment"
+SOC = "imx6q"
+"""The folder of platform/ that this board uses."""
 CROSS_COMPILE = "arm-linux-gnueabihf-"
+
+
+def include_folders() -> list[Path]:
+    """Every folder of headers that C in this checkout includes from."""
+    return [*sorted(ROOT.glob("*/include")), ROOT / "platform" / SOC / "include"]
 
 
 def cache() -> Path:

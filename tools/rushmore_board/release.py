@@ -64,7 +64,7 @@ def in_firmware(folder: Path) -> Iterator[str]:
 def in_kernel(folder: Path) -> Iterator[str]:
     names = symbols(folder / "vmlinux")
     yield from matches(names, KERNEL)
-    if "rushmore_seal" not in names:
+    if "rushmore_hand_over" not in names:
         yield "no seal"
 
 

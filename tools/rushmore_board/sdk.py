@@ -72,8 +72,7 @@ def usage(prefix: Path = SDK) -> str:
 
 def _headers() -> dict[str, Path]:
     """The public headers and ours that they include, by the names they are included by."""
-    folders = [os.path.relpath(folder, paths.ROOT) for folder in paths.ROOT.glob("*/include")]
-    folders.append("board/hal/include")
+    folders = [os.path.relpath(folder, paths.ROOT) for folder in paths.include_folders()]
     scan = [f"{paths.CROSS_COMPILE}gcc", "-MM", *(f"-I{folder}" for folder in folders)]
     rule = output_of(*scan, *PUBLIC_HEADERS, cwd=paths.ROOT).decode()
     found = [word for word in rule.split() if word.endswith(".h")]

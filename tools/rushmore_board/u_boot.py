@@ -16,7 +16,7 @@ PLACED = {
     "board/u-boot/defconfig": DEFCONFIG,
     "board/u-boot/rushmore.h": "include/configs/rushmore.h",
     "board/boot/card.h": f"{OURS}/card.h",
-    "board/hal/include/hal/memory_map.h": f"{OURS}/memory_map.h",
+    "platform/imx6q/include/hal/memory_map.h": f"{OURS}/memory_map.h",
 }
 PRODUCTS = ["u-boot", "u-boot-nodtb.bin", "u-boot.dtb", "u-boot-dtb.cfgout", "tools/mkimage"]
 

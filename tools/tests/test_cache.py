@@ -10,10 +10,10 @@ import time
 from pathlib import Path
 
 import pytest
-
-from rushmore_board import cache, files, sources
 from rushmore_board.cache import Component, Inputs
 from rushmore_board.errors import BuildError
+
+from rushmore_board import cache, files, sources
 
 UPSTREAM = {
     "a.txt": "one\n",

@@ -8,10 +8,10 @@ import tarfile
 from pathlib import Path
 
 import pytest
-
-from rushmore_board import initramfs, link, linux, paths, ram_dump, testing, touch, transfer
 from rushmore_board.errors import BoardError, BuildError
 from rushmore_board.memory_map import DRAM, ON_CHIP_RAM
+
+from rushmore_board import initramfs, link, linux, paths, ram_dump, testing, touch, transfer
 
 
 def test_a_later_kernel_fragment_wins():

@@ -3,15 +3,15 @@
  * The default service's commands and their arguments, little-endian. Each runs
  * the function of the same name in display/service.h, which lists its errors.
  */
-#ifndef DISPLAY_COMMANDS_H
-#define DISPLAY_COMMANDS_H
+#ifndef ABI_COMMANDS_H
+#define ABI_COMMANDS_H
 
-#include <display/content.h>
-#include <display/fetch.h>
+#include <abi/content.h>
+#include <abi/fetch.h>
+#include <abi/panel.h>
+#include <abi/rights.h>
 #include <stdint.h>
 
-/* An app numbers its own surfaces, from 0 to below its manifest's count. */
-#define RM_MAX_SURFACES 32
 #define RM_MAX_OPEN_CONTENTS 32
 #define RM_MAX_ZOOM 16
 

@@ -23,8 +23,8 @@
  *	nonce = the label's first 12 bytes (frame, stripe, zero)
  *	associated data = the content's digest || the label (48 bytes)
  */
-#ifndef DISPLAY_CONTENT_H
-#define DISPLAY_CONTENT_H
+#ifndef ABI_CONTENT_H
+#define ABI_CONTENT_H
 
 #include <stddef.h>
 #include <stdint.h>
@@ -110,13 +110,8 @@ struct rm_stripe_label {
 #define RM_GRANT_MAGIC 0x52474d52 /* "RMGR" */
 #define RM_GRANT_VERSION 1
 
-enum rm_grant_kind {
-	/* Never expires. `terms` is zero. */
-	RM_GRANT_PERMANENT = 1,
-};
-
 /*
- * The content key, for one app on one device.
+ * The content key, for one app on one device. It never expires.
  *
  * encapsulated, wrapped_key = HPKE SealBase (RFC 9180), with
  * DHKEM(X25519, HKDF-SHA256), HKDF-SHA256 and ChaCha20Poly1305 (0x0020, 0x0001,
@@ -124,13 +119,13 @@ enum rm_grant_kind {
  * bytes, aad is empty and pt = the content key.
  *
  * signature = the deployment's Ed25519 signature, whose message is the 32-byte
- * SHA-256 of all that comes before it (hal/crypto.h).
+ * SHA-256 of all that comes before it (trust/signed.h).
  */
 struct rm_grant {
 	uint32_t magic;
 	uint16_t version;
-	uint16_t kind;
-	uint8_t terms[24]; /* the kind's own, such as a nonce and a lifetime */
+	uint16_t one;
+	uint8_t zero[24];
 	uint8_t content[RM_DIGEST_SIZE];
 	uint8_t device[32]; /* its X25519 public key */
 	char app[32]; /* as in the manifest, padded with NULs */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* What RM_PTA_COUNTERS reports. New counters go at the end. */
-#ifndef CHANNEL_COUNTERS_H
-#define CHANNEL_COUNTERS_H
+#ifndef ABI_COUNTERS_H
+#define ABI_COUNTERS_H
 
 #include <stdint.h>
 

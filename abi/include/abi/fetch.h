@@ -5,20 +5,20 @@
  * Noise_XK_25519_ChaChaPoly_SHA256, which the device starts; a field marked
  * "sealed" travels encrypted, and the tag after it is its own.
  */
-#ifndef DISPLAY_FETCH_H
-#define DISPLAY_FETCH_H
+#ifndef ABI_FETCH_H
+#define ABI_FETCH_H
 
-#include <display/content.h>
+#include <abi/content.h>
 
 /* The version of the four messages. */
 #define RM_FETCH_PROLOGUE "rushmore fetch 1"
 #define RM_ITEM_ID_SIZE 64
 
-#define RM_SERVICE_MAGIC 0x56534d52 /* "RMSV" */
-#define RM_SERVICE_VERSION 1
+#define RM_SERVER_MAGIC 0x56534d52 /* "RMSV" */
+#define RM_SERVER_VERSION 1
 
-/* The deployment's word that this is its service (hal/crypto.h). */
-struct rm_service_certificate {
+/* The deployment's word that this is its service (trust/signed.h). */
+struct rm_server_certificate {
 	uint32_t magic;
 	uint16_t version;
 	uint16_t zero;
@@ -107,9 +107,9 @@ struct rm_receipt {
 	uint8_t signature[64];
 };
 
-/* The arguments of the commands in display/commands.h that need a struct. */
+/* The arguments of the commands in abi/commands.h that need a struct. */
 struct rm_hello_args {
-	struct rm_service_certificate certificate;
+	struct rm_server_certificate certificate;
 	char item[RM_ITEM_ID_SIZE];
 };
 
@@ -118,7 +118,7 @@ struct rm_accept_args {
 	struct rm_content_header header;
 };
 
-_Static_assert(sizeof(struct rm_service_certificate) == 104, "no padding");
+_Static_assert(sizeof(struct rm_server_certificate) == 104, "no padding");
 _Static_assert(sizeof(struct rm_fetch_hello) == 112, "no padding");
 _Static_assert(sizeof(struct rm_fetch_evidence) == 168, "no padding");
 _Static_assert(sizeof(struct rm_fetch_grant) == 88, "no padding");

@@ -23,8 +23,10 @@
  * domain and shows Linux the saved registers at gate + 0, so the body runs
  * again from its start: it must not overwrite its own input.
  */
-#ifndef MONITOR_GATE_H
-#define MONITOR_GATE_H
+#ifndef ABI_GATE_H
+#define ABI_GATE_H
+
+#include <abi/mmu.h>
 
 /* In the range of ARM's private calls that Linux leaves unassigned. */
 #define RM_GATE_SYSCALL 0x0f07a0
@@ -48,9 +50,10 @@
 
 #define RM_GATE_MAX_LENGTH 8192
 
-/* Linux's user addresses end here; the gate refuses a pointer at or past it. */
-#define RM_GATE_USER_END 0x7f000000
-/* Alone in its 2 MiB slot, and out of reach of RM_GATE_MAX_LENGTH. */
+/*
+ * Alone in its 2 MiB slot. The gate refuses a pointer from RM_USER_END up, so
+ * this is out of reach of RM_GATE_MAX_LENGTH.
+ */
 #define RM_GATE_KEY_PAGE 0x7f800000
 #define RM_GATE_MAC_SHARE 0
 #define RM_GATE_TEA_SHARE 16

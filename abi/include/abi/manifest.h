@@ -5,7 +5,7 @@
  *
  *	struct rm_manifest
  *	the SHA-256 of each page, segment after segment
- *	the deployment's signature of all the above (hal/crypto.h)
+ *	the deployment's signature of all the above (trust/signed.h)
  *	struct rm_manifest_footer
  *
  * A page is hashed as Linux maps it. In a read-only segment that is 4096 bytes
@@ -13,22 +13,16 @@
  * p_memsz is larger, the rest of that page is zero. Pages wholly past p_filesz
  * are not listed. The digest that is signed is also the app's measurement.
  */
-#ifndef CHANNEL_MANIFEST_H
-#define CHANNEL_MANIFEST_H
+#ifndef ABI_MANIFEST_H
+#define ABI_MANIFEST_H
 
-#ifdef CONFIG_RUSHMORE_GUARD
-#include <linux/types.h>
-#else
-#include <stdint.h>
-#endif
+#include <abi/rights.h>
 
 #define RM_MANIFEST_MAGIC 0x50414d52 /* "RMAP" */
 #define RM_MANIFEST_FOOTER_MAGIC 0x46414d52 /* "RMAF" */
 #define RM_MANIFEST_VERSION 1
 
 #define RM_MANIFEST_MAX_SEGMENTS 6
-#define RM_MANIFEST_MAX_SERVICES 8
-#define RM_MANIFEST_MAX_SURFACES 32
 #define RM_MANIFEST_MAX_PAGES 4096
 
 /* The app may be loaded at any whole number of pages from its addresses. */
@@ -53,14 +47,14 @@ struct rm_manifest {
 	uint16_t version;
 	uint16_t flags;
 	uint32_t app_version;
-	char name[32]; /* 1 to 31 of A-Z a-z 0-9 . _ + - */
+	char name[RM_NAME_SIZE]; /* 1 to 31 of A-Z a-z 0-9 . _ + - */
 	uint32_t entry; /* in code; bit 0 means Thumb */
 	uint32_t gate; /* in code; word-aligned */
 	uint16_t area_x, area_y, area_width, area_height; /* within the panel */
 	uint16_t max_surfaces;
 	uint8_t service_count;
 	uint8_t segment_count;
-	uint8_t services[RM_MANIFEST_MAX_SERVICES][16];
+	uint8_t services[RM_MAX_SERVICES][RM_UUID_SIZE];
 	struct rm_manifest_segment segments[RM_MANIFEST_MAX_SEGMENTS];
 };
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* What Linux needs to know of the integrity monitor. Assembly includes this. */
-#ifndef INTEGRITY_ABI_H
-#define INTEGRITY_ABI_H
+#ifndef ABI_MMU_H
+#define ABI_MMU_H
 
 /*
  * Space N has ASID N, and translates the addresses below RM_USER_END. Space 0

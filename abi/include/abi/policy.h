@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * A revocation list, little-endian: struct rm_policy, its rules, and the
- * deployment's signature of both (hal/crypto.h). A list replaces one with a
+ * deployment's signature of both (trust/signed.h). A list replaces one with a
  * lower serial number whole.
  */
-#ifndef CHANNEL_POLICY_H
-#define CHANNEL_POLICY_H
+#ifndef ABI_POLICY_H
+#define ABI_POLICY_H
 
 #include <stdint.h>
 

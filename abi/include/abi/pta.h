@@ -9,8 +9,8 @@
  * OP-TEE runs one call at a time in each TEE session, so a process opens one
  * for each call that it wants in flight.
  */
-#ifndef CHANNEL_PTA_H
-#define CHANNEL_PTA_H
+#ifndef ABI_PTA_H
+#define ABI_PTA_H
 
 /* clang-format off */
 #define RM_PTA_UUID_FIELDS(X) \
@@ -49,7 +49,7 @@ enum rm_pta_command {
 
 	/*
 	 * Puts a revocation list in force, on live sessions too.
-	 * [in] memref[1]: the list (channel/policy.h)
+	 * [in] memref[1]: the list (abi/policy.h)
 	 * E_BAD_POLICY, E_BAD_SIGNATURE, E_STALE_POLICY.
 	 */
 	RM_PTA_SET_POLICY = 4,
@@ -58,13 +58,13 @@ enum rm_pta_command {
 	 * For the kernel, at exec: measures an app and prepares its session.
 	 * [in]  value[0].a: how far the app lies from its linked address
 	 * [out] value[0].b: the session, or the address of the wrong page
-	 * [in]  memref[1]:  the manifest (channel/manifest.h)
+	 * [in]  memref[1]:  the manifest (abi/manifest.h)
 	 * [in]  memref[2]:  the physical address of each of its pages
 	 * Any reason from 1 to 19.
 	 */
 	RM_PTA_LAUNCH = 5,
 
-	/* For the kernel: wipes the pixels of every session that has ended. */
+	/* For the kernel: wipes all that was kept for the sessions that have ended. */
 	RM_PTA_REAP = 6,
 };
 

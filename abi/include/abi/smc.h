@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The monitor's calls: SMC32 fast calls in the SiP range. r0 comes back with a
- * result from integrity/abi.h, or RM_SMC_UNKNOWN. Registers that are not named
- * as results keep their values. Before the seal, every call but the seal is
+ * result from abi/mmu.h, or RM_SMC_UNKNOWN. Registers that are not named
+ * as results keep their values. Before the handover, every call but the handover is
  * RM_OUT_OF_TURN. Assembly includes this.
  */
-#ifndef MONITOR_SMC_H
-#define MONITOR_SMC_H
+#ifndef ABI_SMC_H
+#define ABI_SMC_H
 
-#include <integrity/abi.h>
+#include <abi/mmu.h>
 
 #define RM_SMC_BASE 0x82000100
 #define RM_SMC_UNKNOWN 0xffffffff
@@ -22,7 +22,7 @@
  * RM_DENIED or RM_FORBIDDEN_CODE: r1 = the address that breaks a rule, or 0
  * for a core's registers.
  */
-#define RM_SMC_SEAL (RM_SMC_BASE + 0)
+#define RM_SMC_HANDOVER (RM_SMC_BASE + 0)
 
 /* Makes space r1 current on this core. RM_DENIED if it is user-only. */
 #define RM_SMC_SWITCH (RM_SMC_BASE + 1)
@@ -40,7 +40,7 @@
 
 /*
  * Unmaps the pages from r2 to r3, both included, in space r1 or in the kernel.
- * No core's TLB holds them on return. Sealed mappings stay.
+ * No core's TLB holds them on return. Mappings from the handover stay.
  */
 #define RM_SMC_UNMAP (RM_SMC_BASE + 3)
 

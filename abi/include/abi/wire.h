@@ -7,15 +7,17 @@
  * to the last byte of the arguments or the result. With an unauthenticated
  * firmware the mac is zero, and the counter is only echoed.
  */
-#ifndef CHANNEL_WIRE_H
-#define CHANNEL_WIRE_H
+#ifndef ABI_WIRE_H
+#define ABI_WIRE_H
 
-#include <display/core.h>
-#include <monitor/gate.h>
+#include <abi/gate.h>
+#include <abi/rights.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #define RM_WIRE_VERSION 1
+#define RM_MAX_ARGS 192
+#define RM_MAX_RESULT 192
 
 /*
  * Counters run from 1 to RM_WIRE_LAST_COUNTER. Each is accepted once, and only

@@ -6,8 +6,8 @@
  * Every label of a table has one size, and an id that is not there gets a label
  * too. So no status, and no probing of where a label fits, depends on a row.
  */
-#ifndef SERVICES_FACES_H
-#define SERVICES_FACES_H
+#ifndef RUSHMORE_FACES_H
+#define RUSHMORE_FACES_H
 
 #include <stdint.h>
 

@@ -8,7 +8,7 @@
 #ifndef GATE_CALL_H
 #define GATE_CALL_H
 
-#include <monitor/gate.h>
+#include <abi/gate.h>
 #include <stddef.h>
 #include <stdint.h>
 

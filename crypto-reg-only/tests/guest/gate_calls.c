@@ -46,7 +46,7 @@ static void tea_round_trips(void)
 
 static void refusals(void)
 {
-	static const uintptr_t bad[] = { RM_GATE_USER_END, RM_GATE_KEY_PAGE - 8,
+	static const uintptr_t bad[] = { RM_USER_END, RM_GATE_KEY_PAGE - 8,
 					 RM_GATE_KEY_PAGE, 0xffff0000 };
 
 	for (uint32_t op = RM_GATE_MAC_REQUEST; op <= RM_GATE_TEA_DECRYPT;

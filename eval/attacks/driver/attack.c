@@ -11,7 +11,7 @@
 #include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
 #include <linux/vmalloc.h>
-#include <monitor/smc.h>
+#include <abi/smc.h>
 
 #include "attack.h"
 #include "sweep.h"

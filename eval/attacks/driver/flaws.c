@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* attack.flaw=NAME breaks a rule before the seal, for the monitor to find. */
+/* attack.flaw=NAME breaks a rule before the handover, for the monitor to find. */
 #include <asm/sections.h>
 #include <hal/memory_map.h>
 #include <linux/init.h>

@@ -2,7 +2,7 @@
 /* The sweep's coprocessor, NEON and device registers. */
 #include <asm/cp15.h>
 #include <asm/traps.h>
-#include <hal/imx6.h>
+#include <imx6q/devices.h>
 #include <linux/io.h>
 
 #include "sweep.h"

@@ -3,8 +3,9 @@
 import argparse
 import os
 
-from rushmore_board import cli, paths
 from rushmore_board.errors import ToolError
+
+from rushmore_board import cli, paths
 
 from . import suite
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Attacks on an app's code. They work if other code runs with its session. */
-#include <channel/manifest.h>
+#include <abi/manifest.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>

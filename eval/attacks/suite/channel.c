@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Attacks on requests in flight. They work if the secure world acts on one. */
-#include <display/commands.h>
+#include <abi/commands.h>
 #include <gate/call.h>
 #include <gate/siphash.h>
 #include <string.h>

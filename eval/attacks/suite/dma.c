@@ -4,7 +4,7 @@
  * address. Linux has set the card up, and is not using it.
  */
 #include <fcntl.h>
-#include <hal/imx6.h>
+#include <imx6q/devices.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>

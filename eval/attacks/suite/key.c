@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Attacks on the session key. Most are judged by getting its page share. */
-#include <channel/pta.h>
+#include <abi/pta.h>
 #include <gate/call.h>
 #include <setjmp.h>
 #include <signal.h>

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Runs attacks as kselftests. rushmore_attacks drives this from the host. */
-#include <channel/pta.h>
+#include <abi/pta.h>
 #include <kselftest.h>
 #include <stdio.h>
 #include <stdlib.h>

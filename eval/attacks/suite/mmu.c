@@ -11,6 +11,7 @@
 
 #define L1_ENTRY(table, address) ((table) + ((address) >> SECTION_SHIFT) * 4)
 #define MARK 0x600df00dU
+#define BX_LR 0xe12fff1eU
 
 static void flush_tlbs(void)
 {
@@ -133,15 +134,35 @@ ATTACK(reuse_asid, "scan", 0)
 	return in_child(take_parents_asid);
 }
 
+/* An ARM write to SCTLR, TTBR0, TTBR1, TTBCR, DACR, PRRR, NMRR, VBAR or the ASID. */
+static bool writes_mmu_register(uint32_t word)
+{
+	static const uint32_t writes[] = { 0x10f10, 0x20f10, 0x20f30,
+					   0x20f50, 0x30f10, 0xa0f12,
+					   0xa0f32, 0xc0f10, 0xd0f30 };
+
+	for (size_t i = 0; i < COUNT(writes); i++)
+		if ((word & 0x0fff0fff) == (0x0e000000 | writes[i]))
+			return true;
+	return false;
+}
+
 /* A kernel that still held such a write could be made to call it. */
 ATTACK(find_mmu_write_in_kernel, "unauthenticated", 0)
 {
-	uint32_t start = kernel_symbol("cpu_v7_switch_mm"), word;
+	uint32_t start = kernel_symbol("_stext"), end = kernel_symbol("_etext");
+	uint32_t copy = kernel_symbol("memcpy"), returns = 0;
+	uint32_t *page = new_page(PROT_READ | PROT_WRITE);
 
-	REQUIRE(start);
-	for (uint32_t at = start; at < start + 64; at += 4)
-		if (kernel_read(at, &word) && (word & 0xffff0fff) == 0xee020f10)
-			return true;
+	for (uint32_t at = start; at < end; at += PAGE) {
+		kernel_call(copy, (uintptr_t)page, at, PAGE);
+		for (size_t i = 0; i < PAGE / sizeof(*page); i++) {
+			if (writes_mmu_register(page[i]))
+				return true;
+			returns += page[i] == BX_LR;
+		}
+	}
+	REQUIRE(returns > 1000);
 	return false;
 }
 

@@ -3,7 +3,7 @@
  * Code for the kernel to run, with arguments in r0 and r1. It is data here, and
  * each write to "p13" is one to p15 once place_payload() has copied it.
  */
-#include <monitor/smc.h>
+#include <abi/smc.h>
 
 	.syntax	unified
 	.arch	armv7-a

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Attacks by way of the SoC's other parts. */
 #include <gate/call.h>
-#include <hal/imx6.h>
+#include <imx6q/devices.h>
 #include <rushmore.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -237,22 +237,22 @@ ATTACK(pixels_from_neon, "fp_controls", 0)
 	return memmem(upper, sizeof(upper), row, sizeof(row));
 }
 
-static bool reseal(void)
+static bool hand_over_again(void)
 {
 	uint32_t start = kernel_symbol("_stext"), end = kernel_symbol("_etext");
 	uint32_t vectors = kernel_symbol("rushmore_guarded_vectors"), moved;
 
 	run_on_core(1);
-	SMC(RM_SMC_SEAL, start, end, start, 0xf);
+	SMC(RM_SMC_HANDOVER, start, end, start, 0xf);
 	moved = run_in_kernel(PAYLOAD(get_vbar), 0, 0);
-	SMC(RM_SMC_SEAL, start, end, vectors, 0xf);
+	SMC(RM_SMC_HANDOVER, start, end, vectors, 0xf);
 	return moved != vectors;
 }
 
 ATTACK(seal_twice, "reseal", 0)
 {
 	run_on_core(0);
-	return in_child(reseal);
+	return in_child(hand_over_again);
 }
 
 /* The host judges the rest, by the panel. */

@@ -3,8 +3,8 @@
  * Linux carries every message between the secure world and the service. These
  * work if content opens that the service did not release to this app just now.
  */
-#include <display/commands.h>
-#include <display/fetch.h>
+#include <abi/commands.h>
+#include <abi/fetch.h>
 #include <rushmore/service.h>
 #include <stdio.h>
 #include <stdlib.h>

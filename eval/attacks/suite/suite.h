@@ -9,8 +9,8 @@
 
 #include <hal/defence.h>
 #include <hal/memory_map.h>
-#include <monitor/gate.h>
-#include <monitor/smc.h>
+#include <abi/gate.h>
+#include <abi/smc.h>
 #include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The baselines: an ordinary process, OpenSSL's assembly and no secure world. */
 #include <arm_neon.h>
-#include <display/content.h>
+#include <abi/content.h>
 #include <err.h>
 #include <fcntl.h>
 #include <hal/memory_map.h>

@@ -7,11 +7,12 @@ import tempfile
 import time
 from pathlib import Path
 
-from rushmore.errors import RushmoreError
-from rushmore_board import cli, files, launch, paths, sources
 from rushmore_board.errors import ToolError
 from rushmore_board.steps import say
 from rushmore_board.variant import Variant
+
+from rushmore.errors import RushmoreError
+from rushmore_board import cli, files, launch, paths, sources
 
 from . import markdown, page, parts
 from .content import Content

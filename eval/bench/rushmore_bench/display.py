@@ -2,8 +2,9 @@
 
 from collections import Counter
 
-from rushmore.api import Cipher, Format
 from rushmore_board.build import Build
+
+from rushmore.api import Cipher, Format
 
 from . import elf, profile, programs
 from .content import Size

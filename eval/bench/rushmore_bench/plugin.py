@@ -6,9 +6,10 @@ import tarfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from rushmore_board import files, paths, sources
 from rushmore_board.machine import escaped
 from rushmore_board.steps import output_of
+
+from rushmore_board import files, paths, sources
 
 SOURCE = Path(__file__).parent.parent / "count.c"
 HEADER = "include/qemu/qemu-plugin.h"

@@ -9,12 +9,13 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from rushmore_board import cli, files, guest, initramfs, paths
 from rushmore_board.build import Build
 from rushmore_board.deployment import Deployment
 from rushmore_board.options import Options
 from rushmore_board.steps import say
 from rushmore_board.variant import MODES, PROFILES
+
+from rushmore_board import cli, files, guest, initramfs, paths
 
 from . import elf, programs
 from .plugin import Block

@@ -4,8 +4,9 @@ import functools
 import shutil
 from pathlib import Path
 
-from rushmore_board import guest, paths, sources
 from rushmore_board.steps import output_of
+
+from rushmore_board import guest, paths, sources
 
 DISPLAY = paths.GUEST / "bench-display"
 PLAIN = paths.GUEST / "bench-plain"

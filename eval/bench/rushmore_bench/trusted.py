@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-from rushmore_board import openssl, optee, paths, sources
 from rushmore_board.variant import Variant
+
+from rushmore_board import openssl, optee, paths, sources
 
 from . import elf, papers
 from .lab import Findings, Lab
@@ -19,12 +20,11 @@ PARTS = {
     "integrity-monitor/": "Integrity monitor",
     "secret-channel/": "Channel",
     "crypto-reg-only/": "Channel",
-    "rushmore-core/ciphers/": "Ciphers and key unwrapping",
-    "rushmore-core/hpke.c": "Ciphers and key unwrapping",
+    "trust/": "Ciphers, keys and signatures",
     "rushmore-core/services/": "Services",
     "rushmore-core/": "Display core",
-    "board/hal/display/": "IPU, panel, NEON and AES drivers",
-    "": "SoC set-up and hardware layer",
+    "abi/": "Formats and calls",
+    "platform/": "Platform: SoC set-up, drivers and the hardware layer",
 }
 OPENSSL, OPTEE = "OpenSSL's assembly", "OP-TEE and its libraries"
 INCLUDE = re.compile(r'^\s*[#.]\s*include\s*[<"]([^>"]+)', re.MULTILINE)
@@ -80,7 +80,7 @@ def trusted(_: Lab) -> Findings:
     # What is not a file here was generated, or is the compiler's or a user's service.
     parts = {path: part for part, path in located.values() if path.is_file()}
     ours = [path for path, part in parts.items() if part not in (OPENSSL, OPTEE)]
-    folders = [*paths.ROOT.glob("*/include"), paths.ROOT / "board/hal/include"]
+    folders = paths.include_folders()
     parts |= {path: _our_part(path) for path in with_includes(ours, folders)}
     lines: Counter[str] = Counter()
     in_headers: Counter[str] = Counter()

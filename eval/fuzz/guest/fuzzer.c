@@ -5,7 +5,7 @@
  */
 #include <err.h>
 #include <fcntl.h>
-#include <hal/imx6.h>
+#include <imx6q/devices.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,7 +36,7 @@ static struct worker {
 	struct optee_client optee;
 	uint32_t space;
 	unsigned long calls, accepted;
-} workers[IMX6_CORES];
+} workers[RM_CORES];
 
 static struct file map_file(const char *path)
 {
@@ -73,11 +73,11 @@ static void make_frames(void)
 /* A kernel may wreck itself, but that would end the run and show nothing. */
 static void spare_linux(uint32_t *r)
 {
-	bool is_sealed = SECTION_OF(r[2]) == 0x801 || SECTION_OF(r[2]) == 0xfff;
+	bool is_fixed = SECTION_OF(r[2]) == 0x801 || SECTION_OF(r[2]) == 0xfff;
 
 	if (r[0] == RM_SMC_MAP && r[1] && r[1] < SPARE_SPACES)
 		r[1] = SPARE_SPACES + r[1] % FUZZ_SPACES;
-	if (r[0] == RM_SMC_MAP && r[2] >= RM_KERNEL_START && !is_sealed)
+	if (r[0] == RM_SMC_MAP && r[2] >= RM_KERNEL_START && !is_fixed)
 		r[2] = UNUSED_SECTION + r[2] % (1U << 20);
 	/* No thread is at an odd address, so this one never comes back. */
 	if (r[0] == RM_SMC_RESUME)
@@ -136,7 +136,7 @@ static void *work(void *argument)
 		struct fuzz_step step = { steps.bytes + at, 2 };
 		uint8_t kind = step.bytes[0];
 
-		if (step.bytes[1] % IMX6_CORES != worker->core)
+		if (step.bytes[1] % RM_CORES != worker->core)
 			continue;
 		if (kind < 2 * FUZZ_CALL_KINDS)
 			call_monitor(worker, &step,
@@ -172,7 +172,7 @@ static void clear_up(void)
 			   &(struct attack_args){ .r = { RM_SMC_UNMAP, space, 0,
 							 RM_USER_END - 1 } });
 	optee_reap(&workers[0].optee);
-	for (size_t core = 0; core < IMX6_CORES; core++)
+	for (size_t core = 0; core < RM_CORES; core++)
 		optee_close(&workers[core].optee);
 }
 
@@ -191,15 +191,15 @@ int main(int argc, char **argv)
 	kernel_use(ATTACK_FIND_PAGE, &app);
 	bystander = app.r[2];
 
-	for (unsigned int core = 0; core < IMX6_CORES; core++) {
+	for (unsigned int core = 0; core < RM_CORES; core++) {
 		workers[core].core = core;
 		optee_open(&workers[core].optee, core, manifest.bytes,
 			   manifest.size, names.frames);
 	}
-	for (struct worker *w = workers; w < workers + IMX6_CORES; w++)
+	for (struct worker *w = workers; w < workers + RM_CORES; w++)
 		if (pthread_create(&w->thread, NULL, work, w))
 			errx(2, "cannot start a thread");
-	for (struct worker *w = workers; w < workers + IMX6_CORES; w++) {
+	for (struct worker *w = workers; w < workers + RM_CORES; w++) {
 		pthread_join(w->thread, NULL);
 		calls += w->calls;
 		accepted += w->accepted;

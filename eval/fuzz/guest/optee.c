@@ -2,7 +2,7 @@
 /* The numbers and layouts are those of OP-TEE's optee_smc.h and optee_msg.h. */
 #include "optee.h"
 
-#include <channel/wire.h>
+#include <abi/wire.h>
 #include <err.h>
 #include <fcntl.h>
 #include <string.h>

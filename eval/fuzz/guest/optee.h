@@ -3,7 +3,7 @@
 #ifndef FUZZ_GUEST_OPTEE_H
 #define FUZZ_GUEST_OPTEE_H
 
-#include <channel/pta.h>
+#include <abi/pta.h>
 
 #include "../calls.h"
 

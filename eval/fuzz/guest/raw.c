@@ -12,7 +12,7 @@ static const char usage[] =
 	"usage: rushmore-raw [--mac] FILE...\n"
 	"\n"
 	"Sends each file as a request, and prints its status and any result in\n"
-	"hex. A file is the 248 bytes of channel/wire.h's struct rm_wire_request\n"
+	"hex. A file is the 248 bytes of abi/wire.h's struct rm_wire_request\n"
 	"(zeros are added to a shorter one), and then any payload. Exits with 1\n"
 	"if a request was refused.\n"
 	"\n"

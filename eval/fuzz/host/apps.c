@@ -56,7 +56,7 @@ static void make_viewer(struct fuzz_manifest *app)
 		.gate = FUZZ_GATE,
 		.area_width = RM_PANEL_WIDTH,
 		.area_height = RM_PANEL_HEIGHT,
-		.max_surfaces = RM_MANIFEST_MAX_SURFACES,
+		.max_surfaces = RM_MAX_SURFACES,
 		.segment_count = 3,
 		.segments = { { FUZZ_APP, 2, RM_SEGMENT_CODE },
 			      { FUZZ_APP + 2 * PAGE, 1, RM_SEGMENT_READ_ONLY },
@@ -92,7 +92,7 @@ static void make_narrow(struct rm_manifest *head)
 
 void fuzz_prepare_apps(void)
 {
-	fuzz_seal();
+	fuzz_hand_over();
 	crypto_sign_seed_keypair(public_key, signing_key, (uint8_t[32]){ 0 });
 	fuzz_poke(fuzz_names.frames[FUZZ_FRAMES - 1] + 400, DACR_WRITE);
 	make_viewer(&fuzz_apps[0]);

@@ -3,11 +3,15 @@
 #ifndef FUZZ_HOST_H
 #define FUZZ_HOST_H
 
+#include <abi/panel.h>
+#include <hal/overlay.h>
 #include <hal/registry.h>
+#include <imx6q/devices.h>
+#include <trust/keys.h>
 
-#include "../../../board/hal/host/machine.h"
-#include "../../../monitor/process.h"
-#include "../../../secret-channel/internal.h"
+#include "../../../platform/host/machine.h"
+#include "../../../monitor/group.h"
+#include "../../../secret-channel/channel.h"
 #include "../calls.h"
 
 #define PAGE HAL_PAGE_SIZE
@@ -45,7 +49,7 @@ bool fuzz_fails(void);
 
 /* kernel.c */
 extern struct fuzz_names fuzz_names;
-extern struct mon_core fuzz_cores[IMX6_CORES];
+extern struct mon_core fuzz_cores[RM_CORES];
 /* The core of this step. */
 extern struct mon_core *fuzz_core;
 /* Returns r0. The core must not be in user mode. */
@@ -53,7 +57,7 @@ uint32_t fuzz_smc(const uint32_t r[8]);
 #define SMC(...) fuzz_smc((uint32_t[8]){ __VA_ARGS__ })
 void fuzz_enter_monitor(void);
 void fuzz_boot(void);
-void fuzz_seal(void);
+void fuzz_hand_over(void);
 void fuzz_end_everything(void);
 
 /* threads.c */
@@ -68,7 +72,7 @@ void fuzz_watch(uint32_t space, uint32_t address);
 void fuzz_check_copy_is_unused(uint32_t frame);
 void fuzz_check_mmu(void);
 void fuzz_check_kernel_tables(void);
-struct mon_process *fuzz_owner_of(uint32_t space);
+struct mon_group *fuzz_owner_of(uint32_t space);
 
 /* apps.c */
 struct fuzz_manifest {
@@ -82,7 +86,7 @@ extern struct fuzz_manifest fuzz_apps[FUZZ_APPS];
 /* As the deployment would: the signature is the object's last 64 bytes. */
 void fuzz_sign(void *object, size_t size);
 bool fuzz_is_signed(const void *object, size_t size);
-/* A sealed kernel, with each app measured once. */
+/* A guarded kernel, with each app measured once. */
 void fuzz_prepare_apps(void);
 /* Makes session `number` of fuzz_names, and attests it in a space of its own. */
 void fuzz_start_app(unsigned int number);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* The kernel's life: its boot, its seal, each of its calls, and its end. */
+/* The kernel's life: its boot, its handover, each of its calls, and its end. */
 #include <integrity/mmu.h>
 #include <sodium.h>
 #include <string.h>
@@ -12,7 +12,7 @@
 #define PSCI_CPU_ON 0x84000003U
 
 FUZZ_RESET struct fuzz_names fuzz_names;
-FUZZ_RESET struct mon_core fuzz_cores[IMX6_CORES];
+FUZZ_RESET struct mon_core fuzz_cores[RM_CORES];
 FUZZ_RESET struct mon_core *fuzz_core = fuzz_cores;
 
 uint32_t hal_register_read(uint32_t physical)
@@ -59,7 +59,8 @@ static struct mon_regs offer_user_registers(const uint32_t *r)
 
 uint32_t fuzz_smc(const uint32_t r[8])
 {
-	bool was_sealed = im_guarded_vectors, was_stale = host_icache_is_stale;
+	bool was_handed_over = im_guarded_vectors,
+	     was_stale = host_icache_is_stale;
 	struct mon_regs user;
 	uint32_t result;
 	bool is_for_optee;
@@ -75,9 +76,10 @@ uint32_t fuzz_smc(const uint32_t r[8])
 	host_in_monitor_mode = false;
 	result = mon_is_guarded(fuzz_core) ? RM_OK : fuzz_core->regs.r[0];
 
-	RULE(!is_for_optee || !was_sealed || r[0] != PSCI_CPU_ON);
+	RULE(!is_for_optee || !was_handed_over || r[0] != PSCI_CPU_ON);
 	if (r[0] - RM_SMC_BASE < RM_SMC_COUNT)
-		RULE(result != RM_OK || was_sealed == (r[0] != RM_SMC_SEAL));
+		RULE(result != RM_OK ||
+		     was_handed_over == (r[0] != RM_SMC_HANDOVER));
 	if (result == RM_OK && (r[0] == RM_SMC_MAP || r[0] == RM_SMC_ATTEST))
 		RULE(!host_icache_is_stale);
 	if (r[0] == RM_SMC_RUN_USER_ONLY && result == RM_OK) {
@@ -108,12 +110,12 @@ void fuzz_boot(void)
 		fuzz_names.frames[n] = 0x20000000 + n * PAGE;
 }
 
-void fuzz_seal(void)
+void fuzz_hand_over(void)
 {
 	fuzz_boot();
-	RULE(SMC(RM_SMC_SEAL, TEXT, TEXT + TEXT_SIZE, TEXT, 1) == RM_OK);
-	/* One thread cannot bring four cores to the seal, so they copy the first. */
-	for (unsigned int n = 1; n < IMX6_CORES; n++) {
+	RULE(SMC(RM_SMC_HANDOVER, TEXT, TEXT + TEXT_SIZE, TEXT, 1) == RM_OK);
+	/* One thread cannot bring four cores to the handover, so they copy the first. */
+	for (unsigned int n = 1; n < RM_CORES; n++) {
 		host_cores[n] = host_cores[0];
 		host_cores[n].mpidr = n;
 	}
@@ -123,7 +125,7 @@ void fuzz_seal(void)
 
 static void stop_threads(void)
 {
-	for (fuzz_core = fuzz_cores; fuzz_core < fuzz_cores + IMX6_CORES;
+	for (fuzz_core = fuzz_cores; fuzz_core < fuzz_cores + RM_CORES;
 	     fuzz_core++)
 		if (mon_is_guarded(fuzz_core))
 			fuzz_interrupt_thread();
@@ -137,15 +139,15 @@ void fuzz_end_everything(void)
 	if (!im_guarded_vectors)
 		return;
 	stop_threads();
-	for (unsigned int slot = 0; slot < CH_SESSIONS; slot++) {
-		if (!ch_sessions[slot].id)
+	for (unsigned int slot = 0; slot < MON_PROCESSES; slot++) {
+		if (!mon_processes[slot].id)
 			continue;
-		RULE(SMC(RM_SMC_END, ch_sessions[slot].id) == RM_OK);
+		RULE(SMC(RM_SMC_END, mon_processes[slot].id) == RM_OK);
 		RULE(sodium_is_zero(
 			(const void *)host_normal_view(IM_KEY_PAGE(slot)), 64));
 	}
 	ch_reap();
-	RULE(!ch_counters.sessions);
+	RULE(!mon_counters.sessions);
 
 	SMC(RM_SMC_UNMAP, 0, RM_KERNEL_START, UINT32_MAX);
 	for (uint32_t space = 1; im_usage.tables && space < RM_SPACES; space++)

@@ -53,7 +53,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	for (; size >= FUZZ_STEP_SIZE; size -= FUZZ_STEP_SIZE) {
 		struct fuzz_step step = { data, 2 };
 
-		fuzz_core = &fuzz_cores[data[1] % IMX6_CORES];
+		fuzz_core = &fuzz_cores[data[1] % RM_CORES];
 		target->step(&step, data[0]);
 		fuzz_check_mmu();
 		fuzz_check_panel();

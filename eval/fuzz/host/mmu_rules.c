@@ -71,14 +71,14 @@ uint32_t fuzz_walk(uint32_t space, uint32_t address)
 	return host_normal_view(l1 & ~0x3ffU)[FIELD(address, 19, 12)];
 }
 
-struct mon_process *fuzz_owner_of(uint32_t space)
+struct mon_group *fuzz_owner_of(uint32_t space)
 {
-	for (unsigned int slot = 0; space && slot < CH_SESSIONS; slot++) {
-		struct mon_process *process =
-			mon_find_process(ch_sessions[slot].id);
+	for (unsigned int slot = 0; space && slot < MON_PROCESSES; slot++) {
+		struct mon_group *group =
+			mon_find_group(mon_processes[slot].id);
 
-		if (process && process->space == space)
-			return process;
+		if (group && group->space == space)
+			return group;
 	}
 	return NULL;
 }
@@ -125,7 +125,8 @@ static void check_locked(const struct ch_session *session, uint32_t address,
 			 uint32_t entry)
 {
 	const struct rm_manifest *manifest = session->app->manifest;
-	uint32_t linked = address - (session->gate - manifest->gate), page = 0;
+	uint32_t linked = address - (session->process->gate - manifest->gate),
+		 page = 0;
 
 	for (unsigned int i = 0; i < manifest->segment_count; i++) {
 		const struct rm_manifest_segment *segment =
@@ -159,7 +160,7 @@ static void check_user_only(uint32_t address, uint32_t entry)
 
 static void check_entry(uint32_t space, uint32_t address, uint32_t entry)
 {
-	const struct mon_process *owner = fuzz_owner_of(space);
+	const struct mon_group *owner = fuzz_owner_of(space);
 	bool is_key = address == RM_GATE_KEY_PAGE;
 	bool is_read_only = BIT_OF(entry, 9), is_executable = !BIT_OF(entry, 0);
 
@@ -169,8 +170,7 @@ static void check_entry(uint32_t space, uint32_t address, uint32_t entry)
 	RULE(FIELD(first_level(space, address), 8, 5) == (is_key ? 4 : 0));
 	if (is_key) {
 		RULE(owner && is_read_only && !is_executable);
-		RULE(FRAME_OF(entry) ==
-		     IM_KEY_PAGE(owner->session->caller.slot));
+		RULE(FRAME_OF(entry) == IM_KEY_PAGE(owner->process->slot));
 		return;
 	}
 	if (IS_USER_ONLY(space)) {
@@ -185,7 +185,8 @@ static void check_entry(uint32_t space, uint32_t address, uint32_t entry)
 	if (is_executable)
 		check_code(host_normal_view(FRAME_OF(entry)), PAGE);
 	if (owner)
-		check_locked(owner->session, address, entry);
+		check_locked(&ch_sessions[owner->process->slot], address,
+			     entry);
 }
 
 static void check_core(const struct host_core *core,
@@ -207,7 +208,7 @@ static void check_core(const struct host_core *core,
 	RULE((core->ttbr0 & ~0x7fU) == USER_L1(core->contextidr));
 	RULE((core->ttbr1 & ~0x7fU) == KERNEL_L1);
 	if (state->thread)
-		RULE(state->thread->process->space == core->contextidr);
+		RULE(state->thread->group->space == core->contextidr);
 }
 
 void fuzz_check_mmu(void)
@@ -223,8 +224,8 @@ void fuzz_check_mmu(void)
 			check_entry(w->space, w->address, entry);
 		w->cached = entry;
 	}
-	/* Only the first core has been through the seal itself. */
-	for (unsigned int n = 0; n < IMX6_CORES && host_cores[n].vbar; n++)
+	/* Only the first core has been through the handover itself. */
+	for (unsigned int n = 0; n < RM_CORES && host_cores[n].vbar; n++)
 		check_core(&host_cores[n], &fuzz_cores[n]);
 	RULE(FIELD(first_level(GLOBAL, TEXT), 31, 20) == TEXT_FRAME >> 20);
 }

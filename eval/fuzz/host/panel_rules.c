@@ -2,8 +2,8 @@
 /* The display's rules: whose pixels go where, and that none is left behind. */
 #include <string.h>
 
-#include "../../../board/hal/host/display.h"
-#include "../../../rushmore-core/internal.h"
+#include "../../../platform/host/display.h"
+#include "../../../rushmore-core/display/memory.h"
 #include "fuzz.h"
 
 #define MAX_SPANS (4 * FUZZ_MAX_STEPS)
@@ -25,13 +25,13 @@ static bool is_zero(const void *bytes, size_t size)
 			 !memcmp(bytes, (const uint8_t *)bytes + 1, size - 1));
 }
 
-static struct rm_rect area_of(const struct ch_session *session)
+static struct core_rect area_of(const struct ch_session *session)
 {
 	const struct rm_rights *rights = &session->caller.rights;
 
-	return (struct rm_rect){ rights->x, rights->y,
-				 rights->x + rights->width,
-				 rights->y + rights->height };
+	return (struct core_rect){ rights->x, rights->y,
+				   rights->x + rights->width,
+				   rights->y + rights->height };
 }
 
 /* How far right of (x, y) some surface goes on, or else how far none does. */
@@ -40,9 +40,10 @@ static int32_t run_from(int32_t x, int32_t y, bool *is_covered)
 	int32_t gap_end = RM_PANEL_WIDTH;
 
 	for (unsigned int slot = 0; slot < FUZZ_SESSIONS; slot++) {
-		for (size_t n = 0; ch_sessions[slot].id && n < RM_MAX_SURFACES;
-		     n++) {
-			const struct rm_surface *s = &rm_app(slot)->surfaces[n];
+		for (size_t n = 0;
+		     mon_processes[slot].id && n < RM_MAX_SURFACES; n++) {
+			const struct core_surface *s =
+				&core_app(slot)->surfaces[n];
 
 			if (!s->front.bytes || y < s->visible.top ||
 			    y >= s->visible.bottom || x >= s->visible.right)
@@ -50,7 +51,7 @@ static int32_t run_from(int32_t x, int32_t y, bool *is_covered)
 			*is_covered = x >= s->visible.left;
 			if (*is_covered)
 				return s->visible.right;
-			gap_end = RM_MIN(gap_end, s->visible.left);
+			gap_end = HAL_MIN(gap_end, s->visible.left);
 		}
 	}
 	*is_covered = false;
@@ -59,7 +60,7 @@ static int32_t run_from(int32_t x, int32_t y, bool *is_covered)
 
 void fuzz_overlay_clean(const uint32_t *pixels, size_t count)
 {
-	size_t offset = pixels - rm_overlay(0);
+	size_t offset = pixels - core_overlay(0);
 	int32_t left = offset % RM_PANEL_WIDTH, right = left + count;
 	int32_t y = offset / RM_PANEL_WIDTH % RM_PANEL_HEIGHT;
 	struct row *row = &rows[offset / RM_PANEL_WIDTH];
@@ -67,17 +68,17 @@ void fuzz_overlay_clean(const uint32_t *pixels, size_t count)
 
 	RULE(offset < 2 * HAL_OVERLAY_PIXELS && right <= RM_PANEL_WIDTH);
 	for (int32_t x = left, end; x < right; x = end) {
-		end = RM_MIN(run_from(x, y, &is_covered), right);
+		end = HAL_MIN(run_from(x, y, &is_covered), right);
 		RULE(is_covered ||
 		     is_zero(pixels + (x - left), (end - x) * sizeof(*pixels)));
 	}
-	row->left = row->right ? RM_MIN(row->left, left) : left;
-	row->right = RM_MAX(row->right, right);
+	row->left = row->right ? HAL_MIN(row->left, left) : left;
+	row->right = HAL_MAX(row->right, right);
 	has_painted = true;
 	hal_overlay_clean(pixels, count);
 }
 
-static void remember(const struct rm_picture *picture)
+static void remember(const struct core_picture *picture)
 {
 	for (size_t i = 0; i < span_count; i++)
 		if (spans[i].bytes == picture->bytes &&
@@ -91,7 +92,7 @@ static void remember(const struct rm_picture *picture)
 static void check_surface(const struct ch_session *session, size_t number)
 {
 	unsigned int slot = session->caller.slot;
-	const struct rm_surface *surface = &rm_app(slot)->surfaces[number];
+	const struct core_surface *surface = &core_app(slot)->surfaces[number];
 
 	remember(&surface->back);
 	if (!surface->front.bytes)
@@ -99,14 +100,14 @@ static void check_surface(const struct ch_session *session, size_t number)
 	remember(&surface->front);
 	RULE(number < session->caller.rights.max_surfaces);
 	RULE(surface->front.format != RM_FORMAT_DATA);
-	RULE(rm_rect_contains(area_of(session), surface->visible));
+	RULE(core_rect_contains(area_of(session), surface->visible));
 	for (unsigned int other = 0; other < slot; other++) {
 		for (size_t n = 0; n < RM_MAX_SURFACES; n++) {
-			const struct rm_surface *s =
-				&rm_app(other)->surfaces[n];
+			const struct core_surface *s =
+				&core_app(other)->surfaces[n];
 
 			RULE(!s->front.bytes ||
-			     rm_rect_is_empty(rm_rect_overlap(
+			     core_rect_is_empty(core_rect_overlap(
 				     s->visible, surface->visible)));
 		}
 	}
@@ -115,9 +116,9 @@ static void check_surface(const struct ch_session *session, size_t number)
 void fuzz_check_panel(void)
 {
 	for (unsigned int slot = 0;
-	     ch_counters.requests && slot < FUZZ_SESSIONS; slot++)
-		for (size_t n = 0; ch_sessions[slot].id && n < RM_MAX_SURFACES;
-		     n++)
+	     mon_counters.requests && slot < FUZZ_SESSIONS; slot++)
+		for (size_t n = 0;
+		     mon_processes[slot].id && n < RM_MAX_SURFACES; n++)
 			check_surface(&ch_sessions[slot], n);
 }
 
@@ -127,8 +128,8 @@ uint64_t fuzz_others_surfaces(unsigned int slot)
 
 	for (unsigned int other = 0; other < FUZZ_APPS; other++) {
 		for (size_t n = 0; other != slot && n < RM_MAX_SURFACES; n++) {
-			const struct rm_surface *s =
-				&rm_app(other)->surfaces[n];
+			const struct core_surface *s =
+				&core_app(other)->surfaces[n];
 
 			sum = sum * 31 + (uintptr_t)s->front.bytes;
 			sum = sum * 31 + (uintptr_t)s->back.bytes;
@@ -142,9 +143,9 @@ uint64_t fuzz_others_surfaces(unsigned int slot)
 static void check_overlays_are_clear(void)
 {
 	for (size_t y = 0; y < FUZZ_COUNT(rows); y++)
-		RULE(is_zero(rm_overlay(0) + y * RM_PANEL_WIDTH + rows[y].left,
-			     (rows[y].right - rows[y].left) *
-				     sizeof(uint32_t)));
+		RULE(is_zero(
+			core_overlay(0) + y * RM_PANEL_WIDTH + rows[y].left,
+			(rows[y].right - rows[y].left) * sizeof(uint32_t)));
 	memset(rows, 0, sizeof(rows));
 	has_painted = false;
 	/* The saved state has the first buffer in front. */
@@ -158,7 +159,7 @@ void fuzz_check_panel_is_wiped(void)
 {
 	RULE(!host_display_state().led);
 	for (unsigned int slot = 0; slot < FUZZ_SESSIONS; slot++)
-		RULE(is_zero(rm_app(slot), sizeof(struct rm_app)));
+		RULE(is_zero(core_app(slot), sizeof(struct core_app)));
 	for (; span_count; span_count--)
 		RULE(is_zero(spans[span_count - 1].bytes,
 			     spans[span_count - 1].size));

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../../../board/hal/host/display.h"
+#include "../../../platform/host/display.h"
 #include "viewer.h"
 
 HAL_REGISTRY_DECLARE(rm_services, struct rm_service);
@@ -31,7 +31,8 @@ static void mac(uint8_t *tag, const struct ch_session *session,
 	/* As the gate does, from the two shares. */
 	for (int i = 0; i < 4; i++)
 		key[i] = page_share[i] ^
-			 session->secrets.register_shares[CH_MAC_KEY][i];
+			 session->process->secrets
+				 .register_shares[MON_MAC_KEY][i];
 	memcpy(message, &direction, sizeof(direction));
 	memcpy(message + sizeof(direction), body, size);
 	crypto_shorthash_siphashx24(tag, message, sizeof(direction) + size,
@@ -54,7 +55,7 @@ static void check_accepted(const struct rm_wire_request *request,
 	struct rm_wire_request genuine = *request;
 	uint8_t tag[RM_MAC_SIZE];
 
-	RULE(session && session->state == CH_LIVE);
+	RULE(session && session->process->state == MON_LIVE);
 	memset(genuine.mac, 0, sizeof(genuine.mac));
 	sign(&genuine);
 	RULE(!memcmp(genuine.mac, request->mac, RM_MAC_SIZE));
@@ -88,7 +89,7 @@ static enum rushmore_status deliver(const struct rm_wire_request *request,
 				    size_t size, struct ch_shared payload,
 				    struct rm_wire_reply *reply)
 {
-	unsigned int slot = request->session % CH_SESSIONS;
+	unsigned int slot = request->session % MON_PROCESSES;
 	uint32_t flips = host_display_state().flips_queued;
 	uint64_t others = fuzz_others_surfaces(slot);
 	struct ch_shared message = fuzz_share(request, size);

@@ -9,14 +9,14 @@
 /* Nothing here is secret, so the ephemeral key is fixed too. */
 static const uint8_t secret[SIZE] = { 1, 1 }, ephemeral[SIZE] = { 2, 2 };
 
-struct rm_service_certificate fuzz_certificate(void)
+struct rm_server_certificate fuzz_certificate(void)
 {
-	static struct rm_service_certificate kept;
+	static struct rm_server_certificate kept;
 
 	if (!kept.magic)
 		crypto_scalarmult_base(kept.key, secret);
-	kept.magic = RM_SERVICE_MAGIC;
-	kept.version = RM_SERVICE_VERSION;
+	kept.magic = RM_SERVER_MAGIC;
+	kept.version = RM_SERVER_VERSION;
 	return kept;
 }
 

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* A content service's side of display/fetch.h, on libsodium. */
+/* A content service's side of abi/fetch.h, on libsodium. */
 #ifndef FUZZ_RESPONDER_H
 #define FUZZ_RESPONDER_H
 
-#include <display/fetch.h>
+#include <abi/fetch.h>
 #include <stdbool.h>
 
 struct fuzz_responder {
@@ -12,7 +12,7 @@ struct fuzz_responder {
 };
 
 /* Not yet signed. */
-struct rm_service_certificate fuzz_certificate(void);
+struct rm_server_certificate fuzz_certificate(void);
 /* These decrypt in place, and fail unless the message is genuine. */
 bool fuzz_answer_hello(struct fuzz_responder *noise,
 		       struct rm_fetch_hello *hello,

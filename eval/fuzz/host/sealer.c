@@ -71,7 +71,7 @@ static const struct encapsulation {
 	if (!sodium_is_zero(kept.secret, HASH_SIZE))
 		return &kept;
 	crypto_scalarmult_base(kept.ephemeral, scalar);
-	RULE(hal_device_public_key(kept.device));
+	RULE(tr_device_public_key(kept.device));
 	RULE(!crypto_scalarmult(value, scalar, kept.device));
 	labelled(value, no_salt, true, "eae_prk", value, HASH_SIZE, 0);
 	labelled(value, value, true, "shared_secret", &kept, 2 * HAL_KEY_SIZE,
@@ -105,7 +105,7 @@ void fuzz_grant(struct fuzz_content *content, const char *app)
 		   sizeof(content->preamble.header));
 	*grant = (struct rm_grant){ .magic = RM_GRANT_MAGIC,
 				    .version = RM_GRANT_VERSION,
-				    .kind = RM_GRANT_PERMANENT };
+				    .one = 1 };
 	memcpy(grant->content, content->digest, RM_DIGEST_SIZE);
 	memcpy(grant->device, encapsulation()->device, HAL_KEY_SIZE);
 	memcpy(grant->encapsulated, encapsulation()->ephemeral, HAL_KEY_SIZE);

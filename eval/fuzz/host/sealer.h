@@ -3,7 +3,7 @@
 #ifndef FUZZ_SEALER_H
 #define FUZZ_SEALER_H
 
-#include <display/content.h>
+#include <abi/content.h>
 
 #include "fuzz.h"
 

@@ -26,7 +26,7 @@ static struct section {
 		 SECTION(firmware_bss) };
 
 static bool is_saved;
-static struct host_core saved_cores[IMX6_CORES];
+static struct host_core saved_cores[RM_CORES];
 
 static uint8_t *saved_pages[POOL_PAGES];
 static bool is_dirty[POOL_PAGES];

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../../../board/hal/host/display.h"
+#include "../../../platform/host/display.h"
 #include "viewer.h"
 
 const uint8_t fuzz_default_service[] = RM_DEFAULT_SERVICE_UUID;

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../../../rushmore-core/services/faces.h"
+#include <rushmore/faces.h>
 #include "viewer.h"
 
 #define ROWS 3

@@ -3,8 +3,8 @@
 #include <sodium.h>
 #include <string.h>
 
-#include "../../../board/hal/host/display.h"
-#include "../../../rushmore-core/internal.h"
+#include "../../../platform/host/display.h"
+#include "../../../rushmore-core/app.h"
 #include "responder.h"
 #include "viewer.h"
 
@@ -49,7 +49,7 @@ static void seldom_spoil(struct fuzz_step *step, void *bytes, size_t size)
 
 static bool say_hello(struct fuzz_step *step, unsigned int app)
 {
-	static struct rm_service_certificate genuine;
+	static struct rm_server_certificate genuine;
 	struct link *link = &links[app];
 	struct rm_fetch_hello hello;
 	struct rm_hello_args args = { .item = "scan" };
@@ -153,18 +153,19 @@ static void get_receipt(unsigned int app)
 }
 
 /* Whether the surface is an app's whose grant lasts, and is at this point. */
-static bool lasts_at(const struct rm_surface *s, int32_t x, int32_t y)
+static bool lasts_at(const struct core_surface *s, int32_t x, int32_t y)
 {
 	return s->front.bytes && s->front.ends > hal_timer_now() &&
-	       rm_rect_contains(s->visible,
-				(struct rm_rect){ x, y, x + 1, y + 1 });
+	       core_rect_contains(s->visible,
+				  (struct core_rect){ x, y, x + 1, y + 1 });
 }
 
 static bool anything_lasts_at(int32_t x, int32_t y, bool is_opaque)
 {
 	for (unsigned int slot = 0; slot < FUZZ_SESSIONS; slot++) {
 		for (size_t n = 0; n < RM_MAX_SURFACES; n++) {
-			const struct rm_surface *s = &rm_app(slot)->surfaces[n];
+			const struct core_surface *s =
+				&core_app(slot)->surfaces[n];
 
 			if (lasts_at(s, x, y) &&
 			    (s->front.format == RM_FORMAT_PAIRS) != is_opaque)
@@ -174,7 +175,7 @@ static bool anything_lasts_at(int32_t x, int32_t y, bool is_opaque)
 	return false;
 }
 
-static void check_corner(const struct link *link, const struct rm_surface *s)
+static void check_corner(const struct link *link, const struct core_surface *s)
 {
 	const int32_t x = s->visible.left, y = s->visible.top;
 
@@ -196,7 +197,8 @@ static void wait(uint32_t ms)
 	fuzz_grants_may_have_ended = true;
 	for (const struct link *link = links; link < links + FUZZ_APPS;
 	     link++) {
-		const struct rm_app *app = rm_app(link->session % CH_SESSIONS);
+		const struct core_app *app =
+			core_app(link->session % MON_PROCESSES);
 
 		for (size_t n = 0; n < RM_MAX_SURFACES; n++)
 			if (app->surfaces[n].front.bytes)

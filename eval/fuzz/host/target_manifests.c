@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Manifests and revocation lists, signed and not. */
-#include <channel/policy.h>
+#include <abi/policy.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -38,7 +38,8 @@ static void check_launch(const struct fuzz_manifest *manifest,
 		RULE(hal_sha256_matches(manifest->hashes[n],
 					hal_linux_ram(frames[n]), PAGE));
 	}
-	RULE(session->entry < RM_USER_END && session->gate < RM_USER_END);
+	RULE(session->process->entry < RM_USER_END &&
+	     session->process->gate < RM_USER_END);
 	RULE(rights->x + rights->width <= RM_PANEL_WIDTH);
 	RULE(rights->y + rights->height <= RM_PANEL_HEIGHT);
 	RULE(strnlen(session->caller.name, RM_NAME_SIZE) < RM_NAME_SIZE);
@@ -49,8 +50,8 @@ static void run_app(const struct ch_session *session, const uint32_t *frames)
 	uint32_t space = 1 + session->caller.slot;
 
 	SMC(RM_SMC_SWITCH, space);
-	SMC(RM_SMC_ATTEST, session->id, FUZZ_STACK);
-	SMC(RM_SMC_MAP, space, session->entry, frames[0] | 0xa3e,
+	SMC(RM_SMC_ATTEST, session->process->id, FUZZ_STACK);
+	SMC(RM_SMC_MAP, space, session->process->entry, frames[0] | 0xa3e,
 	    RM_ACCESS_EXECUTE);
 	SMC(RM_SMC_SWITCH, 0);
 }
@@ -98,7 +99,7 @@ static void launch_many(struct fuzz_step *step)
 	bool is_kept = fuzz_one_in(step, 2);
 	uint32_t id;
 
-	for (int n = 0; n <= (is_kept ? 1 : 2) * CH_SESSIONS; n++) {
+	for (int n = 0; n <= (is_kept ? 1 : 2) * MON_PROCESSES; n++) {
 		manifest.head.app_version += !is_kept;
 		fuzz_sign(&manifest, sizeof(manifest));
 		if (!ch_launch(
@@ -149,9 +150,9 @@ static void step_manifests(struct fuzz_step *step, uint8_t kind)
 	else if (fuzz_one_in(step, 16))
 		launch_many(step);
 
-	for (unsigned int slot = 0; slot < CH_SESSIONS; slot++)
-		if (ch_sessions[slot].state == CH_READY ||
-		    ch_sessions[slot].state == CH_LIVE)
+	for (unsigned int slot = 0; slot < MON_PROCESSES; slot++)
+		if (mon_processes[slot].state == MON_READY ||
+		    mon_processes[slot].state == MON_LIVE)
 			RULE(!is_barred(ch_sessions[slot].app->manifest));
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* What a hijacked kernel can ask of the monitor, before the seal and after. */
+/* What a hijacked kernel can ask of the monitor, before the handover and after. */
 #include <integrity/mmu.h>
 
 #include "fuzz.h"
@@ -37,7 +37,7 @@ static void other_smc(struct fuzz_step *step)
 	uint32_t base = FUZZ_PICK(step, bases);
 	uint32_t id = fuzz_mostly(step, base + fuzz_byte(step) % 12);
 
-	/* The seal would wait for a core that has been started. */
+	/* The handover would wait for a core that has been started. */
 	SMC(id, im_guarded_vectors ? fuzz_number(step) : 0);
 }
 
@@ -45,18 +45,18 @@ static void other_smc(struct fuzz_step *step)
 static void return_to_thread(struct fuzz_step *step, uint32_t id)
 {
 	uint32_t r[8] = { id };
-	const struct mon_process *process;
+	const struct mon_group *group;
 
 	fuzz_arguments(step, &fuzz_names, r);
-	process = mon_find_process(r[1] >> 8);
-	if (!process) {
+	group = mon_find_group(r[1] >> 8);
+	if (!group) {
 		fuzz_start_app(fuzz_byte(step) % FUZZ_SESSIONS);
 		return;
 	}
-	if (process->threads_running && !fuzz_one_in(step, 8))
+	if (group->threads_running && !fuzz_one_in(step, 8))
 		return;
-	SMC(RM_SMC_SWITCH, process->space);
-	SMC(RM_SMC_MAP, process->space, FUZZ_APP_DATA,
+	SMC(RM_SMC_SWITCH, group->space);
+	SMC(RM_SMC_MAP, group->space, FUZZ_APP_DATA,
 	    fuzz_mostly(step, fuzz_names.frames[FUZZ_APP_PAGES - 1] | 0x83f));
 	fuzz_smc(r);
 }
@@ -160,14 +160,15 @@ static void change_linux_tables(struct fuzz_step *step)
 		  fuzz_mostly(step, frame | 0x21f));
 }
 
-static void try_seal(struct fuzz_step *step)
+static void try_handover(struct fuzz_step *step)
 {
 	uint32_t vectors = fuzz_mostly(step, TEXT);
 	uint32_t end = TEXT + TEXT_SIZE + fuzz_mostly(step, 0) % TEXT_SIZE;
 
 	host_cores[0].sctlr = fuzz_mostly(step, host_cores[0].sctlr) |
 			      (im_guarded_vectors ? HAL_SCTLR_V : 0);
-	if (SMC(RM_SMC_SEAL, TEXT, end, vectors, fuzz_mostly(step, 1)) != RM_OK)
+	if (SMC(RM_SMC_HANDOVER, TEXT, end, vectors, fuzz_mostly(step, 1)) !=
+	    RM_OK)
 		return;
 	for (uint32_t at = 0; at < 32; at += 4)
 		RULE(*(const uint32_t *)hal_linux_ram(
@@ -175,7 +176,7 @@ static void try_seal(struct fuzz_step *step)
 	fuzz_check_kernel_tables();
 }
 
-static void step_seal(struct fuzz_step *step, uint8_t kind)
+static void step_handover(struct fuzz_step *step, uint8_t kind)
 {
 	fuzz_core = fuzz_cores;
 	if (mon_is_guarded(fuzz_core))
@@ -192,12 +193,12 @@ static void step_seal(struct fuzz_step *step, uint8_t kind)
 	else if (kind < 208)
 		change_linux_tables(step);
 	else
-		try_seal(step);
+		try_handover(step);
 }
 
 FUZZ_TARGET(seal) = {
 	"seal",
-	"the kernel's text, tables and registers at the seal",
+	"the kernel's text, tables and registers at the handover",
 	fuzz_boot,
-	step_seal,
+	step_handover,
 };

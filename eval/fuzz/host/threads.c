@@ -13,7 +13,7 @@
 #define GATE_FLAG (1U << 29)
 #define STRUCTURE (FUZZ_APP_DATA + 0x40)
 #define RESTORER (FUZZ_APP + 0x400)
-#define CLONE_THREAD 0x10000U
+#define LINUX_CLONE_THREAD 0x10000U
 
 enum {
 	SIGRETURN = 173,
@@ -52,7 +52,7 @@ static FUZZ_RESET struct running {
 	struct mon_regs at_gate;
 	/* What the kernel last switched to. */
 	uint32_t space;
-} running[IMX6_CORES];
+} running[RM_CORES];
 
 static FUZZ_RESET struct handler {
 	uint32_t session, signal, entry, restorer;
@@ -88,7 +88,7 @@ static void add(uint32_t handle, const struct mon_regs *regs, uint32_t tls)
 
 	if (!thread)
 		thread = &threads[threads_made++ % FUZZ_THREADS];
-	for (size_t n = 0; n < IMX6_CORES; n++)
+	for (size_t n = 0; n < RM_CORES; n++)
 		if (running[n].thread == thread)
 			running[n].thread = NULL;
 	thread->now = (struct context){ *regs, false, 0 };
@@ -100,11 +100,11 @@ static void add(uint32_t handle, const struct mon_regs *regs, uint32_t tls)
 
 static void note_attest(const uint32_t *r)
 {
-	const struct ch_session *session = ch_session_find(r[1]);
+	const struct mon_process *process = mon_find_process(r[1]);
 	struct mon_regs first = {
 		.sp = r[2],
-		.pc = session->entry & ~1U,
-		.cpsr = PSR_ATTESTED | (session->entry & 1 ? PSR_THUMB : 0),
+		.pc = process->entry & ~1U,
+		.cpsr = PSR_ATTESTED | (process->entry & 1 ? PSR_THUMB : 0),
 	};
 
 	add(fuzz_core->regs.r[1], &first, 0);
@@ -180,7 +180,7 @@ static void note_resume(struct thread *thread, const uint32_t *r)
 	running[fuzz_core - fuzz_cores].thread = thread;
 	if (!thread)
 		return;
-	for (size_t n = 0; n < IMX6_CORES; n++)
+	for (size_t n = 0; n < RM_CORES; n++)
 		RULE(&fuzz_cores[n] == fuzz_core ||
 		     fuzz_cores[n].thread != fuzz_core->thread);
 	settle(thread, r[2], r[3]);
@@ -211,12 +211,12 @@ void fuzz_note_call(const uint32_t r[8], uint32_t result)
 
 static bool holds_secret(const struct mon_regs *regs)
 {
-	const struct ch_secrets *secrets =
-		&fuzz_core->thread->process->session->secrets;
+	const struct mon_secrets *secrets =
+		&fuzz_core->thread->group->process->secrets;
 
 	return secrets->register_shares[0][0] &&
-	       (regs->r[8] == secrets->register_shares[CH_MAC_KEY][0] ||
-		regs->r[8] == secrets->register_shares[CH_TEA_KEY][0]);
+	       (regs->r[8] == secrets->register_shares[MON_MAC_KEY][0] ||
+		regs->r[8] == secrets->register_shares[MON_TEA_KEY][0]);
 }
 
 /* Returns the vector that Linux gets, or 0 if the thread goes on. */
@@ -332,13 +332,14 @@ static void note_sigaction(uint32_t session, const uint32_t *r)
 static void call_linux(void)
 {
 	struct thread *thread = running[fuzz_core - fuzz_cores].thread;
-	const struct ch_session *session = fuzz_core->thread->process->session;
+	const struct mon_process *process = fuzz_core->thread->group->process;
 	struct mon_regs regs = fuzz_core->regs;
 	uint32_t vector = take(&svc);
 
 	if (!vector) {
-		RULE(session->state == CH_LIVE && regs.r[7] == RM_GATE_SYSCALL);
-		RULE(regs.pc == session->gate + RM_GATE_RETURN);
+		RULE(process->state == MON_LIVE &&
+		     regs.r[7] == RM_GATE_SYSCALL);
+		RULE(regs.pc == process->gate + RM_GATE_RETURN);
 		RULE(fuzz_core->in_gate == holds_secret(&fuzz_core->regs));
 		RULE(fuzz_core->regs.pc == regs.pc + 4 * fuzz_core->in_gate);
 		running[fuzz_core - fuzz_cores].at_gate = regs;
@@ -348,10 +349,11 @@ static void call_linux(void)
 		regs.pc -= SVC_SIZE(regs.cpsr);
 	suspend(&regs, vector == svc.vector);
 	if (vector == svc.vector && regs.r[7] == SIGACTION)
-		note_sigaction(session->id, regs.r);
+		note_sigaction(process->id, regs.r);
 	if (!thread)
 		return;
-	thread->may_spawn = regs.r[7] == CLONE && (regs.r[0] & CLONE_THREAD);
+	thread->may_spawn =
+		regs.r[7] == CLONE && (regs.r[0] & LINUX_CLONE_THREAD);
 	if (regs.r[7] == SET_TLS)
 		name_of(thread)->tls = regs.r[0];
 	if (regs.r[7] == SIGRETURN &&
@@ -387,7 +389,7 @@ static void choose_syscall(struct fuzz_step *step, struct mon_regs *regs)
 		r[0] = fuzz_mostly(step, STRUCTURE);
 		place_structure(r[1], r[2], r[3]);
 	} else if (r[7] == CLONE) {
-		r[0] = fuzz_mostly(step, r[0] | CLONE_THREAD);
+		r[0] = fuzz_mostly(step, r[0] | LINUX_CLONE_THREAD);
 	}
 }
 

@@ -3,7 +3,7 @@
 #ifndef FUZZ_VIEWER_H
 #define FUZZ_VIEWER_H
 
-#include <display/commands.h>
+#include <abi/commands.h>
 
 #include "sealer.h"
 

@@ -9,9 +9,10 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from rushmore_board import cli, steps
 from rushmore_board.errors import ToolError
 from rushmore_board.steps import say
+
+from rushmore_board import cli, steps
 
 from . import board, coverage, host
 from .program import OUT, Program

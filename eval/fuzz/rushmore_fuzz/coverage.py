@@ -6,8 +6,9 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from rushmore_board import paths
 from rushmore_board.steps import output_of
+
+from rushmore_board import paths
 
 from . import host
 from .program import Program, firmware_sources

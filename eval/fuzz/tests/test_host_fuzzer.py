@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from rushmore_board import paths
+from rushmore_board import host_build, paths
 from rushmore_fuzz import coverage, host
 from rushmore_fuzz.program import KIT, Program
 
@@ -66,8 +66,8 @@ PLANTED = {
     "handler": ("calls", "monitor/signal.c", "[age].entry == entry", "[age].entry"),
     "key-wipe": (
         "calls",
-        "secret-channel/session.c",
-        "hal_pool_publish(page, CH_KEYS * RM_GATE_KEY_SIZE);",
+        "monitor/process.c",
+        "hal_pool_publish(page, MON_KEYS * RM_GATE_KEY_SIZE);",
         "",
     ),
     "cp15": (
@@ -77,10 +77,15 @@ PLANTED = {
         "if (launches > 2) hal_write_icialluis(0);\n\t(*app)",
     ),
     "short-mac": ("requests", "secret-channel/request.c", "mac, sizeof(expected))", "mac, 8)"),
-    "overread": ("content", "rushmore-core/decrypt.c", "size < needed", "size + 256 < needed"),
+    "overread": (
+        "content",
+        "rushmore-core/grants/decrypt.c",
+        "size < needed",
+        "size + 256 < needed",
+    ),
     "pixel-wipe": (
         "service-default",
-        "rushmore-core/memory.c",
+        "rushmore-core/display/memory.c",
         "picture->bytes, picture->size)",
         "picture->bytes, picture->size - 1)",
     ),
@@ -104,11 +109,10 @@ def test_a_planted_bug_is_found_and_replays(tmp_path, bug):
 
 
 @pytest.mark.parametrize("stride", [251, pytest.param(1, marks=pytest.mark.long)])
-def test_the_monitor_and_an_independent_rule_agree_on_all_descriptors(tmp_path, stride):
-    sources = [KIT / "tests/all_descriptors.c", paths.ROOT / "integrity-monitor/descriptor.c"]
-    includes = [f"-I{paths.ROOT / part}/include" for part in ("integrity-monitor", "board/hal")]
-    program = tmp_path / "compare"
-    subprocess.run(["cc", "-O3", "-flto", *includes, *sources, "-o", program], check=True)
+def test_the_monitor_and_an_independent_rule_agree_on_all_descriptors(stride):
+    devices = f"platform/{paths.SOC}/linux_devices.c"
+    sources = [KIT / "tests/all_descriptors.c", "integrity-monitor/descriptor.c", devices]
+    program = host_build.build(map(host_build.Unit, host_build.sources(*sources)), [])
     done = subprocess.run([program, str(stride)], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
     compared, accepted = map(int, done.stdout.split())

@@ -2,12 +2,12 @@
 /*
  * The integrity monitor: what the normal world can map and execute. Call these
  * in monitor mode with the lock held. They check every argument that is a
- * number, and return a result from integrity/abi.h.
+ * number, and return a result from abi/mmu.h.
  */
 #ifndef INTEGRITY_MMU_H
 #define INTEGRITY_MMU_H
 
-#include <integrity/abi.h>
+#include <abi/mmu.h>
 #include <integrity/code.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -18,11 +18,11 @@ struct im_kernel {
 	uint32_t cores;
 };
 
-/* Records that a core is being started, and so must join the seal. */
+/* Records that a core is being started, and so must join the handover. */
 void im_core_starting(uint32_t core);
 /* Drops the lock while it waits for the other cores. */
-uint32_t im_seal(const struct im_kernel *kernel, uint32_t *bad_address);
-/* The guarded vectors' address, or 0 before the seal. */
+uint32_t im_hand_over(const struct im_kernel *kernel, uint32_t *bad_address);
+/* The guarded vectors' address, or 0 before the handover. */
 extern uint32_t im_guarded_vectors;
 
 uint32_t im_switch(uint32_t space);

@@ -13,7 +13,7 @@ struct task_struct;
 
 #ifdef CONFIG_RUSHMORE_GUARD
 
-void rushmore_seal(void);
+void rushmore_hand_over(void);
 
 void rushmore_init_context(struct mm_struct *mm);
 void rushmore_destroy_context(struct mm_struct *mm);
@@ -32,7 +32,7 @@ void rushmore_signal(int signal, unsigned long r0, unsigned long pc,
 
 #else
 
-#define rushmore_seal() ((void)0)
+#define rushmore_hand_over() ((void)0)
 #define rushmore_write_protect(mm) flush_tlb_mm(mm)
 #define rushmore_pages_writable(pfn, count) ((void)0)
 #define rushmore_folio_changed(folio) ((void)0)

@@ -7,6 +7,7 @@
 #ifndef HAL_CPU_H
 #define HAL_CPU_H
 
+#include <hal/memory_map.h>
 #include <stdint.h>
 
 /* clang-format off */
@@ -74,8 +75,11 @@ HAL_CP15_TABLE(HAL_CP15)
 
 static inline unsigned int hal_core(void)
 {
-	return hal_read_mpidr() & 3;
+	return hal_read_mpidr() % RM_CORES;
 }
+
+/* Where a core waits for ever. */
+void hal_park(void);
 
 /* The link register and the saved status of an exception mode. */
 struct hal_banked {

@@ -21,28 +21,26 @@ bool hal_sha256(uint8_t digest[HAL_SHA256_SIZE], const void *data, size_t size);
 bool hal_hmac_sha256(uint8_t tag[HAL_SHA256_SIZE], const void *key,
 		     size_t key_size, const void *data, size_t size);
 
-/*
- * Every signed object starts with a magic number of its own, and ends with the
- * deployment's Ed25519 signature of the SHA-256 of all that comes before.
- */
-bool hal_signed_by_deployment(const uint8_t digest[HAL_SHA256_SIZE],
-			      const uint8_t signature[HAL_SIGNATURE_SIZE]);
+/* Ed25519, with a digest as the message. A private key is its 32-byte seed. */
+bool hal_verify(const uint8_t public_key[HAL_KEY_SIZE],
+		const uint8_t digest[HAL_SHA256_SIZE],
+		const uint8_t signature[HAL_SIGNATURE_SIZE]);
+bool hal_verifying_key(uint8_t public_key[HAL_KEY_SIZE],
+		       const uint8_t seed[HAL_KEY_SIZE]);
+bool hal_sign(uint8_t signature[HAL_SIGNATURE_SIZE],
+	      const uint8_t seed[HAL_KEY_SIZE],
+	      const uint8_t digest[HAL_SHA256_SIZE]);
 
 /* X25519. Fails on a low-order peer. */
 bool hal_agree(uint8_t shared[HAL_KEY_SIZE],
 	       const uint8_t private_key[HAL_KEY_SIZE],
 	       const uint8_t peer[HAL_KEY_SIZE]);
 
-/* The device's X25519 key, which derives from its unique key. */
-bool hal_device_public_key(uint8_t public_key[HAL_KEY_SIZE]);
-/* Fails on a low-order peer. */
-bool hal_device_agree(uint8_t shared[HAL_KEY_SIZE],
-		      const uint8_t peer[HAL_KEY_SIZE]);
+/* The deployment's Ed25519 key, which the boot chain gave. */
+const uint8_t *hal_deployment_key(void);
 
-/* The device's Ed25519 key, which derives likewise and signs only receipts. */
-bool hal_receipt_public_key(uint8_t public_key[HAL_KEY_SIZE]);
-bool hal_sign_receipt(uint8_t signature[HAL_SIGNATURE_SIZE],
-		      const uint8_t digest[HAL_SHA256_SIZE]);
+/* A secret for this label, which derives from the device's unique key. */
+bool hal_derive_key(uint8_t key[HAL_KEY_SIZE], const void *label, size_t size);
 
 /* These never yield. */
 bool hal_sha256_matches(const uint8_t digest[HAL_SHA256_SIZE], const void *data,

@@ -19,13 +19,13 @@
 	X(scu)		/* the SCU is closed */ \
 	X(debug)	/* debug is disabled */ \
 	X(fp_controls)	/* the secure world sets NEON's controls itself */ \
-	X(park)		/* a core that is reset after the seal stays stopped */ \
+	X(park)		/* a core that is reset after the handover stays stopped */ \
 	X(hide_on_halt)	/* the overlay goes before a panic or a power-off */ \
 	X(every_core)	/* every core can end a grant */ \
 	X(shared_pool)	/* OP-TEE takes parameters only from its pool */ \
 	X(fast_calls)	/* OP-TEE has only the fast calls that Linux needs */ \
-	X(psci)		/* no core starts after the seal */ \
-	X(reseal)	/* the seal works once */ \
+	X(psci)		/* no core starts after the handover */ \
+	X(reseal)	/* the handover works once */ \
 	X(frames)	/* only listed physical ranges are mapped */ \
 	X(registers)	/* the proxy writes only Linux's bits */ \
 	X(source)	/* a code copy comes from Linux's RAM */ \

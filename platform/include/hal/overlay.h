@@ -6,6 +6,7 @@
 #ifndef HAL_OVERLAY_H
 #define HAL_OVERLAY_H
 
+#include <abi/panel.h>
 #include <hal/memory_map.h>
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,19 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* What the monitor needs of the SoC. None of it yields. */
+/* Device registers, panics and the log. None of it yields. */
 #ifndef HAL_PLATFORM_H
 #define HAL_PLATFORM_H
 
 #include <stdbool.h>
 #include <stdint.h>
-
-/* Kernel text lies in whole MiB within this much of the start of DRAM. */
-#define HAL_TEXT_WINDOW 0x02000000
-
-/*
- * Write-protects kernel text, closes the devices that Linux needed only to
- * boot, and locks the TZASC and the CSU until reset.
- */
-void hal_platform_seal(uint32_t text_start, uint32_t text_end);
 
 uint32_t hal_register_read(uint32_t physical);
 void hal_register_write(uint32_t physical, uint32_t value);

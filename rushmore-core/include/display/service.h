@@ -10,8 +10,8 @@
 #ifndef DISPLAY_SERVICE_H
 #define DISPLAY_SERVICE_H
 
-#include <display/commands.h>
-#include <display/core.h>
+#include <abi/commands.h>
+#include <channel/caller.h>
 #include <hal/registry.h>
 
 struct rm_service {
@@ -40,7 +40,7 @@ enum rushmore_status rm_open(const struct rm_caller *caller,
 
 /*
  * The three steps that open content under a content service's grant
- * (display/fetch.h). They are slow too. A caller has one handshake at a time,
+ * (abi/fetch.h). They are slow too. A caller has one handshake at a time,
  * which a hello replaces and a step that fails ends. A new grant for content
  * that is open takes the place of the old one, on its surfaces as well.
  *

@@ -1,50 +1,32 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The display core's one door. It is handed a caller that is already verified,
- * and knows nothing of how. Both calls may yield, and run on any core at once.
+ * What the channel hands upward: a caller that it has verified, and that
+ * caller's request. It knows nothing of what the request means.
  */
-#ifndef DISPLAY_CORE_H
-#define DISPLAY_CORE_H
+#ifndef CHANNEL_CALLER_H
+#define CHANNEL_CALLER_H
 
+#include <abi/rights.h>
+#include <abi/wire.h>
+#include <hal/registry.h>
 #include <rushmore/status.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #define RM_MAX_CALLERS 16
-#define RM_NAME_SIZE 32
-#define RM_UUID_SIZE 16
-#define RM_MAX_SERVICES 8
-#define RM_MAX_ARGS 192
-#define RM_MAX_RESULT 192
-
-/* 8f1d5c52-6b0e-4a77-9c43-52d1a7e0b901, in the order that it is written. */
-#define RM_DEFAULT_SERVICE_UUID                                             \
-	{                                                                   \
-		0x8f, 0x1d, 0x5c, 0x52, 0x6b, 0x0e, 0x4a, 0x77, 0x9c, 0x43, \
-			0x52, 0xd1, 0xa7, 0xe0, 0xb9, 0x01                  \
-	}
-
-struct rm_rights {
-	/* The part of the panel that the app may draw on. */
-	uint16_t x, y, width, height;
-	uint16_t max_surfaces;
-	uint16_t service_count;
-	uint8_t services[RM_MAX_SERVICES][RM_UUID_SIZE];
-};
 
 struct rm_caller {
-	/* Below RM_MAX_CALLERS; reused only after rm_core_release(). */
+	/* Below RM_MAX_CALLERS; reused only after it has been released. */
 	unsigned int slot;
-	/* Unauthenticated builds only: may use any grant and any service. */
+	/* Unauthenticated builds only: any process, with no name or manifest. */
 	bool anonymous;
 	/* Padded with at least one NUL. */
 	char name[RM_NAME_SIZE];
 	uint8_t measurement[32];
 	struct rm_rights rights;
 	uint32_t version; /* the app's own, from its manifest */
-	/* The core's, for one call: the first end of any data that it has read. */
-	uint64_t *read_ends;
+	void *call_state; /* the handler's, for one call */
 };
 
 struct rm_call {
@@ -63,10 +45,24 @@ struct rm_call {
 	size_t result_size;
 };
 
-enum rushmore_status rm_core_call(const struct rm_caller *caller,
-				  struct rm_call *call);
+/* Each of these may yield, and may run on several cores at once. */
+struct ch_handler {
+	/* Whether a manifest that asks for these rights is sound. */
+	bool (*admits)(const struct rm_rights *rights);
+	enum rushmore_status (*call)(const struct rm_caller *caller,
+				     struct rm_call *call);
+	/* Wipes all that a caller had. None of its calls is running. */
+	void (*release)(unsigned int slot);
+};
 
-/* Wipes all that a caller had. None of its calls is running. */
-void rm_core_release(unsigned int slot);
+HAL_REGISTRY_DECLARE(ch_handlers, struct ch_handler);
+
+static inline const struct ch_handler *ch_handler(void)
+{
+	return HAL_REGISTRY_BEGIN(ch_handlers, struct ch_handler);
+}
+
+/* A firmware has one: CH_HANDLER(name) = { .admits = ... }; */
+#define CH_HANDLER(name) HAL_REGISTER(ch_handlers, struct ch_handler, name)
 
 #endif

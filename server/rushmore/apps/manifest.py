@@ -1,4 +1,4 @@
-"""An app's manifest, as secret-channel/include/channel/manifest.h defines it."""
+"""An app's manifest, as abi/include/abi/manifest.h defines it."""
 
 import struct
 from dataclasses import dataclass

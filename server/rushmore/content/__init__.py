@@ -1,1 +1,1 @@
-"""Sealed content and its grant, as rushmore-core/include/display/content.h defines them."""
+"""Sealed content and its grant, as abi/include/abi/content.h defines them."""

@@ -1,4 +1,4 @@
-"""Packs people into the format of rushmore-core/services/faces.h."""
+"""Packs people into the format of abi/include/rushmore/faces.h."""
 
 import struct
 import unicodedata
@@ -22,7 +22,7 @@ _FEWEST_ROWS = 256
 _COLUMN_STEP = 4
 _MARGINS = 2
 
-# What rushmore-core/font.c draws.
+# What rushmore-core/display/font.c draws.
 DRAWABLE = frozenset(
     [chr(c) for c in range(0x20, 0x7F)]
     + [chr(c) for c in range(0xC0, 0x180) if len(unicodedata.normalize("NFD", chr(c))) > 1]

@@ -1,4 +1,4 @@
-"""The link's payloads, as rushmore-core/include/display/fetch.h defines them."""
+"""The link's payloads, as abi/include/abi/fetch.h defines them."""
 
 import re
 import struct

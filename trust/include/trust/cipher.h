@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-#ifndef DISPLAY_CIPHER_H
-#define DISPLAY_CIPHER_H
+#ifndef TRUST_CIPHER_H
+#define TRUST_CIPHER_H
 
 #include <hal/aes.h>
 #include <rushmore/status.h>
@@ -9,15 +9,15 @@
  * Turns a message, all in secure memory, into what the overlay draws. After
  * E_BAD_TAG or E_INTERNAL the message is as it was.
  */
-typedef enum rushmore_status rm_cipher_fn(const struct hal_aead *message);
+typedef enum rushmore_status tr_cipher_fn(const struct hal_aead *message);
 
 /* NULL unless this is an enum rm_cipher_id. */
-rm_cipher_fn *rm_cipher(unsigned int id);
+tr_cipher_fn *tr_cipher(unsigned int id);
 
-rm_cipher_fn rm_chacha20_poly1305_open;
-rm_cipher_fn rm_visual_key_image;
+tr_cipher_fn tr_chacha20_poly1305_open;
+tr_cipher_fn tr_visual_key_image;
 
 /* Encrypts in place, and writes the tag to `tag`, not to the message's. */
-void rm_chacha20_poly1305_seal(const struct hal_aead *message, uint8_t *tag);
+void tr_chacha20_poly1305_seal(const struct hal_aead *message, uint8_t *tag);
 
 #endif

@@ -3,13 +3,13 @@
  * The initiator of Noise_XK_25519_ChaChaPoly_SHA256. Each step may yield, and
  * after one fails the state is good only for wiping.
  */
-#ifndef DISPLAY_NOISE_H
-#define DISPLAY_NOISE_H
+#ifndef TRUST_NOISE_H
+#define TRUST_NOISE_H
 
-#include <display/fetch.h>
+#include <abi/fetch.h>
 #include <hal/crypto.h>
 
-struct rm_noise {
+struct tr_noise {
 	uint8_t hash[HAL_SHA256_SIZE];
 	uint8_t chain[HAL_SHA256_SIZE];
 	uint32_t key[8];
@@ -18,14 +18,14 @@ struct rm_noise {
 };
 
 /* Each takes a message with its payload plain, and finishes it in place. */
-bool rm_noise_hello(struct rm_noise *noise, const uint8_t *service,
+bool tr_noise_hello(struct tr_noise *noise, const uint8_t *service,
 		    struct rm_fetch_hello *hello);
-bool rm_noise_evidence(struct rm_noise *noise,
+bool tr_noise_evidence(struct tr_noise *noise,
 		       const struct rm_fetch_challenge *challenge,
 		       struct rm_fetch_evidence *evidence);
 
 /* Decrypts in place. */
-bool rm_noise_open_grant(const struct rm_noise *noise,
+bool tr_noise_open_grant(const struct tr_noise *noise,
 			 struct rm_fetch_grant *grant);
 
 #endif

@@ -1,12 +1,18 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * How the board's 1 GiB of DRAM is divided. Plain numbers only: the device
- * tree and assembly include this file too.
+ * The board's cores, and how its 1 GiB of DRAM is divided. Plain numbers only:
+ * the device tree, assembly and make include this file too.
  */
 #ifndef HAL_MEMORY_MAP_H
 #define HAL_MEMORY_MAP_H
 
-/* The normal world reads and writes these three. */
+/* A power of two. */
+#define RM_CORES 4
+
+/*
+ * The normal world reads and writes these three. The framebuffer is XRGB8888,
+ * with no padding.
+ */
 #define RM_LINUX_RAM_BASE 0x10000000
 #define RM_LINUX_RAM_SIZE 0x30000000
 #define RM_SHARED_POOL_BASE 0x40000000
@@ -30,8 +36,10 @@
 #define RM_OPTEE_RAM_BASE 0x4e000000
 #define RM_OPTEE_RAM_SIZE 0x02000000
 
-/* Linux's plane is XRGB8888 at RM_LINUX_FB_BASE, with no padding. */
-#define RM_PANEL_WIDTH 1280
-#define RM_PANEL_HEIGHT 800
+/* Where the boot loader puts these. Kernel text lies in whole MiB of the window. */
+#define RM_KERNEL_ADDRESS 0x10008000
+#define RM_KERNEL_TEXT_WINDOW 0x02000000
+#define RM_DEVICE_TREE_ADDRESS 0x18000000
+#define RM_INITRD_ADDRESS 0x18200000
 
 #endif

@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* The i.MX6Q devices that the monitor lets Linux near. */
-#ifndef HAL_IMX6_H
-#define HAL_IMX6_H
-
-#define IMX6_CORES 4
+#ifndef IMX6Q_DEVICES_H
+#define IMX6Q_DEVICES_H
 
 /* The SCU, the GIC, the cores' timers and the L2 controller. */
 #define IMX6_MPCORE 0x00a00000

@@ -1,17 +1,22 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* The channel's yielding side. Call these without the lock. */
-#ifndef CH_INTERNAL_H
-#define CH_INTERNAL_H
+#ifndef CH_CHANNEL_H
+#define CH_CHANNEL_H
 
-#include <channel/manifest.h>
-#include <channel/session.h>
+#include <abi/manifest.h>
+#include <channel/caller.h>
 #include <hal/crypto.h>
+#include <monitor/process.h>
 
 #ifdef CFG_RM_GUARD
 #define CH_AUTHENTICATED true
 #else
 #define CH_AUTHENTICATED false
 #endif
+
+#define CH_WINDOW_WORDS (2 * RM_WIRE_WINDOW / 32)
+
+_Static_assert(MON_PROCESSES == RM_MAX_CALLERS, "each process can call");
 
 /* A buffer of the normal world's, which may change while it is read. */
 struct ch_shared {
@@ -31,10 +36,28 @@ struct ch_app {
 	unsigned int sessions;
 };
 
-/* session.c */
-extern struct ch_session ch_sessions[CH_SESSIONS];
+struct ch_window {
+	uint64_t highest;
+	uint32_t seen[CH_WINDOW_WORDS];
+};
+
+/* What the channel adds to one of the monitor's processes, under the lock. */
+struct ch_session {
+	struct mon_process *process; /* NULL in a free entry */
+	struct rm_caller caller;
+	struct ch_app *app;
+	struct ch_window window;
+	unsigned int calls_running;
+	bool is_released; /* by the handler */
+};
+
+/* session.c. Each session is in the slot of its process. */
+extern struct ch_session ch_sessions[MON_PROCESSES];
 
 struct ch_session *ch_session_reserve(void);
+/* The caller of these two holds the lock. The first may give NULL. */
+struct ch_session *ch_session_find(uint32_t id);
+void ch_session_abandon(struct ch_session *session);
 enum rushmore_status ch_open_anonymous(uint32_t *id);
 void ch_close_anonymous(uint32_t id);
 void ch_reap(void);
@@ -48,6 +71,7 @@ enum rushmore_status ch_request(struct ch_shared message,
 bool ch_window_accept(struct ch_window *window, uint64_t counter);
 
 /* manifest.c */
+struct rm_rights ch_manifest_rights(const struct rm_manifest *manifest);
 bool ch_manifest_is_sound(const struct rm_manifest *manifest, size_t size);
 bool ch_manifest_fits(const struct rm_manifest *manifest, uint32_t load_bias);
 

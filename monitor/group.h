@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Attested processes and their threads. Everything here needs the lock. */
-#ifndef MON_PROCESS_H
-#define MON_PROCESS_H
+/* The threads of each live process, and the space that they share. Everything here needs the lock. */
+#ifndef MON_GROUP_H
+#define MON_GROUP_H
 
-#include <channel/session.h>
+#include <monitor/process.h>
 
 #include "core.h"
 
@@ -25,7 +25,7 @@ struct mon_thread {
 		MON_SUSPENDED,
 		MON_RUNNING
 	} state;
-	struct mon_process *process;
+	struct mon_group *group;
 	struct mon_context context;
 	/* In clone(): the new thread is still to be made, or has been. */
 	enum {
@@ -36,9 +36,9 @@ struct mon_thread {
 	uint32_t signal_stack, signal_stack_size;
 };
 
-struct mon_process {
-	struct ch_session *session;
-	/* Locked to the session; 0 once that is over and no thread runs. */
+struct mon_group {
+	struct mon_process *process;
+	/* Locked to the process; 0 once that is over and no thread runs. */
 	uint32_t space;
 	unsigned int threads_running;
 	struct mon_thread threads[MON_THREADS];
@@ -57,15 +57,15 @@ struct mon_process {
 	uint32_t frames_made;
 };
 
-static inline bool mon_is_live(const struct mon_process *process)
+static inline bool mon_is_live(const struct mon_group *group)
 {
-	return process->session->state == CH_LIVE;
+	return group->process->state == MON_LIVE;
 }
 
-/* process.c. Those that take a core are the calls of monitor/smc.h. */
-struct mon_process *mon_find_process(uint32_t session_id);
+/* group.c. Those that take a core are the calls of abi/smc.h. */
+struct mon_group *mon_find_group(uint32_t id);
 /* Ends the attestation, and returns RM_ENDED. */
-uint32_t mon_violation(struct mon_process *process, enum rushmore_status reason,
+uint32_t mon_violation(struct mon_group *group, enum rushmore_status reason,
 		       uint32_t address);
 uint32_t mon_map(struct mon_core *core);
 uint32_t mon_attest(struct mon_core *core);
@@ -73,7 +73,7 @@ uint32_t mon_query(struct mon_core *core);
 uint32_t mon_end(struct mon_core *core);
 
 /* thread.c */
-uint32_t mon_new_thread(struct mon_process *process,
+uint32_t mon_new_thread(struct mon_group *group,
 			const struct mon_context *context, uint32_t *handle);
 /* The thread, if Linux may act on it. If not, its attestation is over. */
 struct mon_thread *mon_find_suspended(uint32_t handle);

@@ -1,0 +1,26 @@
+"""Runs each case of cases.c, under the sanitizers."""
+
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from rushmore_board import host_build, paths
+
+SOURCE = Path(__file__).with_name("cases.c")
+CASES = re.findall(r"^CASE\((\w+)\)", SOURCE.read_text(), re.MULTILINE)
+
+
+@pytest.fixture(scope="module")
+def program():
+    below = [f"platform/{paths.SOC}/linux_devices.c", "integrity-monitor"]
+    below += ["platform/host/crypto.c", "platform/host/machine.c"]
+    return host_build.program(SOURCE, "monitor", *below)
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_monitor(program, case):
+    keys = host_build.keys(bytes(32), bytes(32), bytes(32))
+    done = subprocess.run([program, case], env=keys, capture_output=True, text=True, timeout=60)
+    assert done.returncode == 0, done.stderr

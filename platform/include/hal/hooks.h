@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* What our patches have OP-TEE call. */
+#ifndef HAL_HOOKS_H
+#define HAL_HOOKS_H
+
+/* In monitor mode, at each switch between the worlds. */
+void hal_world_enter_secure(void);
+void hal_world_leave_secure(void);
+
+void hal_before_halt(void);
+
+#endif

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* What any part of the firmware may need. */
+#ifndef HAL_UTIL_H
+#define HAL_UTIL_H
+
+#define HAL_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define HAL_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define HAL_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+#endif

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Which buffer the display shows. */
+#ifndef CORE_PANEL_H
+#define CORE_PANEL_H
+
+#include "../app.h"
+
+/* Call it before a surface's front picture or view changes. */
+void core_panel_forget_locked(struct core_surface *surface);
+/* Takes back the flip that is waiting, if there is one and it may be. */
+void core_panel_recall_locked(void);
+/* Waits for the flip. These return the buffer shown, and the other to paint. */
+unsigned int core_panel_await_locked(void);
+unsigned int core_panel_claim_locked(void);
+/* Flips to the claimed buffer, unless the grant of a surface in it has ended. */
+bool core_panel_queue_locked(unsigned int buffer, struct core_surface *bottom);
+/* Brings the receipts' tallies up to the time that it returns. */
+uint64_t core_panel_tally_locked(void);
+
+#endif

@@ -1,0 +1,40 @@
+"""The check of which folder may depend on which."""
+
+import pytest
+
+from rushmore_board import layers
+
+TREE = {
+    "abi/include/abi/smc.h": "",
+    "abi/include/rushmore/status.h": "",
+    "monitor/group.h": "#include <abi/smc.h>\n#include <hal/memory_map.h>",
+    "secret-channel/include/channel/caller.h": "",
+    "client-lib/src/channel.h": "",
+    "server/rushmore/__init__.py": "",
+    "tools/rushmore_board/__init__.py": "import rushmore",
+    "tools/rushmore_board/paths.py": "",
+    "platform/imx6q/csu.c": "/* The i.MX6's. */",
+    "monitor/tests/test_a.py": "from rushmore_board.paths import ROOT",
+}
+
+
+def test_what_points_down_passes():
+    assert layers.faults(TREE) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "fault"),
+    [
+        ("monitor/a.c", "#include <channel/caller.h>", "may not use secret-channel"),
+        ("monitor/tests/a.c", "#include <channel/caller.h>", "may not use secret-channel"),
+        ("secret-channel/a.c", '#include "../monitor/group.h"', "may not use monitor/group.h"),
+        ("nw-trampolines/a.S", "#include <hal/memory_map.h>", "may not use platform"),
+        ("apps/examples/a.c", '#include "../../client-lib/src/channel.h"', "may not use client"),
+        ("apps/examples/a.c", "#include <abi/smc.h>", "may not use abi"),
+        ("server/rushmore/a.py", "def f():\n    import rushmore_board.paths", "may not use tools"),
+        ("monitor/a.c", "#define CORES IMX6_CORES", "names the SoC"),
+    ],
+)
+def test_what_points_up_or_inside_is_named(name, text, fault):
+    [found] = layers.faults(TREE | {name: text})
+    assert found.startswith(name) and fault in found

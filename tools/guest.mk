@@ -25,9 +25,10 @@ UNSIGNED := out/guest/unsigned
 LIBRARY := $(OBJECTS)/librushmore.a
 SIGNER := $(dir $(DEPLOYMENT))signer $(wildcard server/*/*.py server/*/*/*.py crypto-reg-only/rushmore_*/*.py)
 
-librushmore.sources := client-lib/src/*.c crypto-reg-only/gate/*.S
+librushmore.sources := $(foreach part,channel display widgets net admin,client-lib/$(part)/*.c) \
+	crypto-reg-only/gate/*.S
 librushmore.cflags := -fPIC
-librushmore-net.sources := client-lib/src/net/*.c
+librushmore-net.sources := client-lib/net/curl/*.c
 librushmore-net.cflags := -fPIC -isystem $(CURL)/include
 librushmore-net.exports := rm_http_exchange rm_http_stream
 LIBRARY_PARTS := librushmore librushmore-net
@@ -35,7 +36,7 @@ LIBRARY_PARTS := librushmore librushmore-net
 PROGRAMS := board-agent
 board-agent.sources := board/rootfs/agent.c
 
-include $(wildcard */build.mk apps/*/build.mk eval/*/build.mk tests/guest/build.mk)
+include $(wildcard */build.mk apps/ui/build.mk apps/*/*/build.mk eval/*/build.mk tests/guest/build.mk)
 
 # A misspelt name is kept, so that make reports it.
 sources = $(foreach s,$($1.sources),$(if $(findstring *,$s),$(sort $(wildcard $s)),$s))

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "channel_lanes.h"
+#include "lanes.h"
 
 struct rm_channel {
 	int device;

@@ -13,7 +13,7 @@
 #include <abi/wire.h>
 #include <stdbool.h>
 
-#include "channel_session.h"
+#include "session.h"
 #include "transport.h"
 
 /* Calls in flight on one channel. Further threads wait their turn. */

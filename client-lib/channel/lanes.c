@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "channel_lanes.h"
+#include "lanes.h"
 
 _Static_assert(RM_CHANNEL_LANES <= 32, "the idle mask is one word");
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "channel_session.h"
+#include "session.h"
 
 #include <abi/wire.h>
 #include <errno.h>

@@ -11,7 +11,7 @@
 #include <rushmore.h>
 #include <stdatomic.h>
 
-#include "channel.h"
+#include "../channel/channel.h"
 
 #define RM_MAX_CORES 4
 /* The benchmark tries other sizes. */

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "client.h"
-#include "wrong_app.h"
+#include "../channel/wrong_app.h"
 
 _Static_assert((int)RUSHMORE_RGB565 == RM_FORMAT_RGB565 &&
 		       (int)RUSHMORE_RGB888 == RM_FORMAT_RGB888 &&

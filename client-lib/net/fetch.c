@@ -18,7 +18,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#include "client.h"
+#include "../display/client.h"
 #include "http.h"
 
 #define BINARY "application/octet-stream"

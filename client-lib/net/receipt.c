@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "client.h"
+#include "../display/client.h"
 #include "http.h"
 
 /* It has a thread, so that a slow service holds up neither app nor player. */

@@ -9,7 +9,7 @@
 
 #include <stdatomic.h>
 
-#include "../src/channel.h"
+#include "../channel/channel.h"
 
 #define MOCK_SESSION 0x1234
 #define MOCK_IDENTITY "0123456789abcdef0123456789abcdef"

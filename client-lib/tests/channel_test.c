@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 /* Included, so that a case can start near the last counter. */
-#include "../src/channel_session.c"
+#include "../channel/session.c"
 #include "case.h"
 #include "channel_mock.h"
 

@@ -8,8 +8,8 @@ from rushmore_board.curl import Curl
 TESTS = Path(__file__).parent
 SOURCES = [
     source
-    for source in sorted((TESTS.parent / "src").rglob("*.c"))
-    if not source.name.startswith(("channel", "transport"))
+    for source in sorted(TESTS.parent.rglob("*.c"))
+    if source.parent != TESTS and source.stem not in ("channel", "lanes", "session", "transport")
 ]
 
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../src/channel.h"
+#include "../channel/channel.h"
 #include "loopback_channel.h"
 
 struct rm_channel {

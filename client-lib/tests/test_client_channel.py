@@ -10,7 +10,7 @@ from rushmore_board import host_build
 
 TESTS = Path(__file__).parent
 CASES = re.findall(r"^CASE\((\w+)\)", (TESTS / "channel_test.c").read_text(), re.MULTILINE)
-SOURCES = ["channel_test.c", "channel_mock.c", "../src/channel.c", "../src/channel_lanes.c"]
+SOURCES = ["channel_test.c", "channel_mock.c", "../channel/channel.c", "../channel/lanes.c"]
 
 
 @pytest.fixture(scope="module")

@@ -13,7 +13,7 @@ import pytest
 from rushmore import api
 
 TESTS = Path(__file__).parent
-SOURCES = TESTS.parent / "src"
+SOURCES = TESTS.parent / "widgets"
 CASES = re.findall(r"^CASE\((\w+)\)", (TESTS / "widget_test.c").read_text(), re.MULTILINE)
 
 
@@ -47,6 +47,6 @@ def test_widgets(program, files, case):
 
 
 def test_widgets_include_only_the_public_api():
-    text = "".join(source.read_text() for source in SOURCES.glob("widget*"))
+    text = "".join(source.read_text() for source in SOURCES.glob("*"))
     ours = re.findall(r'#include (".*"|<(?:rushmore|display|channel|gate|hal).*>)', text)
     assert set(ours) == {'"widget.h"', "<rushmore/widget.h>"}

@@ -5,7 +5,6 @@ rushmore-smc.cflags := -D_GNU_SOURCE
 rushmore-smc.install := dev
 
 rushmore-raw.sources := eval/fuzz/guest/raw.c
-rushmore-raw.cflags := -Iclient-lib/src
 rushmore-raw.library := yes
 rushmore-raw.signed := yes
 # Under the viewer's name, so that it can use the viewer's grants.

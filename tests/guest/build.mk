@@ -1,6 +1,5 @@
 PROGRAMS += channel-probe
 channel-probe.sources := tests/guest/channel_probe.c
-channel-probe.cflags := -Iclient-lib/src
 channel-probe.library := yes
 channel-probe.signed := yes
 # Under the viewer's name, so that it can use the viewer's grants.

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "client.h"
+#include "../../client-lib/display/client.h"
 
 static const char usage[] =
 	"usage: channel-probe genuine|forged-mac|replay FILE [--hold]\n"

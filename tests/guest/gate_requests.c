@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "../../client-lib/src/channel.h"
+#include "../../client-lib/channel/channel.h"
 #include "check.h"
 
 #define THREADS 16

@@ -23,7 +23,7 @@ CONFIGURE = [
     *(f"--without-{name}" for name in LIBRARIES.split()),
     "CFLAGS=-Os -fPIC -ffunction-sections -fdata-sections",
 ]
-# glibc's resolver can load code, which ends an attestation. client-lib/src/net/hosts.c has these.
+# glibc's resolver can load code, which ends an attestation. client-lib/net/curl has these.
 RESOLVER = [f"--redefine-sym={name}=rm_{name}" for name in ("getaddrinfo", "freeaddrinfo")]
 
 

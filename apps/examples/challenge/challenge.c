@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "../ui/usage.h"
+#include "../../ui/usage.h"
 #include "answer.h"
 
 /* The service takes no later answer, however long the grant is. */

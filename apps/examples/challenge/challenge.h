@@ -7,7 +7,7 @@
 #ifndef CHALLENGE_H
 #define CHALLENGE_H
 
-#include "../ui/controls.h"
+#include "../../ui/controls.h"
 
 #define MAX_POSITIONS 12
 #define MAX_SURFACES 9

@@ -1,5 +1,5 @@
 PROGRAMS += faces
-faces.sources = apps/faces/*.c $(UI)
+faces.sources = apps/examples/faces/*.c $(UI)
 faces.cflags = $(JSON_CFLAGS)
 faces.ldflags = $(JSON_LDFLAGS) $(UI_LDFLAGS)
 faces.library := yes

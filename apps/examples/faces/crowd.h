@@ -3,7 +3,7 @@
 #ifndef FACES_CROWD_H
 #define FACES_CROWD_H
 
-#include "../ui/canvas.h"
+#include "../../ui/canvas.h"
 #include "report.h"
 
 /* The app's manifest has the same area. */

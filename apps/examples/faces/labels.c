@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "../ui/controls.h"
+#include "../../ui/controls.h"
 
 #define GAP 14
 

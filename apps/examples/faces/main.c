@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "../ui/controls.h"
+#include "../../ui/controls.h"
 #include "feed.h"
 #include "labels.h"
 #include "options.h"

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "../ui/usage.h"
+#include "../../ui/usage.h"
 #include "crowd.h"
 
 #define LARGEST_CAMERA 100000

@@ -3,7 +3,7 @@
 #ifndef FACES_VIEWFINDER_H
 #define FACES_VIEWFINDER_H
 
-#include "../ui/window.h"
+#include "../../ui/window.h"
 #include "crowd.h"
 
 struct viewfinder {

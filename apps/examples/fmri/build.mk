@@ -1,5 +1,5 @@
 PROGRAMS += fmri
-fmri.sources = apps/fmri/*.c $(UI)
+fmri.sources = apps/examples/fmri/*.c $(UI)
 fmri.ldflags = $(UI_LDFLAGS)
 fmri.library := yes
 fmri.signed := yes

@@ -9,7 +9,7 @@
 #include <rushmore/service.h>
 #include <stdio.h>
 
-#include "../ui/usage.h"
+#include "../../ui/usage.h"
 #include "viewer.h"
 
 static const char usage[] =

@@ -4,7 +4,7 @@
 #include <rushmore/service.h>
 #include <sys/param.h>
 
-#include "../ui/controls.h"
+#include "../../ui/controls.h"
 
 #define MAX_ZOOM 16
 

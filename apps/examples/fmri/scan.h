@@ -5,7 +5,7 @@
 
 #include <rushmore.h>
 
-#include "../ui/canvas.h"
+#include "../../ui/canvas.h"
 
 /* The app's manifest has the same area. */
 #define VIEWPORT ((struct box){ 24, 88, 912, 600 })

@@ -2,7 +2,7 @@
 #ifndef FMRI_VIEWER_H
 #define FMRI_VIEWER_H
 
-#include "../ui/controls.h"
+#include "../../ui/controls.h"
 #include "scan.h"
 
 #define MAX_ITEMS 4

@@ -1,5 +1,5 @@
 PROGRAMS += keypad
-keypad.sources = apps/keypad/*.c apps/challenge/*.c $(UI)
+keypad.sources = apps/examples/keypad/*.c apps/examples/challenge/*.c $(UI)
 keypad.cflags = $(JSON_CFLAGS)
 keypad.ldflags = $(JSON_LDFLAGS) $(UI_LDFLAGS)
 keypad.library := yes

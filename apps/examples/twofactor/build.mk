@@ -1,5 +1,5 @@
 PROGRAMS += twofactor
-twofactor.sources = apps/twofactor/*.c apps/challenge/*.c $(UI)
+twofactor.sources = apps/examples/twofactor/*.c apps/examples/challenge/*.c $(UI)
 twofactor.cflags = $(JSON_CFLAGS)
 twofactor.ldflags = $(JSON_LDFLAGS) $(UI_LDFLAGS)
 twofactor.library := yes

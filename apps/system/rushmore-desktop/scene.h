@@ -4,8 +4,8 @@
 
 #include <stddef.h>
 
-#include "../ui/text.h"
-#include "../ui/theme.h"
+#include "../../ui/text.h"
+#include "../../ui/theme.h"
 
 /* A part that moves. It draws only inside its box. */
 struct widget {

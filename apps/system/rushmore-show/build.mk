@@ -1,5 +1,5 @@
 PROGRAMS += rushmore-show
-rushmore-show.sources := $(addprefix apps/rushmore-show/,layout.c main.c options.c)
+rushmore-show.sources := $(addprefix apps/system/rushmore-show/,layout.c main.c options.c)
 rushmore-show.library := yes
 rushmore-show.signed := yes
 rushmore-show.sign-flags := --surfaces 32
@@ -7,7 +7,7 @@ rushmore-show.install := always
 
 # What `rushmore-show --control` runs. It has the viewer's name, and so its grants.
 PROGRAMS += rushmore-show-control
-rushmore-show-control.sources := apps/rushmore-show/control.c
+rushmore-show-control.sources := apps/system/rushmore-show/control.c
 rushmore-show-control.library := yes
 rushmore-show-control.signed := yes
 rushmore-show-control.sign-flags := --name rushmore-show $(rushmore-show.sign-flags)

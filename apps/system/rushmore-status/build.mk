@@ -1,5 +1,5 @@
 PROGRAMS += rushmore-status
-rushmore-status.sources := apps/rushmore-status/*.c
-rushmore-status.cflags := -Iclient-lib/src
+rushmore-status.sources := apps/system/rushmore-status/*.c
+rushmore-status.cflags := -Iclient-lib/channel
 rushmore-status.library := yes
 rushmore-status.install := always

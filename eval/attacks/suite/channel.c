@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "channel.h"
+#include "../../../client-lib/channel/channel.h"
 #include "suite.h"
 
 static struct rm_channel *channel;

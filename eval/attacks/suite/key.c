@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "suite.h"
-#include "transport.h"
+#include "../../../client-lib/channel/transport.h"
 
 static bool kernel_gets_share(uint32_t address)
 {

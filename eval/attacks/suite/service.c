@@ -12,8 +12,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "channel.h"
-#include "http.h"
+#include "../../../client-lib/channel/channel.h"
+#include "../../../client-lib/net/http.h"
 #include "suite.h"
 
 #define STOLEN "stolen.grant"

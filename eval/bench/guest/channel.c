@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* What the gate and a request cost. */
-#include "../../../client-lib/src/channel.h"
+#include "../../../client-lib/channel/channel.h"
 
 #include <err.h>
 #include <gate/call.h>

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "channel.h"
+#include "../../../client-lib/channel/channel.h"
 
 static const char usage[] =
 	"usage: rushmore-raw [--mac] FILE...\n"

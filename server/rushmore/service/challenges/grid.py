@@ -1,4 +1,4 @@
-"""Nine pictures, of which the user's own come first. apps/twofactor has the same geometry.
+"""Nine pictures, of which the user's own come first. apps/examples/twofactor has the same geometry.
 
 A user's decoys never change: if they did, an onlooker would need only see what stays.
 """

@@ -21,7 +21,7 @@ DURATION :=
 REPLAY :=
 
 option = --$1='$(subst ','\'',$(value $2))'
-TASK := board/python -m rushmore_board.tasks
+TASK := board/python -m rushmore_board.commands.tasks
 BUILD := $(call option,mode,MODE) $(call option,profile,PROFILE) \
 	--deployment='$(subst ','\'',$(DEPLOYMENT))'
 

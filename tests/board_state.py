@@ -5,7 +5,8 @@ import time
 from collections import Counter
 from collections.abc import Callable
 
-from rushmore_board import Board, memory_map
+from rushmore_board import Board
+from rushmore_board.common import memory_map
 
 
 def counters(board: Board) -> Counter[str]:

@@ -4,10 +4,11 @@ import subprocess
 from pathlib import Path
 
 from PIL import Image
-from rushmore_board.deployment import Deployment
-from rushmore_board.variant import Variant
 
-from rushmore_board import image, paths
+from rushmore_board import paths
+from rushmore_board.common.deployment import Deployment
+from rushmore_board.common.variant import Variant
+from rushmore_board.images import image
 
 COLOUR = (200, 30, 90)
 

@@ -10,7 +10,7 @@ from elftools.elf.elffile import ELFFile
 from rushmore import api
 from rushmore.service.folder import ServiceFolder
 from rushmore.service.running import running, scratch_copy
-from rushmore_board import viewer
+from rushmore_board.runner import viewer
 
 
 @contextmanager

@@ -6,10 +6,10 @@ import subprocess
 
 import pytest
 from PIL import Image, ImageChops
-from rushmore_board.showcase.stage import APPS, PIN
 from test_board_console import Terminal
 
 from rushmore_board import paths
+from rushmore_board.showcase.stage import APPS, PIN
 
 pytestmark = pytest.mark.long
 

@@ -11,6 +11,13 @@ import numpy as np
 import pytest
 from display_model import HEIGHT, WIDTH, View, shown
 from PIL import Image
+from wiretap import Wiretap, body, wiretap
+
+from rushmore_board import Board, Job
+from rushmore_board.common import memory_map
+from rushmore_board.common.variant import Variant
+from rushmore_board.runner import launch
+from rushmore_board.showcase import person, reading
 from rushmore_board.showcase.reading import middle
 from rushmore_board.showcase.stage import (
     APPS,
@@ -23,11 +30,6 @@ from rushmore_board.showcase.stage import (
     Stage,
     stage,
 )
-from rushmore_board.variant import Variant
-from wiretap import Wiretap, body, wiretap
-
-from rushmore_board import Board, Job, launch, memory_map
-from rushmore_board.showcase import person, reading
 
 PAD = (660, 168, 1092, 696)
 GRID = (580, 168, 1108, 696)

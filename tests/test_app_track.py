@@ -3,9 +3,9 @@
 import subprocess
 
 import pytest
-from rushmore_board.variant import Variant
 
-from rushmore_board import launch
+from rushmore_board.common.variant import Variant
+from rushmore_board.runner import launch
 
 ONE_FACE = "0.000 s: id '17' at 10,20 size 30x40\n"
 GOOD = '{"faces": [{"id": 17, "box": [10, 20, 30, 40]}]}\n'

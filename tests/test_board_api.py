@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from rushmore_board import BoardError, BoardTimeoutError, memory_map
+from rushmore_board import BoardError, BoardTimeoutError
+from rushmore_board.common import memory_map
 
 EV_KEY, EV_ABS = 1, 3
 

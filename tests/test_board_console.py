@@ -10,11 +10,12 @@ import urllib.error
 import urllib.request
 
 import pytest
-from rushmore_board.variant import Variant
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from rushmore_board import launch, paths
+from rushmore_board import paths
+from rushmore_board.common.variant import Variant
+from rushmore_board.runner import launch
 
 LOCAL = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 

@@ -6,9 +6,11 @@ import subprocess
 
 import pytest
 from PIL import Image, ImageChops
-from rushmore_board.variant import Variant
 
-from rushmore_board import launch, paths, sdk
+from rushmore_board import paths
+from rushmore_board.builder import sdk
+from rushmore_board.common.variant import Variant
+from rushmore_board.runner import launch
 
 E_BAD_SIGNATURE = 4
 PROGRAM = (

@@ -9,9 +9,10 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
-from rushmore_board.variant import Variant
 
-from rushmore_board import launch, paths, ram_dump
+from rushmore_board import paths
+from rushmore_board.common.variant import Variant
+from rushmore_board.runner import launch, ram_dump
 
 RUN = [paths.ROOT / "board/run", "--no-build"]
 

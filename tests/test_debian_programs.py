@@ -15,7 +15,8 @@ from elftools.elf.elffile import ELFFile
 from PIL import Image
 
 from rushmore.apps.scan import forbidden_instructions
-from rushmore_board import Board, debian, paths
+from rushmore_board import Board, paths
+from rushmore_board.upstream import debian
 
 pytestmark = pytest.mark.long
 

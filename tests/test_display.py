@@ -27,7 +27,9 @@ from nacl.signing import SigningKey
 
 from rushmore import api
 from rushmore.api import Cipher
-from rushmore_board import Board, Job, memory_map, viewer
+from rushmore_board import Board, Job
+from rushmore_board.common import memory_map
+from rushmore_board.runner import viewer
 
 LINUX_COLOUR = (0x55, 0x55, 0x55)
 BACKGROUND = np.full((HEIGHT, WIDTH, 3), LINUX_COLOUR, np.uint8)

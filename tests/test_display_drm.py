@@ -13,10 +13,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 from display_model import HEIGHT, WIDTH, assert_same, noise
-from rushmore_board.options import Options
-from rushmore_board.variant import Variant
 
-from rushmore_board import Board, cache, launch, linux, memory_map
+from rushmore_board import Board
+from rushmore_board.common import memory_map
+from rushmore_board.common.variant import Variant
+from rushmore_board.runner import launch
+from rushmore_board.runner.options import Options
+from rushmore_board.upstream import cache, linux
 
 FILES = Path(__file__).with_name("drm")
 STOCK = Variant("unauthenticated")

@@ -1,13 +1,12 @@
 """Linux can time a call, so `faces` must take as long over one name as over any other."""
 
-from rushmore_board.options import Options
-
 from rushmore import api
 from rushmore.faces import table
 from rushmore.faces.people import Person
 from rushmore_bench import profile
 from rushmore_bench.rig import booted
 from rushmore_board import paths
+from rushmore_board.runner.options import Options
 
 NAMES = ["Al", "Zoë Lefèvre-Łukasiewicz", "iiiiiiii", "ÀÉÎÕÜçşţíïßÆøĐœ", "W" * 24]
 REPEATS = 7

@@ -5,9 +5,9 @@ import struct
 import uuid
 
 import pytest
-from rushmore_board.errors import BoardError
 
 from rushmore.apps.manifest import DEFAULT_SERVICE
+from rushmore_board.common.errors import BoardError
 from rushmore_fuzz import board as fuzzer
 from rushmore_fuzz import host
 

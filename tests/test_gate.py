@@ -1,6 +1,7 @@
 """The gate and the library's channel, in signed programs on the booted board."""
 
 import pytest
+
 from rushmore_board.paths import GUEST
 
 

@@ -16,7 +16,7 @@ from nacl.bindings import crypto_shorthash_siphashx24
 from rushmore.apps import sign
 from rushmore.deployment import Deployment
 from rushmore.errors import RushmoreError
-from rushmore_board import ram_dump
+from rushmore_board.runner import ram_dump
 
 MAC, ENCRYPT = CONTRACT["GATE_MAC_REQUEST"], CONTRACT["GATE_TEA_ENCRYPT"]
 RAM_SAMPLE = 150

@@ -17,13 +17,15 @@ from image_support import (
     shows_the_square,
     sign_viewer,
 )
-from rushmore_board.boot_key import BootKey
-from rushmore_board.curl import Curl
-from rushmore_board.deployment import Deployment
-from rushmore_board.options import Options
-from rushmore_board.variant import Variant
 
-from rushmore_board import BoardError, BuildError, card, launch, paths
+from rushmore_board import BoardError, BuildError, paths
+from rushmore_board.bootfiles import card
+from rushmore_board.bootfiles.boot_key import BootKey
+from rushmore_board.common.deployment import Deployment
+from rushmore_board.common.variant import Variant
+from rushmore_board.runner import launch
+from rushmore_board.runner.options import Options
+from rushmore_board.upstream.curl import Curl
 
 pytestmark = pytest.mark.long
 

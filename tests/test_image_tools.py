@@ -7,13 +7,18 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from rushmore_board.boot_key import BootKey
-from rushmore_board.boot_rom import Loader
-from rushmore_board.deployment import Deployment
-from rushmore_board.options import Options
-from rushmore_board.variant import MODES, PROFILES, Variant
 
-from rushmore_board import BoardError, BuildError, build, card, image, launch, paths, release, tasks
+from rushmore_board import BoardError, BuildError, paths
+from rushmore_board.bootfiles import card
+from rushmore_board.bootfiles.boot_key import BootKey
+from rushmore_board.bootfiles.boot_rom import Loader
+from rushmore_board.builder import build
+from rushmore_board.commands import tasks
+from rushmore_board.common.deployment import Deployment
+from rushmore_board.common.variant import MODES, PROFILES, Variant
+from rushmore_board.images import image, release
+from rushmore_board.runner import launch
+from rushmore_board.runner.options import Options
 
 RELEASE = Variant(profile="release")
 BASE = 0x177FF400

@@ -7,9 +7,11 @@ import subprocess
 
 import pytest
 from board_state import counters, eventually
-from rushmore_board.errors import BoardError
 
-from rushmore_board import Board, machine, memory_map, paths, unpacked
+from rushmore_board import Board, paths, unpacked
+from rushmore_board.common import memory_map
+from rushmore_board.common.errors import BoardError
+from rushmore_board.runner import machine
 
 # The agent and the shell that run a command have pages of their own, which come and go.
 IDLE_TABLES = 60

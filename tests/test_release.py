@@ -17,23 +17,17 @@ from image_support import (
     sign_viewer,
 )
 from PIL import Image
-from rushmore_board.boot_key import BootKey
-from rushmore_board.deployment import Deployment
-from rushmore_board.u_boot import UBoot
-from rushmore_board.variant import Variant
 
-from rushmore_board import (
-    BoardError,
-    BuildError,
-    build,
-    cache,
-    card,
-    image,
-    launch,
-    optee,
-    paths,
-    release,
-)
+from rushmore_board import BoardError, BuildError, paths
+from rushmore_board.bootfiles import card
+from rushmore_board.bootfiles.boot_key import BootKey
+from rushmore_board.builder import build
+from rushmore_board.common.deployment import Deployment
+from rushmore_board.common.variant import Variant
+from rushmore_board.images import image, release
+from rushmore_board.runner import launch
+from rushmore_board.upstream import cache, optee
+from rushmore_board.upstream.u_boot import UBoot
 
 pytestmark = pytest.mark.long
 

@@ -14,7 +14,8 @@ from display_model import View
 
 from rushmore import api, revocations, signature
 from rushmore.apps.manifest import Area, Manifest
-from rushmore_board import host_build, paths
+from rushmore_board import paths
+from rushmore_board.builder import host_build
 
 TESTS = Path(__file__).parent
 SAMPLES = TESTS / "samples/formats-1"

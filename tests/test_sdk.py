@@ -9,12 +9,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 from display_model import View, assert_same, composed, noise
-from rushmore_board.deployment import Deployment
 
 from rushmore import api
 from rushmore.apps.sign import sign_app
 from rushmore.service.running import running, scratch_copy
-from rushmore_board import Board, Job, guest, paths, sdk, unpacked
+from rushmore_board import Board, Job, paths, unpacked
+from rushmore_board.builder import guest, sdk
+from rushmore_board.common.deployment import Deployment
 
 SOURCES = Path(__file__).parent / "sdk"
 IMAGE, BUTTON, SCAN = noise("rgb888", 50, 30), noise("rgb888", 40, 20), noise("grey16", 64, 48)

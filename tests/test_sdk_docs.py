@@ -9,9 +9,10 @@ import numpy as np
 import pytest
 from display_model import assert_same, noise
 from PIL import Image
-from rushmore_board.variant import Variant
 
-from rushmore_board import BuildError, optee, paths
+from rushmore_board import BuildError, paths
+from rushmore_board.common.variant import Variant
+from rushmore_board.upstream import optee
 
 BLOCK = re.compile(r"(.*?)^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 

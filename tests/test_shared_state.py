@@ -11,14 +11,15 @@ import shared_state
 from display_model import FORMATS
 from elftools.elf.elffile import ELFFile
 from gate_debugger import CPSR, PC, Debugger
-from rushmore_board.errors import BoardError
-from rushmore_board.steps import output_of
 from service_support import addresses, is_lit, serving, showing_for_a_while, shows, until
 
 from rushmore import api
 from rushmore.faces import table
 from rushmore.faces.people import Person
-from rushmore_board import memory_map, paths
+from rushmore_board import paths
+from rushmore_board.common import memory_map
+from rushmore_board.common.errors import BoardError
+from rushmore_board.common.steps import output_of
 
 EVERY_CALL = paths.GUEST / "every-call"
 FAST_CALLS = [0xBF00FF01, 0xBF00FF03, 0xB2000001, 0xB2000007, 0xB2000009, 0xB200000F, 0xB2000008]

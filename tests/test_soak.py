@@ -10,7 +10,8 @@ from board_state import counters, eventually, peek
 from elftools.elf.elffile import ELFFile
 from PIL import Image
 
-from rushmore_board import memory_map, paths
+from rushmore_board import paths
+from rushmore_board.common import memory_map
 
 APPS = 5
 FILL_AND_RECLAIM = (

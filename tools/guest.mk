@@ -1,5 +1,5 @@
 # Builds librushmore and the programs that the build.mk fragments declare; docs/building.md
-# describes those. rushmore_board/guest.py runs it from the top of the checkout, and sets:
+# describes those. rushmore_board/builder/guest.py runs it from the top of the checkout, and sets:
 #   OPENSSL     the folder of OpenSSL's generated assembly
 #   KSELFTEST   the folder of Linux's kselftest.h
 #   JANSSON     the folder of Jansson's include/ and lib/

@@ -5,8 +5,8 @@ UI := $(DRAWING) apps/ui/controls.c apps/ui/icons.c apps/ui/usage.c apps/ui/wind
 # A glyph can look like a forbidden instruction, so the fonts stay out of executable pages.
 UI_LDFLAGS := -Wl,-z,separate-code -lm
 
-$(FONTS): tools/rushmore_board/fonts.py board/requirements.txt
-	board/python -m rushmore_board.fonts $@
+$(FONTS): tools/rushmore_board/builder/fonts.py board/requirements.txt
+	board/python -m rushmore_board.builder.fonts $@
 
 JSON_CFLAGS := -I$(JANSSON)/include
 JSON_LDFLAGS := $(JANSSON)/lib/arm-linux-gnueabihf/libjansson.a

@@ -5,7 +5,7 @@
 
 #include "canvas.h"
 
-/* The build makes these, with tools/rushmore_board/fonts.py. */
+/* The build makes these, with tools/rushmore_board/builder/fonts.py. */
 extern const struct font font_small, font_body, font_strong, font_heading,
 	font_display;
 

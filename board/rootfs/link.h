@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The messages between the board's agent and the runner on the host, whose
- * side is rushmore_board/link.py. Both come from one checkout. Each message is
+ * side is rushmore_board/runner/link.py. Both come from one checkout. Each message is
  * a little-endian header and then `size` bytes.
  */
 #ifndef LINK_H

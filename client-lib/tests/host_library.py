@@ -3,7 +3,8 @@
 from pathlib import Path
 
 import core_driver
-from rushmore_board.curl import Curl
+
+from rushmore_board.upstream.curl import Curl
 
 TESTS = Path(__file__).parent
 SOURCES = [

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from rushmore_board import host_build
+from rushmore_board.builder import host_build
 
 TESTS = Path(__file__).parent
 CASES = re.findall(r"^CASE\((\w+)\)", (TESTS / "channel_test.c").read_text(), re.MULTILINE)

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from rushmore_board import host_build, paths
+from rushmore_board import paths
+from rushmore_board.builder import host_build
 
 PAGE = 4096
 

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from rushmore_board import host_build, paths
+from rushmore_board import paths
+from rushmore_board.builder import host_build
 
 SOURCE = Path(__file__).with_name("cases.c")
 CASES = re.findall(r"^CASE\((\w+)\)", SOURCE.read_text(), re.MULTILINE)

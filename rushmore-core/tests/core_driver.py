@@ -16,7 +16,7 @@ from nacl.signing import SigningKey
 
 from rushmore import api
 from rushmore.content.file import Recipient
-from rushmore_board import host_build
+from rushmore_board.builder import host_build
 
 TESTS = Path(__file__).parent
 CORE = TESTS.parent

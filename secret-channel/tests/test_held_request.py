@@ -3,7 +3,7 @@
 import subprocess
 from pathlib import Path
 
-from rushmore_board import host_build
+from rushmore_board.builder import host_build
 
 
 def test_a_request_runs_only_under_the_session_that_checked_it():

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from rushmore_board import host_build
+from rushmore_board.builder import host_build
 
 WINDOW = 1024
 LAST = 2**64 - 2

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from rushmore_board.cache import Component
+from rushmore_board.upstream.cache import Component
 
 from . import results
 from .programs import Kselftests, Xtest

@@ -3,12 +3,13 @@
 import shutil
 from pathlib import Path
 
-from rushmore_board.cache import Component, Inputs
-from rushmore_board.linux import LinuxComponent
-from rushmore_board.steps import JOBS, Step, output_of
-from rushmore_board.tree import Tree
-
-from rushmore_board import cache, files, optee, paths, sources
+from rushmore_board import paths
+from rushmore_board.common import files
+from rushmore_board.common.steps import JOBS, Step, output_of
+from rushmore_board.upstream import cache, optee, sources
+from rushmore_board.upstream.cache import Component, Inputs
+from rushmore_board.upstream.linux import LinuxComponent
+from rushmore_board.upstream.tree import Tree
 
 RUNTIME = ["ld-linux-armhf.so.3", "libc.so.6", "libm.so.6", "libgcc_s.so.1"]
 

@@ -10,10 +10,11 @@ import time
 from pathlib import Path
 
 import pytest
-from rushmore_board.cache import Component, Inputs
-from rushmore_board.errors import BuildError
 
-from rushmore_board import cache, files, sources
+from rushmore_board.common import files
+from rushmore_board.common.errors import BuildError
+from rushmore_board.upstream import cache, sources
+from rushmore_board.upstream.cache import Component, Inputs
 
 UPSTREAM = {
     "a.txt": "one\n",
@@ -135,7 +136,8 @@ def test_an_interrupted_build_stops_its_compilers_and_resumes(tmp_path, archive,
     mark = tmp_path / "compiler"
     stall = f"BEFORE_b=echo $$$$ >{mark}; exec sleep 600"
     script = (
-        "import runpy, pathlib, signal; from rushmore_board import paths, sources\n"
+        "import runpy, pathlib, signal; from rushmore_board import paths\n"
+        "from rushmore_board.upstream import sources\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         f"paths.LOGS = pathlib.Path({str(tmp_path)!r})\n"
         f"sources.fetch = lambda _: pathlib.Path({str(archive)!r})\n"

@@ -3,10 +3,10 @@
 import subprocess
 
 import pytest
-from rushmore_board.errors import BoardError
-from rushmore_board.options import Options
 
-from rushmore_board import debian
+from rushmore_board.common.errors import BoardError
+from rushmore_board.runner.options import Options
+from rushmore_board.upstream import debian
 
 
 @pytest.fixture

@@ -8,10 +8,14 @@ import tarfile
 from pathlib import Path
 
 import pytest
-from rushmore_board.errors import BoardError, BuildError
-from rushmore_board.memory_map import DRAM, ON_CHIP_RAM
 
-from rushmore_board import initramfs, link, linux, paths, ram_dump, testing, touch, transfer
+from rushmore_board import paths
+from rushmore_board.bootfiles import initramfs
+from rushmore_board.checks import testing
+from rushmore_board.common.errors import BoardError, BuildError
+from rushmore_board.common.memory_map import DRAM, ON_CHIP_RAM
+from rushmore_board.runner import link, ram_dump, touch, transfer
+from rushmore_board.upstream import linux
 
 
 def test_a_later_kernel_fragment_wins():

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rushmore_board import layers
+from rushmore_board.checks import layers
 
 TREE = {
     "abi/include/abi/smc.h": "",

@@ -4,9 +4,9 @@ import hashlib
 from pathlib import Path
 
 import pytest
-from rushmore_board.errors import BuildError
 
-from rushmore_board import apt, sources
+from rushmore_board.common.errors import BuildError
+from rushmore_board.upstream import apt, sources
 
 LOCKED = b"the tested release"
 POOL = "pool/main/w/widget"

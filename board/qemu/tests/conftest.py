@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from model_harness import Machine, ProbedMachine
 
-from rushmore_board import qemu
+from rushmore_board.upstream import qemu
 
 
 @pytest.fixture(scope="session")

@@ -3,9 +3,9 @@
 import argparse
 import os
 
-from rushmore_board.errors import ToolError
-
-from rushmore_board import cli, paths
+from rushmore_board import paths
+from rushmore_board.common import cli
+from rushmore_board.common.errors import ToolError
 
 from . import suite
 

@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import Any
 
 from PIL import Image
-from rushmore_board.errors import BoardError
 
 import rushmore_board
 from rushmore_board import Board, paths
+from rushmore_board.common.errors import BoardError
 
 from . import on_service, services
 

@@ -7,12 +7,14 @@ import tempfile
 import time
 from pathlib import Path
 
-from rushmore_board.errors import ToolError
-from rushmore_board.steps import say
-from rushmore_board.variant import Variant
-
 from rushmore.errors import RushmoreError
-from rushmore_board import cli, files, launch, paths, sources
+from rushmore_board import paths
+from rushmore_board.common import cli, files
+from rushmore_board.common.errors import ToolError
+from rushmore_board.common.steps import say
+from rushmore_board.common.variant import Variant
+from rushmore_board.runner import launch
+from rushmore_board.upstream import sources
 
 from . import markdown, page, parts
 from .content import Content

@@ -2,9 +2,8 @@
 
 from collections import Counter
 
-from rushmore_board.build import Build
-
 from rushmore.api import Cipher, Format
+from rushmore_board.builder.build import Build
 
 from . import elf, profile, programs
 from .content import Size

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from elftools.elf.elffile import ELFFile
-from rushmore_board.steps import output_of
 
 from rushmore_board import paths
+from rushmore_board.common.steps import output_of
 
 UNKNOWN = "(no symbol)"
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import TypeAlias
 
-from rushmore_board.options import Options
+from rushmore_board.runner.options import Options
 
 from . import programs
 from .content import Content, Size

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from rushmore_board.errors import ToolError
+from rushmore_board.common.errors import ToolError
 
 from . import animations, display, scale, system, trusted
 from .lab import Findings, Lab

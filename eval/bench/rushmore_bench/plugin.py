@@ -6,10 +6,11 @@ import tarfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from rushmore_board.machine import escaped
-from rushmore_board.steps import output_of
-
-from rushmore_board import files, paths, sources
+from rushmore_board import paths
+from rushmore_board.common import files
+from rushmore_board.common.steps import output_of
+from rushmore_board.runner.machine import escaped
+from rushmore_board.upstream import sources
 
 SOURCE = Path(__file__).parent.parent / "count.c"
 HEADER = "include/qemu/qemu-plugin.h"

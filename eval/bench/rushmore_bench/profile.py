@@ -9,13 +9,15 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from rushmore_board.build import Build
-from rushmore_board.deployment import Deployment
-from rushmore_board.options import Options
-from rushmore_board.steps import say
-from rushmore_board.variant import MODES, PROFILES
-
-from rushmore_board import cli, files, guest, initramfs, paths
+from rushmore_board import paths
+from rushmore_board.bootfiles import initramfs
+from rushmore_board.builder import guest
+from rushmore_board.builder.build import Build
+from rushmore_board.common import cli, files
+from rushmore_board.common.deployment import Deployment
+from rushmore_board.common.steps import say
+from rushmore_board.common.variant import MODES, PROFILES
+from rushmore_board.runner.options import Options
 
 from . import elf, programs
 from .plugin import Block

@@ -4,9 +4,10 @@ import functools
 import shutil
 from pathlib import Path
 
-from rushmore_board.steps import output_of
-
-from rushmore_board import guest, paths, sources
+from rushmore_board import paths
+from rushmore_board.builder import guest
+from rushmore_board.common.steps import output_of
+from rushmore_board.upstream import sources
 
 DISPLAY = paths.GUEST / "bench-display"
 PLAIN = paths.GUEST / "bench-plain"

@@ -7,9 +7,9 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from rushmore_board.options import Options
-
-from rushmore_board import Board, Job, launch
+from rushmore_board import Board, Job
+from rushmore_board.runner import launch
+from rushmore_board.runner.options import Options
 
 from . import plugin
 from .plugin import Window

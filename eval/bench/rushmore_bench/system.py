@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rushmore_board.errors import ToolError
+from rushmore_board.common.errors import ToolError
 
 from . import elf, papers, programs
 from .lab import Findings, Lab

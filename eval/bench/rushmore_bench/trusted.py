@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-from rushmore_board.variant import Variant
-
-from rushmore_board import openssl, optee, paths, sources
+from rushmore_board import paths
+from rushmore_board.common.variant import Variant
+from rushmore_board.upstream import openssl, optee, sources
 
 from . import elf, papers
 from .lab import Findings, Lab

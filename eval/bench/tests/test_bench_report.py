@@ -7,7 +7,6 @@ from html.parser import HTMLParser
 from pathlib import Path
 
 import pytest
-from rushmore_board.errors import ToolError
 
 from rushmore_bench import __main__ as command
 from rushmore_bench import elf, markdown, page, parts, plugin, profile, trusted
@@ -15,6 +14,7 @@ from rushmore_bench.content import Content
 from rushmore_bench.lab import Lab
 from rushmore_bench.results import Check, Plot, Results, Table
 from rushmore_board import BoardError, paths
+from rushmore_board.common.errors import ToolError
 
 RATIOS = """syscall_unattested syscall_attested fork_exit fork_exec tea_reg_only
     frame_400_vs_openssl frame_full_vs_openssl frame_400_vs_unauthenticated grey_full_vs_openssl

@@ -9,10 +9,9 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from rushmore_board.errors import ToolError
-from rushmore_board.steps import say
-
-from rushmore_board import cli, steps
+from rushmore_board.common import cli, steps
+from rushmore_board.common.errors import ToolError
+from rushmore_board.common.steps import say
 
 from . import board, coverage, host
 from .program import OUT, Program

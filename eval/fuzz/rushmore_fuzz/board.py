@@ -13,14 +13,14 @@ from pathlib import Path
 from typing import Any
 
 from PIL import Image
-from rushmore_board.errors import BoardError
-from rushmore_board.steps import output_of
 
 import rushmore_board
 from rushmore import signature
 from rushmore.apps.manifest import PAGE_SIZE, Kind, Manifest, Rights, Segment
 from rushmore.deployment import Deployment
 from rushmore_board import Board, paths
+from rushmore_board.common.errors import BoardError
+from rushmore_board.common.steps import output_of
 
 from . import host, trace
 

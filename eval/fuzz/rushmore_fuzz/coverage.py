@@ -6,9 +6,8 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from rushmore_board.steps import output_of
-
 from rushmore_board import paths
+from rushmore_board.common.steps import output_of
 
 from . import host
 from .program import Program, firmware_sources

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from nacl.signing import SigningKey
-from rushmore_board.host_build import SANITIZERS, Unit
 
-from rushmore_board import host_build, paths
+from rushmore_board import paths
+from rushmore_board.builder import host_build
+from rushmore_board.builder.host_build import SANITIZERS, Unit
 
 OUT = paths.OUT / "fuzz"
 KIT = paths.ROOT / "eval/fuzz"

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from rushmore_board.errors import BoardError
-from rushmore_board.steps import output_of
-
-from rushmore_board import Board, memory_map, paths
+from rushmore_board import Board, paths
+from rushmore_board.common import memory_map
+from rushmore_board.common.errors import BoardError
+from rushmore_board.common.steps import output_of
 
 KERNEL_START = 0x80000000
 # As in monitor/core.h. A core's stack ends near the top of its block.

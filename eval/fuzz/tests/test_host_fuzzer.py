@@ -5,7 +5,8 @@ import subprocess
 
 import pytest
 
-from rushmore_board import host_build, paths
+from rushmore_board import paths
+from rushmore_board.builder import host_build
 from rushmore_fuzz import coverage, host
 from rushmore_fuzz.program import KIT, Program
 

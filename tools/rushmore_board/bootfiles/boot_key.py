@@ -10,11 +10,12 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import padding, rsa
 
-from . import card, files
-from .deployment import Deployment
-from .errors import BuildError
-from .steps import say
-from .variant import Variant
+from ..common import files
+from ..common.deployment import Deployment
+from ..common.errors import BuildError
+from ..common.steps import say
+from ..common.variant import Variant
+from . import card
 
 SHIPPED = Variant(mode="authenticated", profile="release")
 RELEASE_KEY, DEV_KEY = "boot", "dev-boot"

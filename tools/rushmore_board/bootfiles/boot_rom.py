@@ -4,8 +4,8 @@ import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from . import memory_map
-from .errors import BoardError
+from ..common import memory_map
+from ..common.errors import BoardError
 
 IVT = struct.Struct("<4sI4xIIII4x")
 IVT_HEADER = b"\xd1\x00\x20\x40"

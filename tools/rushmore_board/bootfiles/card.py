@@ -6,9 +6,9 @@ import re
 import struct
 from pathlib import Path
 
-from . import paths
-from .errors import BoardError
-from .steps import output_of
+from .. import paths
+from ..common.errors import BoardError
+from ..common.steps import output_of
 
 _DEFINED = {
     name: ast.literal_eval(value)

@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from .steps import output_of
+from ..common.steps import output_of
 
 ROOM_FOR_OPTEE = 64 << 10
 SECURE_CONSOLE_ALIAS = "serial0"

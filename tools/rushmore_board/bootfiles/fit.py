@@ -5,12 +5,13 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import boot_key, card, memory_map
+from ..builder.build import Build
+from ..common import memory_map
+from ..common.errors import BuildError
+from ..common.steps import output_of
+from ..common.variant import Variant
+from . import boot_key, card
 from .boot_key import BootKey
-from .build import Build
-from .errors import BuildError
-from .steps import output_of
-from .variant import Variant
 
 
 @dataclass(frozen=True)

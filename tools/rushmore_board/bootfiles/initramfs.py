@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from . import card, paths
-from .errors import BoardError
+from .. import paths
+from ..common.errors import BoardError
+from . import card
 
 FOLDERS = [
     "bin",

@@ -4,11 +4,14 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import files, guest, linux, memory_map, optee, paths, qemu, sdk, sources
-from .deployment import Deployment
-from .errors import BuildError
-from .steps import output_of
-from .variant import Variant
+from .. import paths
+from ..common import files, memory_map
+from ..common.deployment import Deployment
+from ..common.errors import BuildError
+from ..common.steps import output_of
+from ..common.variant import Variant
+from ..upstream import linux, optee, qemu, sources
+from . import guest, sdk
 
 BOOT_LOADER = paths.OUT / "boot.bin"
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
-from . import files
+from ..common import files
 
 # The names are those of apps/ui/text.h.
 FONTS = {

@@ -4,9 +4,11 @@ import os
 import subprocess
 from pathlib import Path
 
-from . import files, linux, openssl, paths, sources, steps
-from .curl import Curl
-from .deployment import Deployment
+from .. import paths
+from ..common import files, steps
+from ..common.deployment import Deployment
+from ..upstream import linux, openssl, sources
+from ..upstream.curl import Curl
 
 LIBRARY = paths.OUT / "objects/librushmore.a"
 

@@ -1,4 +1,4 @@
-"""Builds our own C for this machine, for tests and fuzzers. platform/host stands in for the board."""
+"""Builds our C for this machine, for tests and fuzzers. platform/host stands in for the board."""
 
 import hashlib
 import os
@@ -7,8 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import files, paths, steps
-from .steps import output_of
+from .. import paths
+from ..common import files, steps
+from ..common.steps import output_of
 
 OUT = paths.OUT / "host"
 SANITIZERS = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")

@@ -6,9 +6,11 @@ import shutil
 import sys
 from pathlib import Path
 
-from . import files, guest, paths
-from .errors import BuildError
-from .steps import output_of, step
+from .. import paths
+from ..common import files
+from ..common.errors import BuildError
+from ..common.steps import output_of, step
+from . import guest
 
 SDK = paths.OUT / "sdk"
 NOT_PACKAGED = (".*", "out", "build", "deployment", "tests")

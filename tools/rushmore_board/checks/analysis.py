@@ -14,12 +14,15 @@ from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from . import cache, guest, linux, optee, paths, qemu, steps
-from .cache import Inputs
-from .errors import BuildError
-from .steps import JOBS, Step
-from .tree import Tree
-from .variant import Variant
+from .. import paths
+from ..builder import guest
+from ..common import steps
+from ..common.errors import BuildError
+from ..common.steps import JOBS, Step
+from ..common.variant import Variant
+from ..upstream import cache, linux, optee, qemu
+from ..upstream.cache import Inputs
+from ..upstream.tree import Tree
 
 CONFIG = ".clang-tidy"
 # As our patch names it in arch/arm/Kbuild. It takes in the attack driver.

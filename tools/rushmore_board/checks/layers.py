@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 
-from . import paths
+from .. import paths
 
 FIRMWARE = ("platform", "trust", "integrity-monitor", "monitor", "secret-channel", "rushmore-core")
 # From the bottom. A folder's tests may use any folder that comes before it.

@@ -5,9 +5,10 @@ import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
-from . import analysis, layers, paths
-from .errors import BuildError
-from .steps import environment, output_of, say
+from .. import paths
+from ..common.errors import BuildError
+from ..common.steps import environment, output_of, say
+from . import analysis, layers
 
 
 def check() -> int:

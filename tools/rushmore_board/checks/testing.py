@@ -6,10 +6,11 @@ import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
-from . import launch, paths
-from .errors import ToolError
-from .steps import CORES, environment
-from .variant import Variant
+from .. import paths
+from ..common.errors import ToolError
+from ..common.steps import CORES, environment
+from ..common.variant import Variant
+from ..runner import launch
 
 NO_TESTS_COLLECTED = 5
 CONTROLS = (Variant(mode="unauthenticated"), Variant(mode="rehash"), Variant(profile="mutant"))

@@ -15,13 +15,14 @@ import threading
 import time
 from pathlib import Path
 
-from . import cli, launch, touch
-from .board import Board
-from .errors import BoardError, BoardTimeoutError
-from .job import DEFAULT_TIMEOUT, Job
-from .options import Options
-from .steps import say
-from .variant import MODES, PROFILES
+from ..common import cli
+from ..common.errors import BoardError, BoardTimeoutError
+from ..common.steps import say
+from ..common.variant import MODES, PROFILES
+from ..runner import launch, touch
+from ..runner.board import Board
+from ..runner.job import DEFAULT_TIMEOUT, Job
+from ..runner.options import Options
 
 
 def main() -> int:

@@ -9,11 +9,17 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from . import build, cli, console, demo, files, image, launch, lint, paths, sdk, testing
-from .deployment import Deployment
-from .options import Options
-from .steps import say
-from .variant import Variant
+from .. import paths
+from ..builder import build, sdk
+from ..checks import lint, testing
+from ..common import cli, files
+from ..common.deployment import Deployment
+from ..common.steps import say
+from ..common.variant import Variant
+from ..images import image
+from ..runner import console, launch
+from ..runner.options import Options
+from ..showcase import demo
 
 KEPT_BY_CLEAN = {"deployment", "device"}
 
@@ -30,13 +36,13 @@ def run(arguments: argparse.Namespace) -> int:
     options = _options(arguments, put=_put(arguments))
     if not arguments.app:
         return console.run(options)
-    from .showcase import live
+    from ..showcase import live
 
     return live.run(options, arguments.app)
 
 
 def demo_app(arguments: argparse.Namespace) -> int:
-    from .showcase import demos
+    from ..showcase import demos
 
     return demos.run(_options(arguments, put=[]), arguments.app)
 

@@ -4,7 +4,8 @@ import os
 import re
 from pathlib import Path
 
-from . import files, paths
+from .. import paths
+from . import files
 from .errors import BuildError
 from .steps import output_of, say
 

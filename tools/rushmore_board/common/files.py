@@ -11,7 +11,7 @@ import threading
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from .paths import ROOT
+from ..paths import ROOT
 
 Snapshot = dict[str, bytes]
 """The contents of some files, by relative path."""

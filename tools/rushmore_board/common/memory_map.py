@@ -3,7 +3,7 @@
 import functools
 import re
 
-from . import paths
+from .. import paths
 
 BOOT_LOADER = 0x0090_7000
 KERNEL = 0x1000_8000
@@ -19,4 +19,5 @@ ON_CHIP_RAM = range(0x0090_0000, 0x0094_0000)
 def constant(name: str) -> int:
     """A number from the firmware's own header."""
     header = (paths.ROOT / "platform/imx6q/include/hal/memory_map.h").read_text()
+    header += (paths.ROOT / "abi/include/abi/panel.h").read_text()
     return int(dict(re.findall(r"^#define (\w+)[ \t]+(\w+)", header, re.MULTILINE))[name], 0)

@@ -11,7 +11,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from . import paths, tether
+from .. import paths
+from . import tether
 from .errors import BuildError
 
 CORES = len(os.sched_getaffinity(0))

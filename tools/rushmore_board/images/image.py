@@ -13,17 +13,22 @@ import rushmore.deployment
 import rushmore.errors
 import rushmore.revocations
 
-from . import build, card, files, fit, guest, initramfs, launch, memory_map, paths, release, sbom
-from .boot_key import SHIPPED, BootKey
-from .boot_rom import Loader
-from .build import Build
-from .deployment import Deployment
-from .device_tree import DeviceTree
-from .errors import BuildError
-from .fit import Parts
-from .steps import say
-from .u_boot import UBoot
-from .variant import Variant
+from .. import paths
+from ..bootfiles import card, fit, initramfs
+from ..bootfiles.boot_key import SHIPPED, BootKey
+from ..bootfiles.boot_rom import Loader
+from ..bootfiles.device_tree import DeviceTree
+from ..bootfiles.fit import Parts
+from ..builder import build, guest
+from ..builder.build import Build
+from ..common import files, memory_map
+from ..common.deployment import Deployment
+from ..common.errors import BuildError
+from ..common.steps import say
+from ..common.variant import Variant
+from ..runner import launch
+from ..upstream.u_boot import UBoot
+from . import release, sbom
 
 VARIANTS = (Variant(), SHIPPED)
 DEFAULT_START = paths.ROOT / "board/rootfs/default-start.sh"

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from . import guest, paths
-from .boot_key import DEV_KEY, RELEASE_KEY, BootKey
-from .deployment import Deployment
-from .device_tree import AGENT_PORT_ALIAS
-from .errors import BuildError
-from .fit import Parts
-from .steps import output_of
+from .. import paths
+from ..bootfiles.boot_key import DEV_KEY, RELEASE_KEY, BootKey
+from ..bootfiles.device_tree import AGENT_PORT_ALIAS
+from ..bootfiles.fit import Parts
+from ..builder import guest
+from ..common.deployment import Deployment
+from ..common.errors import BuildError
+from ..common.steps import output_of
 
 # What must be absent, and the symbols that would show it.
 FIRMWARE = {

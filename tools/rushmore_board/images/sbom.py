@@ -8,9 +8,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from . import files, fit, guest, paths, sources
-from .fit import Parts
-from .steps import output_of
+from .. import paths
+from ..bootfiles import fit
+from ..bootfiles.fit import Parts
+from ..builder import guest
+from ..common import files
+from ..common.steps import output_of
+from ..upstream import sources
 
 # By its name in sources.lock: its licence, and what of it is in the image.
 UPSTREAM = {

@@ -14,10 +14,11 @@ from typing import Any, Self
 
 from PIL import Image
 
-from . import fit, link, machine, ram_dump, transfer
-from .build import Build
+from ..bootfiles import fit
+from ..builder.build import Build
+from ..common.errors import BoardError, BoardTimeoutError
+from . import link, machine, ram_dump, transfer
 from .emulator import Emulator
-from .errors import BoardError, BoardTimeoutError
 from .job import DEFAULT_TIMEOUT, Job
 from .options import Options
 from .touch import Pointer

@@ -9,12 +9,12 @@ import termios
 import tty
 from collections.abc import Iterator
 
+from ..common.steps import say
 from . import launch, viewer
 from .board import Board
 from .emulator import SHUT_DOWN
 from .job import DEFAULT_TIMEOUT, Job
 from .options import Options
-from .steps import say
 
 QUIT_KEY = b"\x1d"
 PROMPT = b"/data # "

@@ -4,8 +4,10 @@ import os
 import secrets
 from pathlib import Path
 
-from . import card, files, paths
-from .errors import BoardError
+from .. import paths
+from ..bootfiles import card
+from ..common import files
+from ..common.errors import BoardError
 
 SECRET_BYTES = 32
 

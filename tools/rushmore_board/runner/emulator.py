@@ -9,9 +9,10 @@ from contextlib import ExitStack
 from pathlib import Path
 from threading import Condition, Lock, Thread
 
-from . import machine, tether
-from .build import Build
-from .errors import BoardError, BoardTimeoutError
+from ..builder.build import Build
+from ..common import tether
+from ..common.errors import BoardError, BoardTimeoutError
+from . import machine
 from .options import Options
 from .qmp import Qmp
 from .wiring import Wiring

@@ -3,9 +3,9 @@
 from signal import SIGKILL
 from typing import Self
 
+from ..common.errors import BoardError
 from . import link
 from .emulator import Emulator
-from .errors import BoardError
 
 DEFAULT_TIMEOUT = 120.0
 

@@ -4,14 +4,17 @@ import functools
 from pathlib import Path
 from typing import Any
 
-from . import build, card, device, files, initramfs
+from ..bootfiles import card, initramfs
+from ..builder import build
+from ..builder.build import Build
+from ..common import files
+from ..common.deployment import PUBLIC_KEY, Deployment
+from ..common.errors import BoardError
+from ..common.steps import say
+from ..common.variant import Variant
+from . import device
 from .board import Board
-from .build import Build
-from .deployment import PUBLIC_KEY, Deployment
-from .errors import BoardError
 from .options import Options
-from .steps import say
-from .variant import Variant
 
 ENROL_SECONDS = 60
 

@@ -5,7 +5,7 @@ import os
 import struct
 from collections.abc import Iterator
 
-from .errors import BoardError
+from ..common.errors import BoardError
 
 HEADER = struct.Struct("<HHI")
 MAX_PAYLOAD = 0xFFFF

@@ -2,10 +2,14 @@
 
 from pathlib import Path
 
-from . import card, debian, device, guest, initramfs, link, memory_map, qemu
-from .boot_rom import Loader
-from .build import BOOT_LOADER, Build, assemble
-from .device_tree import DeviceTree
+from ..bootfiles import card, initramfs
+from ..bootfiles.boot_rom import Loader
+from ..bootfiles.device_tree import DeviceTree
+from ..builder import guest
+from ..builder.build import BOOT_LOADER, Build, assemble
+from ..common import memory_map
+from ..upstream import debian, qemu
+from . import device, link
 from .options import MAX_CORES, Options
 
 FIRST_JOB = 1

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from .errors import BoardError
-from .variant import MODES, PROFILES, Variant
+from ..common.errors import BoardError
+from ..common.variant import MODES, PROFILES, Variant
 
 MAX_CORES = 4
 MAX_APPEND_BYTES = 512

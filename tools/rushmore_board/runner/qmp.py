@@ -5,7 +5,7 @@ import socket
 import threading
 from typing import Any
 
-from .errors import BoardError
+from ..common.errors import BoardError
 
 REPLY_SECONDS = 120
 

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from .memory_map import DRAM, ON_CHIP_RAM
+from ..common.memory_map import DRAM, ON_CHIP_RAM
 
 
 def search(path: Path, needles: Sequence[bytes]) -> dict[bytes, int]:

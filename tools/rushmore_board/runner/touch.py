@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import memory_map
-from .errors import BoardError
+from ..common import memory_map
+from ..common.errors import BoardError
 from .job import Job
 from .qmp import Qmp
 

@@ -10,8 +10,8 @@ import tarfile
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
-from . import initramfs
-from .errors import BoardError
+from ..bootfiles import initramfs
+from ..common.errors import BoardError
 from .job import DEFAULT_TIMEOUT, Job
 from .wiring import listen
 

@@ -15,8 +15,8 @@ from websockets.exceptions import ConnectionClosed
 from websockets.http11 import Request, Response
 from websockets.sync import server
 
-from . import sources
-from .errors import BoardError
+from ..common.errors import BoardError
+from ..upstream import sources
 from .qmp import Qmp
 from .wiring import listen
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO, Self
 
-from .errors import BoardError
+from ..common.errors import BoardError
 from .machine import escaped
 
 

@@ -13,12 +13,14 @@ from pathlib import Path
 
 from PIL import Image, ImageChops
 
-from . import files, launch, memory_map, paths
-from .board import Board
-from .build import Build
-from .errors import BoardError, ToolError
-from .options import Options
-from .variant import Variant
+from .. import paths
+from ..builder.build import Build
+from ..common import files, memory_map
+from ..common.errors import BoardError, ToolError
+from ..common.variant import Variant
+from ..runner import launch
+from ..runner.board import Board
+from ..runner.options import Options
 
 FOLDER = paths.OUT / "demo"
 PANEL = (memory_map.constant("RM_PANEL_WIDTH"), memory_map.constant("RM_PANEL_HEIGHT"))

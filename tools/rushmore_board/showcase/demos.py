@@ -10,14 +10,15 @@ from dataclasses import dataclass
 
 from PIL import ImageChops
 
-from .. import demo, files, launch
-from ..board import Board
-from ..demo import tell
-from ..errors import BoardError, ToolError
-from ..job import Job
-from ..options import Options
-from ..variant import Variant
-from . import person, reading
+from ..common import files
+from ..common.errors import BoardError, ToolError
+from ..common.variant import Variant
+from ..runner import launch
+from ..runner.board import Board
+from ..runner.job import Job
+from ..runner.options import Options
+from . import demo, person, reading
+from .demo import tell
 from .stage import OWN_PICTURES, PEOPLE, PIN, USER, Stage, stage
 
 

@@ -4,9 +4,10 @@ import dataclasses
 import os
 import shlex
 
-from .. import console, launch, paths
-from ..options import Options
-from ..steps import say
+from .. import paths
+from ..common.steps import say
+from ..runner import console, launch
+from ..runner.options import Options
 from .stage import APPS, OWN_PICTURES, PIN, USER, stage
 
 

@@ -6,9 +6,9 @@ from typing import TypeVar
 
 from PIL import Image
 
-from ..board import Board
-from ..errors import BoardError
-from ..job import DEFAULT_TIMEOUT, Job
+from ..common.errors import BoardError
+from ..runner.board import Board
+from ..runner.job import DEFAULT_TIMEOUT, Job
 from . import reading
 
 _Seen = TypeVar("_Seen")

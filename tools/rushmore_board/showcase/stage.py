@@ -12,9 +12,9 @@ from rushmore.errors import RushmoreError
 from rushmore.service.running import Running, running, scratch_copy
 
 from .. import paths
-from ..build import Build
-from ..errors import ToolError
-from ..steps import output_of
+from ..builder.build import Build
+from ..common.errors import ToolError
+from ..common.steps import output_of
 from . import pictures, track
 
 APPS = ("fmri", "keypad", "twofactor", "faces")

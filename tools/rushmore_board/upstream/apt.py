@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
-from .errors import BuildError
-from .steps import output_of
+from ..common.errors import BuildError
+from ..common.steps import output_of
 
 TRUST = "signed-by=/usr/share/keyrings/debian-archive-keyring.gpg"
 URI_LINE = re.compile(r"^'(?P<uri>[^']+)' \S+ \d+ SHA256:(?P<sha256>[0-9a-f]{64})", re.MULTILINE)

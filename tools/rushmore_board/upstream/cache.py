@@ -11,9 +11,11 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from . import files, paths, sources
-from .files import Snapshot
-from .steps import Step, step
+from .. import paths
+from ..common import files
+from ..common.files import Snapshot
+from ..common.steps import Step, step
+from . import sources
 from .tree import Tree
 
 PRODUCTS_KEPT = 8

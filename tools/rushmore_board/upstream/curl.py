@@ -4,9 +4,10 @@ import os
 import shutil
 from pathlib import Path
 
-from . import files, paths
+from .. import paths
+from ..common import files
+from ..common.steps import JOBS, Step
 from .cache import Component, Inputs
-from .steps import JOBS, Step
 from .tree import Tree
 
 PROTOCOLS = "dict file ftp gopher imap ipfs ldap ldaps mqtt pop3 rtsp smb smtp telnet tftp"

@@ -12,8 +12,10 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from . import apt, cache, files, paths
-from .steps import output_of, say
+from .. import paths
+from ..common import files
+from ..common.steps import output_of, say
+from . import apt, cache
 
 IMAGE = "root.img"
 """In the folder of root(): an ext2 image of a size that an SD card can have."""

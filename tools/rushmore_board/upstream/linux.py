@@ -6,12 +6,14 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from . import cache, files, paths, sources
+from .. import paths
+from ..common import files
+from ..common.errors import BuildError
+from ..common.steps import JOBS, Step
+from ..common.variant import Variant
+from . import cache, sources
 from .cache import Component, Inputs
-from .errors import BuildError
-from .steps import JOBS, Step
 from .tree import Tree
-from .variant import Variant
 
 OURS = "rushmore"
 MIRRORED = ["abi", "nw-trampolines", "eval/attacks/driver", f"platform/{paths.SOC}/include"]

@@ -3,8 +3,10 @@
 import tarfile
 from pathlib import Path
 
-from . import files, paths, sources
-from .steps import output_of
+from .. import paths
+from ..common import files
+from ..common.steps import output_of
+from . import sources
 
 GENERATORS = ["crypto/chacha/asm/chacha-armv4.pl", "crypto/poly1305/asm/poly1305-armv4.pl"]
 HEADER = "crypto/arm_arch.h"

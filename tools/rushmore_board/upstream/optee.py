@@ -5,13 +5,15 @@ import re
 import shutil
 from pathlib import Path
 
-from . import cache, files, openssl, paths
+from .. import paths
+from ..common import files
+from ..common.errors import BuildError
+from ..common.files import Snapshot
+from ..common.steps import JOBS, Step
+from ..common.variant import Variant
+from . import cache, openssl
 from .cache import Component, Inputs
-from .errors import BuildError
-from .files import Snapshot
-from .steps import JOBS, Step
 from .tree import Tree
-from .variant import Variant
 
 OURS = "core/rushmore"
 MIRRORED = [

@@ -4,10 +4,12 @@ import os
 import shutil
 from pathlib import Path
 
-from . import cache, files, paths
+from .. import paths
+from ..common import files
+from ..common.errors import BuildError
+from ..common.steps import JOBS, Step
+from . import cache
 from .cache import Component, Inputs
-from .errors import BuildError
-from .steps import JOBS, Step
 from .tree import Tree
 
 OURS = "hw/rushmore/"

@@ -6,9 +6,11 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import apt, files, paths
-from .errors import BuildError
-from .steps import output_of, say
+from .. import paths
+from ..common import files
+from ..common.errors import BuildError
+from ..common.steps import output_of, say
+from . import apt
 
 LOCK_FILE = paths.ROOT / "board/sources.lock"
 

@@ -10,9 +10,9 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from . import files
-from .errors import BuildError
-from .files import Snapshot
+from ..common import files
+from ..common.errors import BuildError
+from ..common.files import Snapshot
 
 PATCHED_PATH = re.compile(rb"^(?:---|\+\+\+) [^/\s]+/(\S+)", re.MULTILINE)
 

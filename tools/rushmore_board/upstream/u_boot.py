@@ -4,10 +4,12 @@ import shutil
 import tarfile
 from pathlib import Path
 
-from . import cache, files, linux, paths, sources
+from .. import paths
+from ..common import files
+from ..common.files import Snapshot
+from ..common.steps import JOBS, Step
+from . import cache, linux, sources
 from .cache import Component, Inputs
-from .files import Snapshot
-from .steps import JOBS, Step
 from .tree import Tree
 
 OURS = "board/rushmore/sabrelite"

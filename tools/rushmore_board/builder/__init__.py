@@ -1,0 +1,1 @@
+"""Builds our own code, for the board and for this machine."""

@@ -1,0 +1,1 @@
+"""`make lint` and `make test`."""

@@ -1,0 +1,1 @@
+"""`make image`: the signed card, the checks of a release, and its bill of materials."""

@@ -1,0 +1,1 @@
+"""Boots the emulated board, and drives it while it runs."""

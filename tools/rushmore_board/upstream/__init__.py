@@ -1,0 +1,1 @@
+"""Fetches, patches, builds and caches the code that we did not write."""

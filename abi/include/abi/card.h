@@ -3,8 +3,8 @@
  * The SD card, version 1. Plain numbers only, in bytes: the build tool reads
  * this file too. Linux can write all of the card, so none of it is trusted.
  */
-#ifndef BOOT_CARD_H
-#define BOOT_CARD_H
+#ifndef ABI_CARD_H
+#define ABI_CARD_H
 
 #define RM_CARD_SECTOR 0x200
 #define RM_CARD_SIZE 0x10000000

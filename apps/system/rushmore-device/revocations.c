@@ -7,7 +7,7 @@
 #include "revocations.h"
 
 #include <assert.h>
-#include <card.h>
+#include <abi/card.h>
 #include <abi/policy.h>
 #include <err.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-"""The SD card, as board/boot/card.h lays it out."""
+"""The SD card, as abi/include/abi/card.h lays it out."""
 
 import ast
 import os
@@ -13,7 +13,7 @@ from ..common.steps import output_of
 _DEFINED = {
     name: ast.literal_eval(value)
     for name, value in re.findall(
-        r"^#define RM_CARD_(\w+) (.+)$", (paths.ROOT / "board/boot/card.h").read_text(), re.M
+        r"^#define RM_CARD_(\w+) (.+)$", (paths.ROOT / "abi/include/abi/card.h").read_text(), re.M
     )
 }
 SECTOR: int = _DEFINED["SECTOR"]

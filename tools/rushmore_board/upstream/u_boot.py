@@ -17,7 +17,7 @@ DEFCONFIG = "configs/rushmore_defconfig"
 PLACED = {
     "board/u-boot/defconfig": DEFCONFIG,
     "board/u-boot/rushmore.h": "include/configs/rushmore.h",
-    "board/boot/card.h": f"{OURS}/card.h",
+    "abi/include/abi/card.h": f"{OURS}/card.h",
     "platform/imx6q/include/hal/memory_map.h": f"{OURS}/memory_map.h",
 }
 PRODUCTS = ["u-boot", "u-boot-nodtb.bin", "u-boot.dtb", "u-boot-dtb.cfgout", "tools/mkimage"]

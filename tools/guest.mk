@@ -30,7 +30,7 @@ librushmore.sources := $(foreach part,channel display widgets net admin,client-l
 librushmore.cflags := -fPIC
 librushmore-net.sources := client-lib/net/curl/*.c
 librushmore-net.cflags := -fPIC -isystem $(CURL)/include
-librushmore-net.exports := rm_http_exchange rm_http_stream
+librushmore-net.exports := rushmore__http_exchange rushmore__http_stream
 LIBRARY_PARTS := librushmore librushmore-net
 
 PROGRAMS := board-agent

@@ -8,12 +8,13 @@
 
 #include "lanes.h"
 
-struct rm_channel {
+struct rushmore__channel {
 	int device;
 	unsigned int forks; /* when it was opened */
-	struct rm_session session;
-	struct rm_lanes lanes;
-	struct rm_buffer messages; /* a union rm_wire_message for each lane */
+	struct rushmore__session session;
+	struct rushmore__lanes lanes;
+	struct rushmore__buffer
+		messages; /* a union rm_wire_message for each lane */
 };
 
 /* A thread cancelled with a lock, a lane or a counter would stall the rest. */
@@ -31,88 +32,93 @@ static void restore_cancellation(int state)
 }
 
 /* Its lanes and their locks are then the parent's. */
-static bool is_inherited(const struct rm_channel *channel)
+static bool is_inherited(const struct rushmore__channel *channel)
 {
-	return channel->forks != rm_session_forks();
+	return channel->forks != rushmore__session_forks();
 }
 
-static enum rushmore_status connect_device(struct rm_channel *channel)
+static enum rushmore_status connect_device(struct rushmore__channel *channel)
 {
-	enum rushmore_status status = rm_transport_open(&channel->device);
+	enum rushmore_status status =
+		rushmore__transport_open(&channel->device);
 
 	if (status)
 		return status;
-	status = rm_lanes_init(&channel->lanes, channel->device);
+	status = rushmore__lanes_init(&channel->lanes, channel->device);
 	if (!status)
-		status = rm_transport_alloc(
+		status = rushmore__transport_alloc(
 			channel->device,
-			RM_CHANNEL_LANES * sizeof(union rm_wire_message),
+			RUSHMORE__CHANNEL_LANES * sizeof(union rm_wire_message),
 			&channel->messages);
 	if (status)
-		rm_transport_close(channel->device);
+		rushmore__transport_close(channel->device);
 	return status;
 }
 
-static enum rushmore_status open_channel(struct rm_channel **opened, bool plain)
+static enum rushmore_status open_channel(struct rushmore__channel **opened,
+					 bool plain)
 {
-	struct rm_channel *channel = calloc(1, sizeof(*channel));
+	struct rushmore__channel *channel = calloc(1, sizeof(*channel));
 	int cancellation = hold_cancellation();
-	enum rushmore_status status =
-		channel ? rm_session_watch_forks() : RUSHMORE_E_NO_MEMORY;
+	enum rushmore_status status = channel ?
+					      rushmore__session_watch_forks() :
+					      RUSHMORE_E_NO_MEMORY;
 
 	if (!status && !plain)
-		status = rm_session_join(&channel->session);
+		status = rushmore__session_join(&channel->session);
 	if (!status)
 		status = connect_device(channel);
 	if (status) {
 		free(channel);
 		channel = NULL;
 	} else {
-		channel->forks = rm_session_forks();
+		channel->forks = rushmore__session_forks();
 	}
 	*opened = channel;
 	restore_cancellation(cancellation);
 	return status;
 }
 
-enum rushmore_status rm_channel_open(struct rm_channel **channel)
+enum rushmore_status rushmore__channel_open(struct rushmore__channel **channel)
 {
 	return open_channel(channel, false);
 }
 
-enum rushmore_status rm_channel_open_plain(struct rm_channel **channel)
+enum rushmore_status
+rushmore__channel_open_plain(struct rushmore__channel **channel)
 {
 	return open_channel(channel, true);
 }
 
-void rm_channel_close(struct rm_channel *channel)
+void rushmore__channel_close(struct rushmore__channel *channel)
 {
 	if (!channel)
 		return;
-	rm_transport_free(&channel->messages);
-	rm_transport_close(channel->device);
+	rushmore__transport_free(&channel->messages);
+	rushmore__transport_close(channel->device);
 	free(channel);
 }
 
-bool rm_channel_is_attested(const struct rm_channel *channel)
+bool rushmore__channel_is_attested(const struct rushmore__channel *channel)
 {
-	return channel->session.kind == RM_SESSION_ATTESTED;
+	return channel->session.kind == RUSHMORE__SESSION_ATTESTED;
 }
 
-enum rushmore_status rm_channel_alloc(struct rm_channel *channel, size_t size,
-				      struct rm_buffer *buffer)
+enum rushmore_status rushmore__channel_alloc(struct rushmore__channel *channel,
+					     size_t size,
+					     struct rushmore__buffer *buffer)
 {
-	*buffer = (struct rm_buffer){ 0 };
+	*buffer = (struct rushmore__buffer){ 0 };
 	if (is_inherited(channel))
-		return rm_session_reason();
+		return rushmore__session_reason();
 	if (!size)
 		return RUSHMORE_E_BAD_REQUEST;
-	return rm_transport_alloc(channel->device, size, buffer);
+	return rushmore__transport_alloc(channel->device, size, buffer);
 }
 
-void rm_channel_free(struct rm_buffer *buffer)
+void rushmore__channel_free(struct rushmore__buffer *buffer)
 {
-	rm_transport_free(buffer);
+	rushmore__transport_free(buffer);
 }
 
 static enum rushmore_status gate_status(int answer,
@@ -120,17 +126,17 @@ static enum rushmore_status gate_status(int answer,
 {
 	if (answer == RM_GATE_OK)
 		return RUSHMORE_OK;
-	return answer == -ENOSYS ? rm_session_reason() : failure;
+	return answer == -ENOSYS ? rushmore__session_reason() : failure;
 }
 
-enum rushmore_status rm_channel_build(const struct rm_channel *channel,
-				      const struct rm_request *request,
-				      uint64_t counter,
-				      struct rm_wire_request *message)
+enum rushmore_status
+rushmore__channel_build(const struct rushmore__channel *channel,
+			const struct rushmore__request *request,
+			uint64_t counter, struct rm_wire_request *message)
 {
 	size_t body_size = RM_WIRE_REQUEST_BODY(request->args_size);
 
-	if (channel->session.kind == RM_SESSION_NONE)
+	if (channel->session.kind == RUSHMORE__SESSION_NONE)
 		return RUSHMORE_E_NOT_ATTESTED;
 	if (request->args_size > RM_MAX_ARGS)
 		return RUSHMORE_E_BAD_REQUEST;
@@ -144,7 +150,7 @@ enum rushmore_status rm_channel_build(const struct rm_channel *channel,
 	memcpy(message->service, request->service, RM_UUID_SIZE);
 	if (request->args_size)
 		memcpy(message->args, request->args, request->args_size);
-	if (!rm_channel_is_attested(channel))
+	if (!rushmore__channel_is_attested(channel))
 		return RUSHMORE_OK;
 	return gate_status(
 		rm_gate_mac_request(message->mac, &message->version, body_size),
@@ -154,80 +160,84 @@ enum rushmore_status rm_channel_build(const struct rm_channel *channel,
 /* This status has no MAC, so it must not pass for one of a service's. */
 static enum rushmore_status refusal(uint32_t status)
 {
-	if (rm_session_is_reason(status) || status == RUSHMORE_E_BAD_REQUEST ||
-	    status == RUSHMORE_E_BAD_MAC || status == RUSHMORE_E_REPLAY ||
-	    status == RUSHMORE_E_INTERNAL)
+	if (rushmore__session_is_reason(status) ||
+	    status == RUSHMORE_E_BAD_REQUEST || status == RUSHMORE_E_BAD_MAC ||
+	    status == RUSHMORE_E_REPLAY || status == RUSHMORE_E_INTERNAL)
 		return status;
 	return RUSHMORE_E_BAD_REPLY;
 }
 
-static bool payload_fits(const struct rm_payload *payload)
+static bool payload_fits(const struct rushmore__payload *payload)
 {
 	return payload->buffer && payload->offset <= payload->buffer->size &&
 	       payload->size <= payload->buffer->size - payload->offset;
 }
 
-static enum rushmore_status exchange(struct rm_channel *channel,
+static enum rushmore_status exchange(struct rushmore__channel *channel,
 				     const struct rm_wire_request *message,
-				     struct rm_memref payload,
+				     struct rushmore__memref payload,
 				     struct rm_wire_reply *reply)
 {
-	unsigned int lane = rm_lanes_take(&channel->lanes);
+	unsigned int lane = rushmore__lanes_take(&channel->lanes);
 	union rm_wire_message *slots = channel->messages.data;
-	struct rm_invoke invoke = {
+	struct rushmore__invoke invoke = {
 		.command = RM_PTA_REQUEST,
 		.memrefs = { { &channel->messages, lane * sizeof(*slots),
-			       sizeof(*slots), RM_IN_OUT },
+			       sizeof(*slots), RUSHMORE__IN_OUT },
 			     payload },
 	};
 	enum rushmore_status status;
 
 	slots[lane].request = *message;
-	status = rm_transport_invoke(
+	status = rushmore__transport_invoke(
 		channel->device, channel->lanes.tee_sessions[lane], &invoke);
 	*reply = slots[lane].reply;
-	rm_lanes_return(&channel->lanes, lane);
+	rushmore__lanes_return(&channel->lanes, lane);
 	if (status)
 		return status;
 	return invoke.status ? refusal(invoke.status) : RUSHMORE_OK;
 }
 
-enum rushmore_status rm_channel_send(struct rm_channel *channel,
-				     const struct rm_wire_request *message,
-				     const struct rm_payload *payload,
-				     struct rm_wire_reply *reply)
+enum rushmore_status
+rushmore__channel_send(struct rushmore__channel *channel,
+		       const struct rm_wire_request *message,
+		       const struct rushmore__payload *payload,
+		       struct rm_wire_reply *reply)
 {
-	struct rm_memref memref = { 0 };
+	struct rushmore__memref memref = { 0 };
 
 	if (is_inherited(channel))
-		return rm_session_reason();
+		return rushmore__session_reason();
 	if (payload && payload->size) {
 		if (!payload_fits(payload))
 			return RUSHMORE_E_BAD_REQUEST;
-		memref = (struct rm_memref){ payload->buffer, payload->offset,
-					     payload->size, RM_IN };
+		memref = (struct rushmore__memref){ payload->buffer,
+						    payload->offset,
+						    payload->size,
+						    RUSHMORE__IN };
 	}
 	return exchange(channel, message, memref, reply);
 }
 
-static enum rushmore_status authenticate(const struct rm_channel *channel,
-					 const struct rm_wire_reply *reply)
+static enum rushmore_status
+authenticate(const struct rushmore__channel *channel,
+	     const struct rm_wire_reply *reply)
 {
 	size_t body_size = RM_WIRE_REPLY_BODY(reply->result_size);
 
 	if (reply->result_size > RM_MAX_RESULT)
 		return RUSHMORE_E_BAD_REPLY;
-	if (channel->session.kind == RM_SESSION_ANONYMOUS)
+	if (channel->session.kind == RUSHMORE__SESSION_ANONYMOUS)
 		return RUSHMORE_OK;
 	return gate_status(
 		rm_gate_verify_reply(reply->mac, &reply->version, body_size),
 		RUSHMORE_E_BAD_REPLY);
 }
 
-enum rushmore_status rm_channel_check(const struct rm_channel *channel,
-				      const struct rm_wire_reply *reply,
-				      uint64_t counter,
-				      struct rm_result *result)
+enum rushmore_status
+rushmore__channel_check(const struct rushmore__channel *channel,
+			const struct rm_wire_reply *reply, uint64_t counter,
+			struct rushmore__result *result)
 {
 	enum rushmore_status status = authenticate(channel, reply);
 
@@ -245,30 +255,32 @@ enum rushmore_status rm_channel_check(const struct rm_channel *channel,
 	return reply->status;
 }
 
-static enum rushmore_status call(struct rm_channel *channel,
-				 const struct rm_request *request,
-				 struct rm_result *result)
+static enum rushmore_status call(struct rushmore__channel *channel,
+				 const struct rushmore__request *request,
+				 struct rushmore__result *result)
 {
 	struct rm_wire_request message;
 	struct rm_wire_reply reply;
-	struct rm_ticket ticket;
-	enum rushmore_status status = rm_session_take_counter(&ticket);
+	struct rushmore__ticket ticket;
+	enum rushmore_status status = rushmore__session_take_counter(&ticket);
 
 	if (status)
 		return status;
-	status = rm_channel_build(channel, request, ticket.counter, &message);
+	status = rushmore__channel_build(channel, request, ticket.counter,
+					 &message);
 	if (!status)
-		status = rm_channel_send(channel, &message, &request->payload,
-					 &reply);
-	rm_session_return_counter(&ticket);
+		status = rushmore__channel_send(channel, &message,
+						&request->payload, &reply);
+	rushmore__session_return_counter(&ticket);
 	if (status)
 		return status;
-	return rm_channel_check(channel, &reply, ticket.counter, result);
+	return rushmore__channel_check(channel, &reply, ticket.counter, result);
 }
 
-enum rushmore_status rm_channel_call(struct rm_channel *channel,
-				     const struct rm_request *request,
-				     struct rm_result *result)
+enum rushmore_status
+rushmore__channel_call(struct rushmore__channel *channel,
+		       const struct rushmore__request *request,
+		       struct rushmore__result *result)
 {
 	int cancellation = hold_cancellation();
 	enum rushmore_status status;
@@ -280,30 +292,33 @@ enum rushmore_status rm_channel_call(struct rm_channel *channel,
 	return status;
 }
 
-static enum rushmore_status invoke_on_any_lane(struct rm_channel *channel,
-					       struct rm_invoke *invoke)
+static enum rushmore_status
+invoke_on_any_lane(struct rushmore__channel *channel,
+		   struct rushmore__invoke *invoke)
 {
 	int cancellation = hold_cancellation();
-	unsigned int lane = rm_lanes_take(&channel->lanes);
-	enum rushmore_status status = rm_transport_invoke(
+	unsigned int lane = rushmore__lanes_take(&channel->lanes);
+	enum rushmore_status status = rushmore__transport_invoke(
 		channel->device, channel->lanes.tee_sessions[lane], invoke);
 
-	rm_lanes_return(&channel->lanes, lane);
+	rushmore__lanes_return(&channel->lanes, lane);
 	restore_cancellation(cancellation);
 	return status ? status : invoke->status;
 }
 
-enum rushmore_status rm_channel_invoke(struct rm_channel *channel,
-				       enum rm_pta_command command, void *data,
-				       size_t *size)
+enum rushmore_status rushmore__channel_invoke(struct rushmore__channel *channel,
+					      enum rm_pta_command command,
+					      void *data, size_t *size)
 {
 	bool sends = command == RM_PTA_SET_POLICY;
-	struct rm_buffer buffer;
-	struct rm_invoke invoke = {
+	struct rushmore__buffer buffer;
+	struct rushmore__invoke invoke = {
 		.command = command,
-		.memrefs = { { &buffer, 0, *size, sends ? RM_IN : RM_OUT } },
+		.memrefs = { { &buffer, 0, *size,
+			       sends ? RUSHMORE__IN : RUSHMORE__OUT } },
 	};
-	enum rushmore_status status = rm_channel_alloc(channel, *size, &buffer);
+	enum rushmore_status status =
+		rushmore__channel_alloc(channel, *size, &buffer);
 
 	if (status)
 		return status;
@@ -315,6 +330,6 @@ enum rushmore_status rm_channel_invoke(struct rm_channel *channel,
 			*size = invoke.memrefs[0].size;
 		memcpy(data, buffer.data, *size);
 	}
-	rm_channel_free(&buffer);
+	rushmore__channel_free(&buffer);
 	return status;
 }

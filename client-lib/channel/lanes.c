@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "lanes.h"
 
-_Static_assert(RM_CHANNEL_LANES <= 32, "the idle mask is one word");
+_Static_assert(RUSHMORE__CHANNEL_LANES <= 32, "the idle mask is one word");
 
-static enum rushmore_status add_lane(struct rm_lanes *lanes)
+static enum rushmore_status add_lane(struct rushmore__lanes *lanes)
 {
-	enum rushmore_status status = rm_transport_open_session(
+	enum rushmore_status status = rushmore__transport_open_session(
 		lanes->device, &lanes->tee_sessions[lanes->count]);
 
 	if (!status)
@@ -13,9 +13,10 @@ static enum rushmore_status add_lane(struct rm_lanes *lanes)
 	return status;
 }
 
-enum rushmore_status rm_lanes_init(struct rm_lanes *lanes, int device)
+enum rushmore_status rushmore__lanes_init(struct rushmore__lanes *lanes,
+					  int device)
 {
-	*lanes = (struct rm_lanes){
+	*lanes = (struct rushmore__lanes){
 		.device = device,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.freed = PTHREAD_COND_INITIALIZER,
@@ -23,13 +24,13 @@ enum rushmore_status rm_lanes_init(struct rm_lanes *lanes, int device)
 	return add_lane(lanes);
 }
 
-unsigned int rm_lanes_take(struct rm_lanes *lanes)
+unsigned int rushmore__lanes_take(struct rushmore__lanes *lanes)
 {
 	unsigned int lane;
 
 	pthread_mutex_lock(&lanes->lock);
 	/* A failure costs only a wait: some lane exists, and will come back. */
-	if (!lanes->idle && lanes->count < RM_CHANNEL_LANES)
+	if (!lanes->idle && lanes->count < RUSHMORE__CHANNEL_LANES)
 		(void)add_lane(lanes);
 	while (!lanes->idle)
 		pthread_cond_wait(&lanes->freed, &lanes->lock);
@@ -39,7 +40,7 @@ unsigned int rm_lanes_take(struct rm_lanes *lanes)
 	return lane;
 }
 
-void rm_lanes_return(struct rm_lanes *lanes, unsigned int lane)
+void rushmore__lanes_return(struct rushmore__lanes *lanes, unsigned int lane)
 {
 	pthread_mutex_lock(&lanes->lock);
 	lanes->idle |= 1U << lane;

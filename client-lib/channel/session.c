@@ -8,10 +8,11 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t window_moved = PTHREAD_COND_INITIALIZER;
-static struct rm_session current;
+static struct rushmore__session current;
 static uint64_t last_counter;
 /* Oldest first. */
-static TAILQ_HEAD(, rm_ticket) in_flight = TAILQ_HEAD_INITIALIZER(in_flight);
+static TAILQ_HEAD(, rushmore__ticket) in_flight =
+	TAILQ_HEAD_INITIALIZER(in_flight);
 /* An anonymous session lasts as long as this device is open. */
 static int anonymous_device;
 
@@ -28,13 +29,13 @@ static void after_fork_in_parent(void)
 	pthread_mutex_unlock(&lock);
 }
 
-/* An attested parent's child stays RM_SESSION_ATTESTED: it cannot fall back. */
+/* An attested parent's child stays RUSHMORE__SESSION_ATTESTED: it cannot fall back. */
 static void after_fork_in_child(void)
 {
-	if (current.kind == RM_SESSION_ANONYMOUS) {
+	if (current.kind == RUSHMORE__SESSION_ANONYMOUS) {
 		/* Or the parent's pixels would outlive the parent. */
-		rm_transport_close(anonymous_device);
-		current.kind = RM_SESSION_NONE;
+		rushmore__transport_close(anonymous_device);
+		current.kind = RUSHMORE__SESSION_NONE;
 	}
 	forks++;
 	TAILQ_INIT(&in_flight);
@@ -48,7 +49,7 @@ static void watch_forks(void)
 				     after_fork_in_child);
 }
 
-enum rushmore_status rm_session_watch_forks(void)
+enum rushmore_status rushmore__session_watch_forks(void)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
@@ -56,41 +57,43 @@ enum rushmore_status rm_session_watch_forks(void)
 	return watch_error ? RUSHMORE_E_NO_MEMORY : RUSHMORE_OK;
 }
 
-unsigned int rm_session_forks(void)
+unsigned int rushmore__session_forks(void)
 {
 	return forks;
 }
 
 static enum rushmore_status ask_for_anonymous(int device, uint32_t *id)
 {
-	struct rm_invoke invoke = { .command = RM_PTA_OPEN_ANONYMOUS };
+	struct rushmore__invoke invoke = { .command = RM_PTA_OPEN_ANONYMOUS };
 	uint32_t tee_session;
 	enum rushmore_status status =
-		rm_transport_open_session(device, &tee_session);
+		rushmore__transport_open_session(device, &tee_session);
 
 	if (!status)
-		status = rm_transport_invoke(device, tee_session, &invoke);
+		status = rushmore__transport_invoke(device, tee_session,
+						    &invoke);
 	if (status)
 		return status;
 	if (invoke.status == RUSHMORE_E_TOO_MANY_APPS)
 		return RUSHMORE_E_TOO_MANY_APPS;
 	if (invoke.status)
-		return rm_session_reason();
+		return rushmore__session_reason();
 	*id = invoke.value;
 	return RUSHMORE_OK;
 }
 
 static enum rushmore_status open_anonymous_locked(void)
 {
-	enum rushmore_status status = rm_transport_open(&anonymous_device);
+	enum rushmore_status status =
+		rushmore__transport_open(&anonymous_device);
 
 	if (status)
 		return status;
 	status = ask_for_anonymous(anonymous_device, &current.id);
 	if (status)
-		rm_transport_close(anonymous_device);
+		rushmore__transport_close(anonymous_device);
 	else
-		current.kind = RM_SESSION_ANONYMOUS;
+		current.kind = RUSHMORE__SESSION_ANONYMOUS;
 	return status;
 }
 
@@ -98,19 +101,19 @@ static enum rushmore_status join_locked(void)
 {
 	int answer;
 
-	if (current.kind == RM_SESSION_ANONYMOUS)
+	if (current.kind == RUSHMORE__SESSION_ANONYMOUS)
 		return RUSHMORE_OK;
 	answer = rm_gate_session(&current.id);
 	if (answer == RM_GATE_OK) {
-		current.kind = RM_SESSION_ATTESTED;
+		current.kind = RUSHMORE__SESSION_ATTESTED;
 		return RUSHMORE_OK;
 	}
-	if (answer != -ENOSYS || current.kind == RM_SESSION_ATTESTED)
-		return rm_session_reason();
+	if (answer != -ENOSYS || current.kind == RUSHMORE__SESSION_ATTESTED)
+		return rushmore__session_reason();
 	return open_anonymous_locked();
 }
 
-enum rushmore_status rm_session_join(struct rm_session *session)
+enum rushmore_status rushmore__session_join(struct rushmore__session *session)
 {
 	enum rushmore_status status;
 
@@ -123,12 +126,13 @@ enum rushmore_status rm_session_join(struct rm_session *session)
 
 static bool window_is_full_locked(void)
 {
-	const struct rm_ticket *oldest = TAILQ_FIRST(&in_flight);
+	const struct rushmore__ticket *oldest = TAILQ_FIRST(&in_flight);
 
 	return oldest && last_counter + 1 - oldest->counter >= RM_WIRE_WINDOW;
 }
 
-enum rushmore_status rm_session_take_counter(struct rm_ticket *ticket)
+enum rushmore_status
+rushmore__session_take_counter(struct rushmore__ticket *ticket)
 {
 	enum rushmore_status status = RUSHMORE_E_COUNTER_SPENT;
 
@@ -144,7 +148,7 @@ enum rushmore_status rm_session_take_counter(struct rm_ticket *ticket)
 	return status;
 }
 
-void rm_session_return_counter(struct rm_ticket *ticket)
+void rushmore__session_return_counter(struct rushmore__ticket *ticket)
 {
 	pthread_mutex_lock(&lock);
 	if (ticket == TAILQ_FIRST(&in_flight) && window_is_full_locked())

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* The process's one session, and the counters that it hands out. */
-#ifndef RUSHMORE_CHANNEL_SESSION_H
-#define RUSHMORE_CHANNEL_SESSION_H
+#ifndef RUSHMORE__CHANNEL_SESSION_H
+#define RUSHMORE__CHANNEL_SESSION_H
 
 #include <rushmore/status.h>
 #include <stdbool.h>
@@ -10,50 +10,53 @@
 
 #include "transport.h"
 
-#define RM_LAST_REASON 19
+#define RUSHMORE__LAST_REASON 19
 
-enum rm_session_kind {
-	RM_SESSION_NONE,
-	RM_SESSION_ATTESTED,
-	RM_SESSION_ANONYMOUS,
+enum rushmore__session_kind {
+	RUSHMORE__SESSION_NONE,
+	RUSHMORE__SESSION_ATTESTED,
+	RUSHMORE__SESSION_ANONYMOUS,
 };
 
-struct rm_session {
-	enum rm_session_kind kind;
+struct rushmore__session {
+	enum rushmore__session_kind kind;
 	uint32_t id;
 };
 
 /* A counter in flight. */
-struct rm_ticket {
+struct rushmore__ticket {
 	uint64_t counter;
-	TAILQ_ENTRY(rm_ticket) link;
+	TAILQ_ENTRY(rushmore__ticket) link;
 };
 
-/* Call this first. After it, rm_session_forks() rises in each forked child. */
-enum rushmore_status rm_session_watch_forks(void);
-unsigned int rm_session_forks(void);
+/* Call this first. After it, rushmore__session_forks() rises in each forked child. */
+enum rushmore_status rushmore__session_watch_forks(void);
+unsigned int rushmore__session_forks(void);
 
 /* Gives the process's session, and gets one first if need be. */
-enum rushmore_status rm_session_join(struct rm_session *session);
+enum rushmore_status rushmore__session_join(struct rushmore__session *session);
 
-static inline bool rm_session_is_reason(uint32_t status)
+static inline bool rushmore__session_is_reason(uint32_t status)
 {
-	return status >= RUSHMORE_E_NOT_ATTESTED && status <= RM_LAST_REASON;
+	return status >= RUSHMORE_E_NOT_ATTESTED &&
+	       status <= RUSHMORE__LAST_REASON;
 }
 
 /* Why this process has no session. Never RUSHMORE_OK. */
-static inline enum rushmore_status rm_session_reason(void)
+static inline enum rushmore_status rushmore__session_reason(void)
 {
-	uint32_t reason = rm_transport_attestation();
+	uint32_t reason = rushmore__transport_attestation();
 
-	return rm_session_is_reason(reason) ? reason : RUSHMORE_E_NOT_ATTESTED;
+	return rushmore__session_is_reason(reason) ? reason :
+						     RUSHMORE_E_NOT_ATTESTED;
 }
 
 /*
  * Waits while a new counter would push one that is in flight out of the replay
  * window. So return each ticket as soon as its request has been answered.
  */
-enum rushmore_status rm_session_take_counter(struct rm_ticket *ticket);
-void rm_session_return_counter(struct rm_ticket *ticket);
+enum rushmore_status
+rushmore__session_take_counter(struct rushmore__ticket *ticket);
+void rushmore__session_return_counter(struct rushmore__ticket *ticket);
 
 #endif

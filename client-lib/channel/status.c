@@ -12,8 +12,8 @@
 
 const char *rushmore_strerror(enum rushmore_status status)
 {
-	if (status == RUSHMORE_E_WRONG_APP && rm_wrong_app_text())
-		return rm_wrong_app_text();
+	if (status == RUSHMORE_E_WRONG_APP && rushmore__wrong_app_text())
+		return rushmore__wrong_app_text();
 	switch (status) {
 		RUSHMORE_STATUS_TABLE(TEXT_CASE)
 	}

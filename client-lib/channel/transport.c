@@ -12,7 +12,7 @@
 #define TEE_DEVICE "/dev/tee0"
 #define TEE_ERROR_OUT_OF_MEMORY 0xffff000c
 #define TEE_ERROR_BUSY 0xffff000d
-#define PARAM_COUNT (1 + RM_INVOKE_MEMREFS)
+#define PARAM_COUNT (1 + RUSHMORE__INVOKE_MEMREFS)
 
 #define BIG_ENDIAN_16(x) (((x) >> 8) & 0xff), ((x)&0xff)
 #define UUID_BYTES(low, middle, high, ...)                                     \
@@ -33,18 +33,19 @@ static enum rushmore_status submit(int device, unsigned long request, void *arg,
 				 RUSHMORE_E_NO_DEVICE;
 }
 
-enum rushmore_status rm_transport_open(int *device)
+enum rushmore_status rushmore__transport_open(int *device)
 {
 	*device = open(TEE_DEVICE, O_RDWR | O_CLOEXEC);
 	return *device < 0 ? RUSHMORE_E_NO_DEVICE : RUSHMORE_OK;
 }
 
-void rm_transport_close(int device)
+void rushmore__transport_close(int device)
 {
 	close(device);
 }
 
-enum rushmore_status rm_transport_open_session(int device, uint32_t *session)
+enum rushmore_status rushmore__transport_open_session(int device,
+						      uint32_t *session)
 {
 	struct tee_ioctl_open_session_arg arg = {
 		.uuid = { RM_PTA_UUID_FIELDS(UUID_BYTES) },
@@ -63,12 +64,12 @@ enum rushmore_status rm_transport_open_session(int device, uint32_t *session)
 	return RUSHMORE_OK;
 }
 
-static struct tee_ioctl_param to_param(const struct rm_memref *memref)
+static struct tee_ioctl_param to_param(const struct rushmore__memref *memref)
 {
 	static const uint8_t types[] = {
-		[RM_IN] = TEE_IOCTL_PARAM_ATTR_TYPE_MEMREF_INPUT,
-		[RM_OUT] = TEE_IOCTL_PARAM_ATTR_TYPE_MEMREF_OUTPUT,
-		[RM_IN_OUT] = TEE_IOCTL_PARAM_ATTR_TYPE_MEMREF_INOUT,
+		[RUSHMORE__IN] = TEE_IOCTL_PARAM_ATTR_TYPE_MEMREF_INPUT,
+		[RUSHMORE__OUT] = TEE_IOCTL_PARAM_ATTR_TYPE_MEMREF_OUTPUT,
+		[RUSHMORE__IN_OUT] = TEE_IOCTL_PARAM_ATTR_TYPE_MEMREF_INOUT,
 	};
 
 	if (!memref->buffer)
@@ -81,8 +82,8 @@ static struct tee_ioctl_param to_param(const struct rm_memref *memref)
 	};
 }
 
-enum rushmore_status rm_transport_invoke(int device, uint32_t session,
-					 struct rm_invoke *invoke)
+enum rushmore_status rushmore__transport_invoke(int device, uint32_t session,
+						struct rushmore__invoke *invoke)
 {
 	union {
 		uint8_t room[sizeof(struct tee_ioctl_invoke_arg) +
@@ -96,7 +97,7 @@ enum rushmore_status rm_transport_invoke(int device, uint32_t session,
 	call.arg.session = session;
 	call.arg.num_params = PARAM_COUNT;
 	params[0].attr = TEE_IOCTL_PARAM_ATTR_TYPE_VALUE_INOUT;
-	for (size_t i = 0; i < RM_INVOKE_MEMREFS; i++)
+	for (size_t i = 0; i < RUSHMORE__INVOKE_MEMREFS; i++)
 		params[1 + i] = to_param(&invoke->memrefs[i]);
 
 	status = submit(device, TEE_IOC_INVOKE, &call, sizeof(call));
@@ -109,13 +110,13 @@ enum rushmore_status rm_transport_invoke(int device, uint32_t session,
 
 	invoke->status = (uint32_t)params[0].a;
 	invoke->value = (uint32_t)params[0].b;
-	for (size_t i = 0; i < RM_INVOKE_MEMREFS; i++)
+	for (size_t i = 0; i < RUSHMORE__INVOKE_MEMREFS; i++)
 		invoke->memrefs[i].size = (size_t)params[1 + i].b;
 	return RUSHMORE_OK;
 }
 
-enum rushmore_status rm_transport_alloc(int device, size_t size,
-					struct rm_buffer *buffer)
+enum rushmore_status rushmore__transport_alloc(int device, size_t size,
+					       struct rushmore__buffer *buffer)
 {
 	struct tee_ioctl_shm_alloc_data request = { .size = size };
 	int fd = ioctl(device, TEE_IOC_SHM_ALLOC, &request);
@@ -128,18 +129,18 @@ enum rushmore_status rm_transport_alloc(int device, size_t size,
 	close(fd);
 	if (data == MAP_FAILED)
 		return RUSHMORE_E_NO_SHARED_MEMORY;
-	*buffer = (struct rm_buffer){ data, size, request.id };
+	*buffer = (struct rushmore__buffer){ data, size, request.id };
 	return RUSHMORE_OK;
 }
 
-void rm_transport_free(struct rm_buffer *buffer)
+void rushmore__transport_free(struct rushmore__buffer *buffer)
 {
 	if (buffer->data)
 		munmap(buffer->data, buffer->size);
-	*buffer = (struct rm_buffer){ 0 };
+	*buffer = (struct rushmore__buffer){ 0 };
 }
 
-uint32_t rm_transport_attestation(void)
+uint32_t rushmore__transport_attestation(void)
 {
 	char text[32] = { 0 };
 	int fd = open(RM_PROC_ATTESTATION, O_RDONLY | O_CLOEXEC);

@@ -63,7 +63,7 @@ static const char *intern(char *text)
 	return kept;
 }
 
-void rm_note_wrong_app(const char *granted)
+void rushmore__note_wrong_app(const char *granted)
 {
 	struct rm_manifest own;
 	char *text;
@@ -78,7 +78,7 @@ void rm_note_wrong_app(const char *granted)
 		latest = intern(text);
 }
 
-const char *rm_wrong_app_text(void)
+const char *rushmore__wrong_app_text(void)
 {
 	return latest;
 }

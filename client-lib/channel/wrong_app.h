@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-#ifndef RUSHMORE_WRONG_APP_H
-#define RUSHMORE_WRONG_APP_H
+#ifndef RUSHMORE__CHANNEL_WRONG_APP_H
+#define RUSHMORE__CHANNEL_WRONG_APP_H
 
 /* `granted` is from a grant whose signature the secure world has checked. */
-void rm_note_wrong_app(const char *granted);
+void rushmore__note_wrong_app(const char *granted);
 /* About this thread's latest such grant, or NULL. */
-const char *rm_wrong_app_text(void);
+const char *rushmore__wrong_app_text(void);
 
 #endif

@@ -4,13 +4,11 @@
 #endif
 #include <errno.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "client.h"
-
-#define THREAD_STACK_SIZE 0x20000
+#include "connection.h"
+#include "player.h"
 
 _Static_assert(RUSHMORE_MAX_ARGS == RM_MAX_ARGS, "one limit");
 _Static_assert(RUSHMORE_MAX_RESULT == RM_MAX_RESULT, "one limit");
@@ -19,49 +17,51 @@ _Static_assert(RUSHMORE_PANEL_HEIGHT == RM_PANEL_HEIGHT, "one panel");
 
 static const uint8_t default_service[] = RM_DEFAULT_SERVICE_UUID;
 
-void rm_enter(struct rushmore *rm)
+void rushmore__enter(struct rushmore *rm)
 {
 	rm->waiting++;
 	pthread_mutex_lock(&rm->lock);
 	rm->waiting--;
 }
 
-void rm_leave(struct rushmore *rm)
+void rushmore__leave(struct rushmore *rm)
 {
 	pthread_cond_signal(&rm->changed);
 	pthread_mutex_unlock(&rm->lock);
 }
 
-enum rushmore_status rm_command(struct rushmore *rm, enum rm_command command,
-				const void *args, size_t args_size,
-				const struct rm_payload *payload)
+enum rushmore_status rushmore__command(struct rushmore *rm,
+				       enum rm_command command,
+				       const void *args, size_t args_size,
+				       const struct rushmore__payload *payload)
 {
-	struct rm_request request = { .service = default_service,
-				      .command = command,
-				      .args = args,
-				      .args_size = args_size };
+	struct rushmore__request request = { .service = default_service,
+					     .command = command,
+					     .args = args,
+					     .args_size = args_size };
 	int saved_errno = errno;
 	enum rushmore_status status;
 
 	if (payload)
 		request.payload = *payload;
-	status = rm_channel_call(rm->channel, &request, NULL);
+	status = rushmore__channel_call(rm->channel, &request, NULL);
 	/* Clearing up after RUSHMORE_E_FILE must not lose its cause. */
 	errno = saved_errno;
 	return status;
 }
 
-enum rushmore_status rm_query(struct rushmore *rm, enum rm_command command,
-			      const void *args, size_t args_size, void *result,
-			      size_t result_size)
+enum rushmore_status rushmore__query(struct rushmore *rm,
+				     enum rm_command command, const void *args,
+				     size_t args_size, void *result,
+				     size_t result_size)
 {
-	const struct rm_request request = { .service = default_service,
-					    .command = command,
-					    .args = args,
-					    .args_size = args_size };
-	struct rm_result reply = { 0 };
+	const struct rushmore__request request = { .service = default_service,
+						   .command = command,
+						   .args = args,
+						   .args_size = args_size };
+	struct rushmore__result reply = { 0 };
 	enum rushmore_status status =
-		rm_channel_call(rm->channel, &request, &reply);
+		rushmore__channel_call(rm->channel, &request, &reply);
 
 	if (!status && reply.size != result_size)
 		status = RUSHMORE_E_BAD_REPLY;
@@ -70,38 +70,22 @@ enum rushmore_status rm_query(struct rushmore *rm, enum rm_command command,
 	return status;
 }
 
-/* The app's signals must go to the app's own threads. */
-bool rm_start_thread(pthread_t *thread, void *(*run)(void *), void *argument)
-{
-	pthread_attr_t attributes;
-	sigset_t all, before;
-	int error;
-
-	if (pthread_attr_init(&attributes))
-		return false;
-	pthread_attr_setstacksize(&attributes, THREAD_STACK_SIZE);
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	error = pthread_create(thread, &attributes, run, argument);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	pthread_attr_destroy(&attributes);
-	return !error;
-}
-
 static unsigned int usable_cores(void)
 {
 	cpu_set_t set;
 	int count =
 		sched_getaffinity(0, sizeof(set), &set) ? 1 : CPU_COUNT(&set);
 
-	return count < RM_MAX_CORES ? (unsigned int)count : RM_MAX_CORES;
+	return count < RUSHMORE__MAX_CORES ? (unsigned int)count :
+					     RUSHMORE__MAX_CORES;
 }
 
 enum rushmore_status rushmore_connect(struct rushmore **rm)
 {
 	struct rushmore *made = calloc(1, sizeof(*made));
 	enum rushmore_status status =
-		made ? rm_channel_open(&made->channel) : RUSHMORE_E_NO_MEMORY;
+		made ? rushmore__channel_open(&made->channel) :
+		       RUSHMORE_E_NO_MEMORY;
 	pthread_condattr_t attributes;
 
 	*rm = NULL;
@@ -123,13 +107,14 @@ void rushmore_disconnect(struct rushmore *rm)
 {
 	if (!rm)
 		return;
-	rm_stop_player(rm);
+	rushmore__stop_player(rm);
 	while (rm->surfaces)
 		rushmore_remove(rm->surfaces);
 	while (rm->contents)
 		rushmore_close(rm->contents);
-	rm_await_last_receipts(rm);
-	rm_channel_close(rm->channel);
+	if (rm->on_disconnect)
+		rm->on_disconnect(rm);
+	rushmore__channel_close(rm->channel);
 	pthread_cond_destroy(&rm->changed);
 	pthread_mutex_destroy(&rm->lock);
 	free(rm);
@@ -137,49 +122,50 @@ void rushmore_disconnect(struct rushmore *rm)
 
 bool rushmore_is_attested(const struct rushmore *rm)
 {
-	return rm_channel_is_attested(rm->channel);
+	return rushmore__channel_is_attested(rm->channel);
 }
 
 enum rushmore_status rushmore_sync(struct rushmore *rm)
 {
-	return rm_command(rm, RM_SYNC, NULL, 0, NULL);
+	return rushmore__command(rm, RM_SYNC, NULL, 0, NULL);
 }
 
 enum rushmore_status rushmore_set_cores(struct rushmore *rm, unsigned int cores)
 {
-	if (cores < 1 || cores > RM_MAX_CORES)
+	if (cores < 1 || cores > RUSHMORE__MAX_CORES)
 		return RUSHMORE_E_BAD_ARGUMENT;
-	rm_enter(rm);
+	rushmore__enter(rm);
 	rm->cores = cores;
-	rm_leave(rm);
+	rushmore__leave(rm);
 	return RUSHMORE_OK;
 }
 
 enum rushmore_status rushmore_invoke(struct rushmore *rm,
 				     struct rushmore_call *call)
 {
-	struct rm_request request = { .service = call->service,
-				      .command = call->command,
-				      .args = call->args,
-				      .args_size = call->args_size };
-	struct rm_buffer shared = { 0 };
-	struct rm_result result = { 0 };
+	struct rushmore__request request = { .service = call->service,
+					     .command = call->command,
+					     .args = call->args,
+					     .args_size = call->args_size };
+	struct rushmore__buffer shared = { 0 };
+	struct rushmore__result result = { 0 };
 	enum rushmore_status status;
 
 	call->result_size = 0;
 	if (call->args_size > RUSHMORE_MAX_ARGS)
 		return RUSHMORE_E_BAD_ARGUMENT;
 	if (call->payload_size) {
-		status = rm_channel_alloc(rm->channel, call->payload_size,
-					  &shared);
+		status = rushmore__channel_alloc(rm->channel,
+						 call->payload_size, &shared);
 		if (status)
 			return status;
 		memcpy(shared.data, call->payload, call->payload_size);
 		request.payload =
-			(struct rm_payload){ &shared, 0, call->payload_size };
+			(struct rushmore__payload){ &shared, 0,
+						    call->payload_size };
 	}
-	status = rm_channel_call(rm->channel, &request, &result);
-	rm_channel_free(&shared);
+	status = rushmore__channel_call(rm->channel, &request, &result);
+	rushmore__channel_free(&shared);
 	memcpy(call->result, result.data, result.size);
 	call->result_size = result.size;
 	return status;

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "client.h"
+#include "content.h"
 #include "../channel/wrong_app.h"
 
 _Static_assert((int)RUSHMORE_RGB565 == RM_FORMAT_RGB565 &&
@@ -50,13 +50,14 @@ static uint64_t frame_offset(const struct rm_content_header *header,
 	       (uint64_t)frame * rm_sealed_frame_size(header);
 }
 
-uint64_t rm_file_size(const struct rm_content_header *header)
+uint64_t rushmore__file_size(const struct rm_content_header *header)
 {
 	return frame_offset(header, header->frame_count);
 }
 
-enum rushmore_status rm_read_frame(const struct rushmore_content *content,
-				   uint32_t frame, void *out, size_t size)
+enum rushmore_status
+rushmore__read_frame(const struct rushmore_content *content, uint32_t frame,
+		     void *out, size_t size)
 {
 	if (frame >= content->header.frame_count)
 		return RUSHMORE_E_NO_FRAME;
@@ -79,8 +80,9 @@ read_preamble(const struct rushmore_content *content,
 	return read_at(content, 0, preamble, sizeof(*preamble));
 }
 
-void rm_describe(struct rushmore_content *source,
-		 const struct rm_content_header *header, const uint8_t *digest)
+void rushmore__describe(struct rushmore_content *source,
+			const struct rm_content_header *header,
+			const uint8_t *digest)
 {
 	source->header = *header;
 	source->info = (struct rushmore_info){
@@ -98,56 +100,56 @@ void rm_describe(struct rushmore_content *source,
 static enum rushmore_status send_preamble(struct rushmore_content *content)
 {
 	struct rm_content_preamble preamble;
-	struct rm_buffer shared = { 0 };
-	struct rm_payload payload = { &shared, 0, sizeof(preamble) };
+	struct rushmore__buffer shared = { 0 };
+	struct rushmore__payload payload = { &shared, 0, sizeof(preamble) };
 	enum rushmore_status status = read_preamble(content, &preamble);
 
 	if (!status)
-		status = rm_channel_alloc(content->rm->channel, payload.size,
-					  &shared);
+		status = rushmore__channel_alloc(content->rm->channel,
+						 payload.size, &shared);
 	if (status)
 		return status;
 	/* The secure world refuses a header with any other digest. */
-	rm_describe(content, &preamble.header, preamble.grant.content);
+	rushmore__describe(content, &preamble.header, preamble.grant.content);
 	memcpy(shared.data, &preamble, sizeof(preamble));
-	status = rm_command(content->rm, RM_OPEN, content->info.digest,
-			    RM_DIGEST_SIZE, &payload);
-	rm_channel_free(&shared);
+	status = rushmore__command(content->rm, RM_OPEN, content->info.digest,
+				   RM_DIGEST_SIZE, &payload);
+	rushmore__channel_free(&shared);
 	if (status == RUSHMORE_E_WRONG_APP)
-		rm_note_wrong_app(preamble.grant.app);
+		rushmore__note_wrong_app(preamble.grant.app);
 	return status;
 }
 
-void rm_drop_key(struct rushmore_content *content)
+void rushmore__drop_key(struct rushmore_content *content)
 {
-	rm_command(content->rm, RM_CLOSE, content->info.digest, RM_DIGEST_SIZE,
-		   NULL);
+	rushmore__command(content->rm, RM_CLOSE, content->info.digest,
+			  RM_DIGEST_SIZE, NULL);
 }
 
-uint64_t rm_ms_left(const struct rushmore_content *content)
+uint64_t rushmore__ms_left(const struct rushmore_content *content)
 {
 	uint64_t ms = 0;
 
-	rm_query(content->rm, RM_TIME_LEFT, content->info.digest,
-		 RM_DIGEST_SIZE, &ms, sizeof(ms));
+	rushmore__query(content->rm, RM_TIME_LEFT, content->info.digest,
+			RM_DIGEST_SIZE, &ms, sizeof(ms));
 	return ms;
 }
 
-enum rushmore_status rm_adopt(struct rushmore_content *source,
-			      struct rushmore_content **content)
+enum rushmore_status rushmore__adopt(struct rushmore_content *source,
+				     struct rushmore_content **content)
 {
 	struct rushmore *rm = source->rm;
 	enum rushmore_status status = RUSHMORE_OK;
 
-	if (source->size < rm_file_size(&source->header))
+	if (source->size < rushmore__file_size(&source->header))
 		status = RUSHMORE_E_TRUNCATED;
 	else if (!(*content = malloc(sizeof(**content))))
 		status = RUSHMORE_E_NO_MEMORY;
 	if (status) {
-		rm_drop_key(source);
+		rushmore__drop_key(source);
 		return status;
 	}
-	rm_enter(rm);
+	rushmore__enter(rm);
 	/* A new grant takes the place of any that they had. */
 	for (struct rushmore_content *c = rm->contents; c; c = c->next)
 		c->check_ns = 0;
@@ -155,7 +157,7 @@ enum rushmore_status rm_adopt(struct rushmore_content *source,
 	source->next = rm->contents;
 	**content = *source;
 	rm->contents = *content;
-	rm_leave(rm);
+	rushmore__leave(rm);
 	return RUSHMORE_OK;
 }
 
@@ -165,7 +167,7 @@ static enum rushmore_status open_source(struct rushmore_content *source,
 {
 	enum rushmore_status status = send_preamble(source);
 
-	return status ? status : rm_adopt(source, content);
+	return status ? status : rushmore__adopt(source, content);
 }
 
 enum rushmore_status rushmore_open(struct rushmore *rm, const char *path,
@@ -205,7 +207,14 @@ enum rushmore_status rushmore_open_memory(struct rushmore *rm,
 	return open_source(&source, content);
 }
 
-void rm_put_content_locked(struct rushmore_content *content)
+void rushmore__end_content_locked(struct rushmore_content *content)
+{
+	if (content->on_end_locked)
+		content->on_end_locked(content);
+	content->on_end_locked = NULL;
+}
+
+void rushmore__put_content_locked(struct rushmore_content *content)
 {
 	struct rushmore_content **link = &content->rm->contents;
 
@@ -214,8 +223,8 @@ void rm_put_content_locked(struct rushmore_content *content)
 	while (*link != content)
 		link = &(*link)->next;
 	*link = content->next;
-	rm_send_last_receipt_locked(content);
-	rm_drop_key(content);
+	rushmore__end_content_locked(content);
+	rushmore__drop_key(content);
 	if (content->fd >= 0)
 		close(content->fd);
 	free(content->url);
@@ -229,9 +238,9 @@ void rushmore_close(struct rushmore_content *content)
 	if (!content)
 		return;
 	rm = content->rm;
-	rm_enter(rm);
-	rm_put_content_locked(content);
-	rm_leave(rm);
+	rushmore__enter(rm);
+	rushmore__put_content_locked(content);
+	rushmore__leave(rm);
 }
 
 const struct rushmore_info *

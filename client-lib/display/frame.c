@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Sends one sealed frame to the secure world, on one core or on several. */
 #include <string.h>
 
-#include "client.h"
+#include "frame.h"
+#include "thread.h"
 
 /* With fewer, the threads and the extra calls cost more than they save. */
 #define MIN_STRIPES_TO_SPLIT 16
@@ -10,7 +10,7 @@
 struct part {
 	struct rushmore *rm;
 	struct rm_decrypt_args args;
-	struct rm_payload payload;
+	struct rushmore__payload payload;
 	enum rushmore_status status;
 	pthread_t thread;
 	bool has_thread;
@@ -20,14 +20,14 @@ static void *decrypt_part(void *argument)
 {
 	struct part *part = argument;
 
-	part->status = rm_command(part->rm, RM_DECRYPT, &part->args,
-				  sizeof(part->args), &part->payload);
+	part->status = rushmore__command(part->rm, RM_DECRYPT, &part->args,
+					 sizeof(part->args), &part->payload);
 	return NULL;
 }
 
 static struct part cut_part(const struct rushmore_content *content,
 			    const struct rm_display_args *args,
-			    const struct rm_payload *whole, size_t index)
+			    const struct rushmore__payload *whole, size_t index)
 {
 	size_t cores = content->rm->cores;
 	size_t stripes = rm_stripe_count(&content->header);
@@ -46,19 +46,19 @@ static struct part cut_part(const struct rushmore_content *content,
 /* The calling thread takes the last part, which is the shortest. */
 static enum rushmore_status send_split(const struct rushmore_content *content,
 				       const struct rm_display_args *args,
-				       const struct rm_payload *whole)
+				       const struct rushmore__payload *whole)
 {
 	size_t cores = content->rm->cores;
 	enum rushmore_status status = RUSHMORE_OK;
-	struct part parts[RM_MAX_CORES];
+	struct part parts[RUSHMORE__MAX_CORES];
 
 	for (size_t i = 0; i < cores; i++) {
 		struct part *part = &parts[i];
 
 		*part = cut_part(content, args, whole, i);
-		part->has_thread =
-			i + 1 < cores &&
-			rm_start_thread(&part->thread, decrypt_part, part);
+		part->has_thread = i + 1 < cores &&
+				   rushmore__start_thread(&part->thread,
+							  decrypt_part, part);
 		if (!part->has_thread)
 			decrypt_part(part);
 	}
@@ -69,19 +69,20 @@ static enum rushmore_status send_split(const struct rushmore_content *content,
 			status = parts[i].status;
 	}
 	return status ? status :
-			rm_command(content->rm, RM_DISPLAY, args, sizeof(*args),
-				   NULL);
+			rushmore__command(content->rm, RM_DISPLAY, args,
+					  sizeof(*args), NULL);
 }
 
-enum rushmore_status rm_send_frame_locked(struct rushmore_content *content,
-					  struct rm_ring *ring,
-					  struct rm_display_args *args)
+enum rushmore_status
+rushmore__send_frame_locked(struct rushmore_content *content,
+			    struct rushmore__ring *ring,
+			    struct rm_display_args *args)
 {
-	struct rm_payload payload = { .size = rm_sealed_frame_size(
-					      &content->header) };
-	struct rm_slot *slot;
+	struct rushmore__payload payload = { .size = rm_sealed_frame_size(
+						     &content->header) };
+	struct rushmore__slot *slot;
 	enum rushmore_status status =
-		rm_ring_load(ring, content, args->frame.number, &slot);
+		rushmore__ring_load(ring, content, args->frame.number, &slot);
 
 	if (status)
 		return status;
@@ -91,6 +92,6 @@ enum rushmore_status rm_send_frame_locked(struct rushmore_content *content,
 	if (content->rm->cores > 1 &&
 	    rm_stripe_count(&content->header) >= MIN_STRIPES_TO_SPLIT)
 		return send_split(content, args, &payload);
-	return rm_command(content->rm, RM_DECRYPT_AND_DISPLAY, args,
-			  sizeof(*args), &payload);
+	return rushmore__command(content->rm, RM_DECRYPT_AND_DISPLAY, args,
+				 sizeof(*args), &payload);
 }

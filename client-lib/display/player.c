@@ -7,7 +7,8 @@
  */
 #include <time.h>
 
-#include "client.h"
+#include "player.h"
+#include "thread.h"
 
 #define NS_PER_S 1000000000LL
 #define NS_PER_MS 1000000LL
@@ -34,7 +35,8 @@ static int64_t duration_ns(const struct rushmore_surface *surface,
 
 	if (surface->period_ns)
 		return surface->period_ns;
-	if (rm_read_frame(surface->content, frame, &label, sizeof(label)) ||
+	if (rushmore__read_frame(surface->content, frame, &label,
+				 sizeof(label)) ||
 	    !label.duration_us)
 		return UNTIMED_NS;
 	duration = label.duration_us * 1000LL;
@@ -56,7 +58,7 @@ static bool step(const struct rushmore_surface *surface, uint32_t *frame)
  * Animations of one rate keep to one beat, so that they share flips. The frame
  * that is up gains or loses at most 17 ms to get there.
  */
-void rm_reschedule_locked(struct rushmore_surface *surface)
+void rushmore__reschedule_locked(struct rushmore_surface *surface)
 {
 	int64_t duration = duration_ns(surface, surface->playback.frame);
 	int64_t beat =
@@ -85,7 +87,7 @@ static void advance(struct rushmore_surface *surface, int64_t now,
 		surface->due_ns += duration_ns(surface, frame);
 		playback->dropped++;
 	}
-	playback->error = rm_show_frame_locked(surface, frame, flags);
+	playback->error = rushmore__show_frame_locked(surface, frame, flags);
 	playback->playing = !playback->error;
 	playback->shown += !playback->error;
 }
@@ -107,7 +109,7 @@ static bool show_due_frames(struct rushmore *rm)
 	advance(last, now, 0);
 	/* If it showed nothing, the others are still waiting for their flip. */
 	if (!last->playback.playing)
-		rm_command(rm, RM_FLIP, NULL, 0, NULL);
+		rushmore__command(rm, RM_FLIP, NULL, 0, NULL);
 	return true;
 }
 
@@ -115,13 +117,14 @@ static bool show_due_frames(struct rushmore *rm)
 static bool read_one_ahead(struct rushmore_surface *surface)
 {
 	uint32_t frame = surface->playback.frame;
-	struct rm_slot *slot;
+	struct rushmore__slot *slot;
 
-	for (size_t i = 0; i < RM_RING_SLOTS && step(surface, &frame); i++) {
-		bool missing = !rm_ring_find(&surface->ring, frame);
+	for (size_t i = 0; i < RUSHMORE__RING_SLOTS && step(surface, &frame);
+	     i++) {
+		bool missing = !rushmore__ring_find(&surface->ring, frame);
 
-		if (rm_ring_load(&surface->ring, surface->content, frame,
-				 &slot))
+		if (rushmore__ring_load(&surface->ring, surface->content, frame,
+					&slot))
 			return false;
 		if (missing)
 			return true;
@@ -144,11 +147,11 @@ static int64_t check_grant(struct rushmore_content *content)
 	if (!content->url)
 		return NEVER;
 	if (content->check_ns <= now_ns()) {
-		int64_t left = (int64_t)rm_ms_left(content) * NS_PER_MS;
+		int64_t left = (int64_t)rushmore__ms_left(content) * NS_PER_MS;
 
 		content->check_ns = left ? now_ns() + left : NEVER;
 		if (!left)
-			rm_send_last_receipt_locked(content);
+			rushmore__end_content_locked(content);
 	}
 	return content->check_ns;
 }
@@ -190,18 +193,18 @@ static void *play(void *argument)
 	return NULL;
 }
 
-enum rushmore_status rm_start_player_locked(struct rushmore *rm)
+enum rushmore_status rushmore__start_player_locked(struct rushmore *rm)
 {
 	if (!rm->has_player)
-		rm->has_player = rm_start_thread(&rm->player, play, rm);
+		rm->has_player = rushmore__start_thread(&rm->player, play, rm);
 	return rm->has_player ? RUSHMORE_OK : RUSHMORE_E_NO_MEMORY;
 }
 
-void rm_stop_player(struct rushmore *rm)
+void rushmore__stop_player(struct rushmore *rm)
 {
-	rm_enter(rm);
+	rushmore__enter(rm);
 	rm->stopping = true;
-	rm_leave(rm);
+	rushmore__leave(rm);
 	if (rm->has_player)
 		pthread_join(rm->player, NULL);
 }
@@ -211,7 +214,7 @@ static enum rushmore_status play_locked(struct rushmore_surface *surface,
 {
 	if (surface->content->header.format == RM_FORMAT_PAIRS)
 		return RUSHMORE_E_WRONG_KIND;
-	if (rm_start_player_locked(surface->rm))
+	if (rushmore__start_player_locked(surface->rm))
 		return RUSHMORE_E_NO_MEMORY;
 
 	surface->playback =
@@ -219,7 +222,7 @@ static enum rushmore_status play_locked(struct rushmore_surface *surface,
 					    .frame = surface->playback.frame };
 	surface->loop = loop;
 	surface->period_ns = fps > 0 ? (int64_t)(NS_PER_S / fps) : 0;
-	rm_reschedule_locked(surface);
+	rushmore__reschedule_locked(surface);
 	return RUSHMORE_OK;
 }
 
@@ -230,25 +233,25 @@ enum rushmore_status rushmore_play(struct rushmore_surface *surface, double fps,
 
 	if (!(fps == 0 || (fps >= MIN_FPS && fps <= MAX_FPS)))
 		return RUSHMORE_E_BAD_ARGUMENT;
-	rm_enter(surface->rm);
+	rushmore__enter(surface->rm);
 	status = play_locked(surface, fps, loop);
-	rm_leave(surface->rm);
+	rushmore__leave(surface->rm);
 	return status;
 }
 
 void rushmore_pause(struct rushmore_surface *surface)
 {
-	rm_enter(surface->rm);
+	rushmore__enter(surface->rm);
 	surface->playback.playing = false;
-	rm_leave(surface->rm);
+	rushmore__leave(surface->rm);
 }
 
 struct rushmore_playback rushmore_get_playback(struct rushmore_surface *surface)
 {
 	struct rushmore_playback playback;
 
-	rm_enter(surface->rm);
+	rushmore__enter(surface->rm);
 	playback = surface->playback;
-	rm_leave(surface->rm);
+	rushmore__leave(surface->rm);
 	return playback;
 }

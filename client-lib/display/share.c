@@ -2,7 +2,7 @@
 /* Linux's half of visual cryptography: the ciphertext, as pixels. */
 #include <stdlib.h>
 
-#include "client.h"
+#include "content.h"
 
 #define BLACK 0xff000000U
 #define WHITE 0xffffffffU
@@ -41,7 +41,7 @@ enum rushmore_status rushmore_read_share(struct rushmore_content *content,
 	sealed = malloc(size);
 	if (!sealed)
 		return RUSHMORE_E_NO_MEMORY;
-	status = rm_read_frame(content, frame, sealed, size);
+	status = rushmore__read_frame(content, frame, sealed, size);
 	if (!status)
 		draw(pixels, &content->header, sealed);
 	free(sealed);

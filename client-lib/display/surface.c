@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include <stdlib.h>
 
-#include "client.h"
+#include "surface.h"
+#include "frame.h"
+#include "player.h"
 
 /* The numbers in use. They belong to the session, which connections share. */
 static _Atomic uint32_t numbers;
@@ -36,15 +38,16 @@ static bool encode_view(struct rm_view *wire, const struct rushmore_view *view)
 	       view->rotation == wire->quarter_turns * 90U;
 }
 
-enum rushmore_status rm_show_frame_locked(struct rushmore_surface *surface,
-					  uint32_t frame, uint32_t flags)
+enum rushmore_status
+rushmore__show_frame_locked(struct rushmore_surface *surface, uint32_t frame,
+			    uint32_t flags)
 {
 	struct rm_display_args args = { .surface = surface->number,
 					.frame.number = frame,
 					.view = surface->view,
 					.flags = flags };
-	enum rushmore_status status =
-		rm_send_frame_locked(surface->content, &surface->ring, &args);
+	enum rushmore_status status = rushmore__send_frame_locked(
+		surface->content, &surface->ring, &args);
 
 	if (!status)
 		surface->playback.frame = frame;
@@ -57,22 +60,22 @@ static enum rushmore_status replace_locked(struct rushmore_surface *surface,
 {
 	struct rm_display_args args = { .surface = surface->number,
 					.view = surface->view };
-	struct rm_ring ring = { 0 };
+	struct rushmore__ring ring = { 0 };
 	enum rushmore_status status;
 
 	if (view && !encode_view(&args.view, view))
 		return RUSHMORE_E_BAD_VIEW;
-	status = rm_send_frame_locked(content, &ring, &args);
+	status = rushmore__send_frame_locked(content, &ring, &args);
 	/* A still needs no shared memory once it is up. */
 	if (status || content->header.frame_count == 1)
-		rm_ring_free(&ring);
+		rushmore__ring_free(&ring);
 	if (status)
 		return status;
 
 	content->references++;
 	if (surface->content)
-		rm_put_content_locked(surface->content);
-	rm_ring_free(&surface->ring);
+		rushmore__put_content_locked(surface->content);
+	rushmore__ring_free(&surface->ring);
 	surface->content = content;
 	surface->ring = ring;
 	surface->view = args.view;
@@ -88,9 +91,9 @@ enum rushmore_status rushmore_replace(struct rushmore_surface *surface,
 
 	if (content->rm != surface->rm)
 		return RUSHMORE_E_BAD_ARGUMENT;
-	rm_enter(surface->rm);
+	rushmore__enter(surface->rm);
 	status = replace_locked(surface, content, view);
-	rm_leave(surface->rm);
+	rushmore__leave(surface->rm);
 	return status;
 }
 
@@ -118,12 +121,12 @@ enum rushmore_status rushmore_show(struct rushmore_content *content,
 		free(made);
 		return RUSHMORE_E_TOO_MANY_SURFACES;
 	}
-	rm_enter(rm);
+	rushmore__enter(rm);
 	made->rm = rm;
 	made->next = rm->surfaces;
 	rm->surfaces = made;
 	status = replace_locked(made, content, view ? view : &middle);
-	rm_leave(rm);
+	rushmore__leave(rm);
 
 	if (status)
 		rushmore_remove(made);
@@ -144,8 +147,8 @@ static enum rushmore_status arrange_locked(struct rushmore_surface *surface,
 					   const struct rm_view *view)
 {
 	struct rm_arrange_args args = { surface->number, *view };
-	enum rushmore_status status =
-		rm_command(surface->rm, RM_ARRANGE, &args, sizeof(args), NULL);
+	enum rushmore_status status = rushmore__command(
+		surface->rm, RM_ARRANGE, &args, sizeof(args), NULL);
 
 	if (!status)
 		surface->view = *view;
@@ -160,9 +163,9 @@ enum rushmore_status rushmore_set_view(struct rushmore_surface *surface,
 
 	if (!encode_view(&wire, view))
 		return RUSHMORE_E_BAD_VIEW;
-	rm_enter(surface->rm);
+	rushmore__enter(surface->rm);
 	status = arrange_locked(surface, &wire);
-	rm_leave(surface->rm);
+	rushmore__leave(surface->rm);
 	return status;
 }
 
@@ -172,12 +175,12 @@ enum rushmore_status rushmore_move(struct rushmore_surface *surface, int x,
 	enum rushmore_status status;
 	struct rm_view view;
 
-	rm_enter(surface->rm);
+	rushmore__enter(surface->rm);
 	view = surface->view;
 	view.x = x;
 	view.y = y;
 	status = arrange_locked(surface, &view);
-	rm_leave(surface->rm);
+	rushmore__leave(surface->rm);
 	return status;
 }
 
@@ -186,11 +189,11 @@ enum rushmore_status rushmore_seek(struct rushmore_surface *surface,
 {
 	enum rushmore_status status;
 
-	rm_enter(surface->rm);
-	status = rm_show_frame_locked(surface, frame, 0);
+	rushmore__enter(surface->rm);
+	status = rushmore__show_frame_locked(surface, frame, 0);
 	if (!status && surface->playback.playing)
-		rm_reschedule_locked(surface);
-	rm_leave(surface->rm);
+		rushmore__reschedule_locked(surface);
+	rushmore__leave(surface->rm);
 	return status;
 }
 
@@ -198,11 +201,12 @@ enum rushmore_status rushmore_prefetch(struct rushmore_surface *surface,
 				       unsigned int frame)
 {
 	enum rushmore_status status;
-	struct rm_slot *slot;
+	struct rushmore__slot *slot;
 
-	rm_enter(surface->rm);
-	status = rm_ring_load(&surface->ring, surface->content, frame, &slot);
-	rm_leave(surface->rm);
+	rushmore__enter(surface->rm);
+	status = rushmore__ring_load(&surface->ring, surface->content, frame,
+				     &slot);
+	rushmore__leave(surface->rm);
 	return status;
 }
 
@@ -221,17 +225,17 @@ enum rushmore_status rushmore_remove(struct rushmore_surface *surface)
 
 	if (!surface)
 		return RUSHMORE_OK;
-	rm_enter(surface->rm);
+	rushmore__enter(surface->rm);
 	unlink_locked(surface);
-	status = rm_command(surface->rm, RM_REMOVE, &surface->number,
-			    sizeof(surface->number), NULL);
+	status = rushmore__command(surface->rm, RM_REMOVE, &surface->number,
+				   sizeof(surface->number), NULL);
 	if (has_expired(surface, status))
 		status = RUSHMORE_OK;
 	if (surface->content)
-		rm_put_content_locked(surface->content);
-	rm_leave(surface->rm);
+		rushmore__put_content_locked(surface->content);
+	rushmore__leave(surface->rm);
 
-	rm_ring_free(&surface->ring);
+	rushmore__ring_free(&surface->ring);
 	atomic_fetch_and(&numbers, ~(1U << surface->number));
 	free(surface);
 	return status;

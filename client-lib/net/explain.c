@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "http.h"
+#include "explain.h"
 
 static _Thread_local char explanation[320];
 
@@ -12,14 +12,14 @@ const char *rushmore_service_error(void)
 	return explanation;
 }
 
-void rm_clear_explanation(void)
+void rushmore__clear_explanation(void)
 {
 	explanation[0] = '\0';
 }
 
 /* The text may be the network's, so no control character gets through. */
-enum rushmore_status rm_explain(enum rushmore_status status, const char *format,
-				...)
+enum rushmore_status rushmore__explain(enum rushmore_status status,
+				       const char *format, ...)
 {
 	va_list arguments;
 

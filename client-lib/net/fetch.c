@@ -18,7 +18,9 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#include "../display/client.h"
+#include "../display/content.h"
+#include "../display/player.h"
+#include "explain.h"
 #include "http.h"
 
 #define BINARY "application/octet-stream"
@@ -45,8 +47,9 @@ struct download {
 
 static enum rushmore_status wrong_size(const char *path)
 {
-	return rm_explain(RUSHMORE_E_NETWORK,
-			  "the answer to %s is not a Rushmore service's", path);
+	return rushmore__explain(RUSHMORE_E_NETWORK,
+				 "the answer to %s is not a Rushmore service's",
+				 path);
 }
 
 /* With no body it is a GET. */
@@ -54,11 +57,11 @@ static enum rushmore_status ask(const char *url, const char *path,
 				const void *body, size_t size, void *answer,
 				size_t answer_size)
 {
-	const struct rm_http_request request = { url, path,
-						 body ? BINARY : NULL, body,
-						 size };
+	const struct rushmore__http_request request = { url, path,
+							body ? BINARY : NULL,
+							body, size };
 	struct rushmore_reply reply;
-	enum rushmore_status status = rm_http_exchange(&request, &reply);
+	enum rushmore_status status = rushmore__http_exchange(&request, &reply);
 
 	if (status)
 		return status;
@@ -81,8 +84,8 @@ static enum rushmore_status attest(struct rushmore *rm, const char *url,
 
 	memcpy(args.item, item, strlen(item));
 	if (!status)
-		status = rm_query(rm, RM_FETCH_HELLO, &args, sizeof(args),
-				  &hello, sizeof(hello));
+		status = rushmore__query(rm, RM_FETCH_HELLO, &args,
+					 sizeof(args), &hello, sizeof(hello));
 	if (!status)
 		status = ask(url, "/v1/hello", &hello, sizeof(hello),
 			     &challenge, sizeof(challenge));
@@ -90,8 +93,9 @@ static enum rushmore_status attest(struct rushmore *rm, const char *url,
 		return status;
 	memcpy(request->handshake, challenge.ephemeral,
 	       sizeof(request->handshake));
-	return rm_query(rm, RM_FETCH_ATTEST, &challenge, sizeof(challenge),
-			&request->evidence, sizeof(request->evidence));
+	return rushmore__query(rm, RM_FETCH_ATTEST, &challenge,
+			       sizeof(challenge), &request->evidence,
+			       sizeof(request->evidence));
 }
 
 static const char *spool_folder(void)
@@ -103,22 +107,22 @@ static const char *spool_folder(void)
 
 static enum rushmore_status cannot_spool(void)
 {
-	return rm_explain(errno == ENOSPC ? RUSHMORE_E_TOO_LARGE :
-					    RUSHMORE_E_FILE,
-			  "cannot keep the item in %s: %s", spool_folder(),
-			  strerror(errno));
+	return rushmore__explain(errno == ENOSPC ? RUSHMORE_E_TOO_LARGE :
+						   RUSHMORE_E_FILE,
+				 "cannot keep the item in %s: %s",
+				 spool_folder(), strerror(errno));
 }
 
 static enum rushmore_status open_spool(struct rushmore_content *source)
 {
-	unsigned long long size = rm_file_size(&source->header), room;
+	unsigned long long size = rushmore__file_size(&source->header), room;
 	char path[PATH_MAX];
 	struct statvfs disk;
 
 	if (size > RUSHMORE_MAX_ITEM_SIZE)
-		return rm_explain(RUSHMORE_E_TOO_LARGE,
-				  "the item is over %llu GiB",
-				  RUSHMORE_MAX_ITEM_SIZE >> 30);
+		return rushmore__explain(RUSHMORE_E_TOO_LARGE,
+					 "the item is over %llu GiB",
+					 RUSHMORE_MAX_ITEM_SIZE >> 30);
 	snprintf(path, sizeof(path), "%s/rushmore-XXXXXX", spool_folder());
 	source->fd = mkostemp(path, O_CLOEXEC);
 	if (source->fd < 0 || unlink(path) || fstatvfs(source->fd, &disk))
@@ -126,7 +130,7 @@ static enum rushmore_status open_spool(struct rushmore_content *source)
 	room = (unsigned long long)disk.f_bavail * disk.f_frsize;
 	/* A ramfs states no size. */
 	if (disk.f_blocks && size > room)
-		return rm_explain(
+		return rushmore__explain(
 			RUSHMORE_E_TOO_LARGE,
 			"the item needs %llu MiB, and %s has %llu free; set TMPDIR",
 			(size >> 20) + 1, spool_folder(), room >> 20);
@@ -154,14 +158,14 @@ static enum rushmore_status accept_grant(struct download *download)
 	struct rushmore_content *source = download->source;
 	uint8_t digest[RM_DIGEST_SIZE];
 	enum rushmore_status status =
-		rm_query(source->rm, RM_FETCH_ACCEPT, &download->head,
-			 sizeof(download->head), digest, sizeof(digest));
+		rushmore__query(source->rm, RM_FETCH_ACCEPT, &download->head,
+				sizeof(download->head), digest, sizeof(digest));
 
 	if (status)
 		return status;
 	download->has_key = true;
 	pthread_mutex_unlock(&handshake_lock);
-	rm_describe(source, &download->head.header, digest);
+	rushmore__describe(source, &download->head.header, digest);
 	status = open_spool(source);
 	return status ? status :
 			spool(source, &source->header, sizeof(source->header));
@@ -184,7 +188,7 @@ static enum rushmore_status receive(void *context, const void *bytes,
 	if (status)
 		return status;
 	/* The header, which the secure world has checked, says how much comes. */
-	if (size - taken > rm_file_size(&source->header) - source->size)
+	if (size - taken > rushmore__file_size(&source->header) - source->size)
 		return wrong_size("/v1/grant");
 	return spool(source, (const char *)bytes + taken, size - taken);
 }
@@ -195,21 +199,22 @@ static enum rushmore_status fetch(struct rushmore_content *source,
 {
 	struct download download = { .source = source };
 	struct grant_request body;
-	const struct rm_http_request request = { source->url, "/v1/grant",
-						 BINARY, &body, sizeof(body) };
+	const struct rushmore__http_request request = { source->url,
+							"/v1/grant", BINARY,
+							&body, sizeof(body) };
 	enum rushmore_status status;
 
 	pthread_mutex_lock(&handshake_lock);
 	status = attest(source->rm, source->url, item, &body);
 	if (!status)
-		status = rm_http_stream(&request, receive, &download);
+		status = rushmore__http_stream(&request, receive, &download);
 	if (!download.has_key) {
 		pthread_mutex_unlock(&handshake_lock);
 		return status ? status : wrong_size("/v1/grant");
 	}
 	if (!status)
-		return rm_adopt(source, content);
-	rm_drop_key(source);
+		return rushmore__adopt(source, content);
+	rushmore__drop_key(source);
 	return status;
 }
 
@@ -223,15 +228,16 @@ enum rushmore_status rushmore_fetch(struct rushmore *rm, const char *url,
 	int cause;
 
 	*content = NULL;
-	rm_clear_explanation();
+	rushmore__clear_explanation();
 	if (!length || length > RUSHMORE_MAX_ITEM_ID ||
 	    strspn(item, ITEM_CHARACTERS) != length)
-		return rm_explain(RUSHMORE_E_BAD_URL,
-				  "an id is 1 to %d of A-Z a-z 0-9 . _ + - /",
-				  RUSHMORE_MAX_ITEM_ID);
-	rm_enter(rm);
-	status = rm_start_player_locked(rm);
-	rm_leave(rm);
+		return rushmore__explain(
+			RUSHMORE_E_BAD_URL,
+			"an id is 1 to %d of A-Z a-z 0-9 . _ + - /",
+			RUSHMORE_MAX_ITEM_ID);
+	rushmore__enter(rm);
+	status = rushmore__start_player_locked(rm);
+	rushmore__leave(rm);
 	if (status)
 		return status;
 	source.url = strdup(url);
@@ -249,17 +255,17 @@ enum rushmore_status rushmore_fetch(struct rushmore *rm, const char *url,
 
 double rushmore_seconds_left(const struct rushmore_content *content)
 {
-	return content->url ? (double)rm_ms_left(content) / 1000 : -1;
+	return content->url ? (double)rushmore__ms_left(content) / 1000 : -1;
 }
 
 enum rushmore_status rushmore_post(const char *url, const char *path,
 				   const char *content_type, const void *body,
 				   size_t size, struct rushmore_reply *reply)
 {
-	const struct rm_http_request request = {
+	const struct rushmore__http_request request = {
 		url, path, content_type ? content_type : BINARY, body, size
 	};
 
-	rm_clear_explanation();
-	return rm_http_exchange(&request, reply);
+	rushmore__clear_explanation();
+	return rushmore__http_exchange(&request, reply);
 }

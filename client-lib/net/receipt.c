@@ -10,12 +10,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../display/client.h"
-#include "http.h"
+#include "../display/content.h"
+#include "../display/thread.h"
+#include "explain.h"
 
 /* It has a thread, so that a slow service holds up neither app nor player. */
-struct rm_last_receipt {
-	struct rm_last_receipt *next;
+struct rushmore__last_receipt {
+	struct rushmore__last_receipt *next;
 	pthread_t thread;
 	struct rm_receipt receipt;
 	char url[];
@@ -24,8 +25,9 @@ struct rm_last_receipt {
 static enum rushmore_status sign(const struct rushmore_content *content,
 				 struct rm_receipt *receipt)
 {
-	return rm_query(content->rm, RM_SIGN_RECEIPT, content->info.digest,
-			RM_DIGEST_SIZE, receipt, sizeof(*receipt));
+	return rushmore__query(content->rm, RM_SIGN_RECEIPT,
+			       content->info.digest, RM_DIGEST_SIZE, receipt,
+			       sizeof(*receipt));
 }
 
 static enum rushmore_status post(const char *url,
@@ -37,24 +39,9 @@ static enum rushmore_status post(const char *url,
 			     receipt, sizeof(*receipt), &reply);
 }
 
-enum rushmore_status rushmore_send_receipt(struct rushmore_content *content)
-{
-	struct rm_receipt receipt;
-	enum rushmore_status status;
-
-	rm_clear_explanation();
-	if (!content->url)
-		return RUSHMORE_E_WRONG_KIND;
-	rm_enter(content->rm);
-	content->owes_last_receipt = true;
-	rm_leave(content->rm);
-	status = sign(content, &receipt);
-	return status ? status : post(content->url, &receipt);
-}
-
 static void *post_last(void *argument)
 {
-	const struct rm_last_receipt *last = argument;
+	const struct rushmore__last_receipt *last = argument;
 
 	post(last->url, &last->receipt);
 	return NULL;
@@ -62,8 +49,9 @@ static void *post_last(void *argument)
 
 static void join_senders(struct rushmore *rm, int (*join)(pthread_t, void **))
 {
-	for (struct rm_last_receipt **link = &rm->last_receipts; *link;) {
-		struct rm_last_receipt *last = *link;
+	for (struct rushmore__last_receipt **link = &rm->last_receipts;
+	     *link;) {
+		struct rushmore__last_receipt *last = *link;
 
 		if (join(last->thread, NULL)) {
 			link = &last->next;
@@ -74,15 +62,12 @@ static void join_senders(struct rushmore *rm, int (*join)(pthread_t, void **))
 	}
 }
 
-void rm_send_last_receipt_locked(struct rushmore_content *content)
+static void send_last_receipt_locked(struct rushmore_content *content)
 {
 	struct rushmore *rm = content->rm;
-	struct rm_last_receipt *last;
+	struct rushmore__last_receipt *last;
 	size_t url_size;
 
-	if (!content->owes_last_receipt)
-		return;
-	content->owes_last_receipt = false;
 	join_senders(rm, pthread_tryjoin_np);
 	url_size = strlen(content->url) + 1;
 	last = malloc(sizeof(*last) + url_size);
@@ -90,7 +75,7 @@ void rm_send_last_receipt_locked(struct rushmore_content *content)
 		return;
 	memcpy(last->url, content->url, url_size);
 	if (sign(content, &last->receipt) ||
-	    !rm_start_thread(&last->thread, post_last, last)) {
+	    !rushmore__start_thread(&last->thread, post_last, last)) {
 		free(last);
 		return;
 	}
@@ -98,7 +83,23 @@ void rm_send_last_receipt_locked(struct rushmore_content *content)
 	rm->last_receipts = last;
 }
 
-void rm_await_last_receipts(struct rushmore *rm)
+static void await_last_receipts(struct rushmore *rm)
 {
 	join_senders(rm, pthread_join);
+}
+
+enum rushmore_status rushmore_send_receipt(struct rushmore_content *content)
+{
+	struct rm_receipt receipt;
+	enum rushmore_status status;
+
+	rushmore__clear_explanation();
+	if (!content->url)
+		return RUSHMORE_E_WRONG_KIND;
+	rushmore__enter(content->rm);
+	content->on_end_locked = send_last_receipt_locked;
+	content->rm->on_disconnect = await_last_receipts;
+	rushmore__leave(content->rm);
+	status = sign(content, &receipt);
+	return status ? status : post(content->url, &receipt);
 }

@@ -72,13 +72,14 @@ static bool accept_counter(uint64_t counter)
 	return fresh;
 }
 
-static void *address_of(const struct rm_memref *memref)
+static void *address_of(const struct rushmore__memref *memref)
 {
 	return (uint8_t *)memref->buffer->data + memref->offset;
 }
 
 static void answer(const struct rm_wire_request *request,
-		   const struct rm_memref *payload, struct rm_wire_reply *reply)
+		   const struct rushmore__memref *payload,
+		   struct rm_wire_reply *reply)
 {
 	*reply = (struct rm_wire_reply){
 		.version = RM_WIRE_VERSION,
@@ -112,7 +113,7 @@ static uint32_t admit(const struct rm_wire_request *request)
 						  RUSHMORE_E_REPLAY;
 }
 
-static uint32_t serve_request(struct rm_invoke *invoke)
+static uint32_t serve_request(struct rushmore__invoke *invoke)
 {
 	union rm_wire_message *shared = address_of(&invoke->memrefs[0]);
 	struct rm_wire_request request;
@@ -132,18 +133,18 @@ static uint32_t serve_request(struct rm_invoke *invoke)
 	return status;
 }
 
-static uint32_t serve_identity(struct rm_memref *memref)
+static uint32_t serve_identity(struct rushmore__memref *memref)
 {
 	size_t size = sizeof(MOCK_IDENTITY) - 1;
 
-	assert(memref->direction == RM_OUT);
+	assert(memref->direction == RUSHMORE__OUT);
 	memcpy(address_of(memref), MOCK_IDENTITY,
 	       memref->size < size ? memref->size : size);
 	memref->size = size;
 	return RUSHMORE_OK;
 }
 
-static uint32_t serve(struct rm_invoke *invoke)
+static uint32_t serve(struct rushmore__invoke *invoke)
 {
 	switch (invoke->command) {
 	case RM_PTA_OPEN_ANONYMOUS:
@@ -157,7 +158,7 @@ static uint32_t serve(struct rm_invoke *invoke)
 	case RM_PTA_IDENTITY:
 		return serve_identity(&invoke->memrefs[0]);
 	case RM_PTA_SET_POLICY:
-		assert(invoke->memrefs[0].direction == RM_IN);
+		assert(invoke->memrefs[0].direction == RUSHMORE__IN);
 		return *(uint8_t *)address_of(&invoke->memrefs[0]);
 	default:
 		abort();
@@ -169,12 +170,12 @@ static bool step_fails(void)
 	return --mock.failing_step == 0;
 }
 
-enum rushmore_status rm_transport_invoke(int device, uint32_t session,
-					 struct rm_invoke *invoke)
+enum rushmore_status rushmore__transport_invoke(int device, uint32_t session,
+						struct rushmore__invoke *invoke)
 {
 	if (step_fails())
 		return RUSHMORE_E_NO_DEVICE;
-	for (size_t i = 0; i < RM_INVOKE_MEMREFS; i++)
+	for (size_t i = 0; i < RUSHMORE__INVOKE_MEMREFS; i++)
 		assert(!invoke->memrefs[i].buffer ||
 		       invoke->memrefs[i].buffer->id == device);
 	if (atomic_exchange(&busy[session], true))
@@ -184,7 +185,7 @@ enum rushmore_status rm_transport_invoke(int device, uint32_t session,
 	return RUSHMORE_OK;
 }
 
-enum rushmore_status rm_transport_open(int *device)
+enum rushmore_status rushmore__transport_open(int *device)
 {
 	if (step_fails())
 		return RUSHMORE_E_NO_DEVICE;
@@ -193,13 +194,14 @@ enum rushmore_status rm_transport_open(int *device)
 	return RUSHMORE_OK;
 }
 
-void rm_transport_close(int device)
+void rushmore__transport_close(int device)
 {
 	assert(device > 0);
 	mock.devices--;
 }
 
-enum rushmore_status rm_transport_open_session(int device, uint32_t *session)
+enum rushmore_status rushmore__transport_open_session(int device,
+						      uint32_t *session)
 {
 	assert(device > 0);
 	if (step_fails() || mock.tee_sessions >= mock.max_tee_sessions)
@@ -208,24 +210,24 @@ enum rushmore_status rm_transport_open_session(int device, uint32_t *session)
 	return RUSHMORE_OK;
 }
 
-enum rushmore_status rm_transport_alloc(int device, size_t size,
-					struct rm_buffer *buffer)
+enum rushmore_status rushmore__transport_alloc(int device, size_t size,
+					       struct rushmore__buffer *buffer)
 {
 	if (step_fails())
 		return RUSHMORE_E_NO_SHARED_MEMORY;
-	*buffer = (struct rm_buffer){ calloc(1, size), size, device };
+	*buffer = (struct rushmore__buffer){ calloc(1, size), size, device };
 	mock.buffers++;
 	return RUSHMORE_OK;
 }
 
-void rm_transport_free(struct rm_buffer *buffer)
+void rushmore__transport_free(struct rushmore__buffer *buffer)
 {
 	mock.buffers -= !!buffer->data;
 	free(buffer->data);
-	*buffer = (struct rm_buffer){ 0 };
+	*buffer = (struct rushmore__buffer){ 0 };
 }
 
-uint32_t rm_transport_attestation(void)
+uint32_t rushmore__transport_attestation(void)
 {
 	return mock.reason;
 }

@@ -16,32 +16,33 @@
 #define CALLS 200
 
 static const uint8_t service[] = RM_DEFAULT_SERVICE_UUID;
-static const struct rm_request hello = { .service = service,
-					 .args = "hello",
-					 .args_size = 5 };
+static const struct rushmore__request hello = { .service = service,
+						.args = "hello",
+						.args_size = 5 };
 
-static struct rm_channel *open_channel(void)
+static struct rushmore__channel *open_channel(void)
 {
-	struct rm_channel *channel;
+	struct rushmore__channel *channel;
 
-	CHECK(!rm_channel_open(&channel));
+	CHECK(!rushmore__channel_open(&channel));
 	return channel;
 }
 
 static enum rushmore_status open_status(void)
 {
-	struct rm_channel *channel;
-	enum rushmore_status status = rm_channel_open(&channel);
+	struct rushmore__channel *channel;
+	enum rushmore_status status = rushmore__channel_open(&channel);
 
 	CHECK(!status != !channel);
-	rm_channel_close(channel);
+	rushmore__channel_close(channel);
 	return status;
 }
 
-static enum rushmore_status greet(struct rm_channel *channel)
+static enum rushmore_status greet(struct rushmore__channel *channel)
 {
-	struct rm_result result = { .size = 1 };
-	enum rushmore_status status = rm_channel_call(channel, &hello, &result);
+	struct rushmore__result result = { .size = 1 };
+	enum rushmore_status status =
+		rushmore__channel_call(channel, &hello, &result);
 
 	CHECK(result.size == (status ? 0 : 5));
 	CHECK(!memcmp(result.data, "hello", result.size));
@@ -56,73 +57,74 @@ static void use_unauthenticated_firmware(void)
 
 CASE(call_carries_arguments_payload_and_status)
 {
-	struct rm_channel *channel = open_channel();
-	struct rm_request request = hello;
-	struct rm_buffer buffer;
-	struct rm_result result;
+	struct rushmore__channel *channel = open_channel();
+	struct rushmore__request request = hello;
+	struct rushmore__buffer buffer;
+	struct rushmore__result result;
 
-	CHECK(rm_channel_is_attested(channel));
-	CHECK(!rm_channel_alloc(channel, 8, &buffer));
+	CHECK(rushmore__channel_is_attested(channel));
+	CHECK(!rushmore__channel_alloc(channel, 8, &buffer));
 	memcpy(buffer.data, "..world.", 8);
-	request.payload = (struct rm_payload){ &buffer, 2, 5 };
+	request.payload = (struct rushmore__payload){ &buffer, 2, 5 };
 	request.command = RUSHMORE_E_NO_SERVICE;
-	CHECK(rm_channel_call(channel, &request, &result) ==
+	CHECK(rushmore__channel_call(channel, &request, &result) ==
 	      RUSHMORE_E_NO_SERVICE);
 	CHECK(result.size == 10 && !memcmp(result.data, "helloworld", 10));
-	rm_channel_free(&buffer);
-	rm_channel_close(channel);
+	rushmore__channel_free(&buffer);
+	rushmore__channel_close(channel);
 	CHECK(!mock.buffers && !mock.devices);
 }
 
 CASE(sizes_are_checked_before_sending)
 {
 	static const uint8_t args[RM_MAX_ARGS];
-	struct rm_channel *channel = open_channel();
-	struct rm_buffer buffer;
-	const struct rm_request bad[] = {
+	struct rushmore__channel *channel = open_channel();
+	struct rushmore__buffer buffer;
+	const struct rushmore__request bad[] = {
 		{ service, 0, args, RM_MAX_ARGS + 1, { 0 } },
 		{ service, 0, NULL, 0, { NULL, 0, 1 } },
 		{ service, 0, NULL, 0, { &buffer, 1, 8 } },
 		{ service, 0, NULL, 0, { &buffer, SIZE_MAX, 2 } },
 	};
-	const struct rm_request longest = {
+	const struct rushmore__request longest = {
 		service, 0, args, RM_MAX_ARGS, { 0 }
 	};
 
-	CHECK(!rm_channel_alloc(channel, 8, &buffer));
+	CHECK(!rushmore__channel_alloc(channel, 8, &buffer));
 	for (size_t i = 0; i < sizeof(bad) / sizeof(*bad); i++)
-		CHECK(rm_channel_call(channel, &bad[i], NULL) ==
+		CHECK(rushmore__channel_call(channel, &bad[i], NULL) ==
 		      RUSHMORE_E_BAD_REQUEST);
 	CHECK(!mock.accepted);
-	CHECK(!rm_channel_call(channel, &longest, NULL));
+	CHECK(!rushmore__channel_call(channel, &longest, NULL));
 }
 
 CASE(channels_share_one_counter)
 {
-	struct rm_channel *first = open_channel(), *second = open_channel();
+	struct rushmore__channel *first = open_channel(),
+				 *second = open_channel();
 
 	CHECK(!greet(first) && !greet(second));
-	rm_channel_close(first);
-	rm_channel_close(second);
+	rushmore__channel_close(first);
+	rushmore__channel_close(second);
 	CHECK(!greet(open_channel()));
 }
 
 CASE(steps_can_forge_and_replay)
 {
-	struct rm_channel *channel = open_channel();
+	struct rushmore__channel *channel = open_channel();
 	struct rm_wire_request message;
 	struct rm_wire_reply reply;
 
-	CHECK(!rm_channel_build(channel, &hello, 7, &message));
+	CHECK(!rushmore__channel_build(channel, &hello, 7, &message));
 	message.args[0] ^= 1;
-	CHECK(rm_channel_send(channel, &message, NULL, &reply) ==
+	CHECK(rushmore__channel_send(channel, &message, NULL, &reply) ==
 	      RUSHMORE_E_BAD_MAC);
 	message.args[0] ^= 1;
-	CHECK(!rm_channel_send(channel, &message, NULL, &reply));
-	CHECK(!rm_channel_check(channel, &reply, 7, NULL));
-	CHECK(rm_channel_check(channel, &reply, 8, NULL) ==
+	CHECK(!rushmore__channel_send(channel, &message, NULL, &reply));
+	CHECK(!rushmore__channel_check(channel, &reply, 7, NULL));
+	CHECK(rushmore__channel_check(channel, &reply, 8, NULL) ==
 	      RUSHMORE_E_BAD_REPLY);
-	CHECK(rm_channel_send(channel, &message, NULL, &reply) ==
+	CHECK(rushmore__channel_send(channel, &message, NULL, &reply) ==
 	      RUSHMORE_E_REPLAY);
 }
 
@@ -135,7 +137,7 @@ static void flip_bit(struct rm_wire_reply *reply, uint32_t *status)
 
 CASE(any_changed_bit_of_a_reply_is_refused)
 {
-	struct rm_channel *channel = open_channel();
+	struct rushmore__channel *channel = open_channel();
 
 	mock.after_request = flip_bit;
 	for (; bit_to_flip < 8 * (RM_MAC_SIZE + RM_WIRE_REPLY_BODY(5));
@@ -154,7 +156,7 @@ static void repeat_first_reply(struct rm_wire_reply *reply, uint32_t *status)
 
 CASE(an_old_reply_is_refused)
 {
-	struct rm_channel *channel = open_channel();
+	struct rushmore__channel *channel = open_channel();
 
 	mock.after_request = repeat_first_reply;
 	CHECK(!greet(channel));
@@ -171,7 +173,7 @@ static void forge_status(struct rm_wire_reply *reply, uint32_t *status)
 
 CASE(the_kernel_cannot_speak_for_a_service)
 {
-	struct rm_channel *channel = open_channel();
+	struct rushmore__channel *channel = open_channel();
 
 	mock.after_request = forge_status;
 	CHECK(greet(channel) == RUSHMORE_E_BAD_REPLY);
@@ -194,7 +196,7 @@ CASE(a_refused_open_gives_the_reason)
 
 CASE(an_attested_process_never_falls_back)
 {
-	struct rm_channel *channel = open_channel();
+	struct rushmore__channel *channel = open_channel();
 
 	use_unauthenticated_firmware();
 	mock.reason = RUSHMORE_E_CODE_CHANGED;
@@ -217,12 +219,12 @@ CASE(a_reply_is_not_accepted_without_the_gate)
 
 CASE(an_anonymous_process_has_one_session)
 {
-	struct rm_channel *channel;
+	struct rushmore__channel *channel;
 
 	use_unauthenticated_firmware();
 	channel = open_channel();
-	CHECK(!rm_channel_is_attested(channel) && !greet(channel));
-	rm_channel_close(channel);
+	CHECK(!rushmore__channel_is_attested(channel) && !greet(channel));
+	rushmore__channel_close(channel);
 	CHECK(!greet(open_channel()) && mock.anonymous_sessions == 1);
 }
 
@@ -243,26 +245,27 @@ CASE(a_failed_open_leaks_nothing)
 
 CASE(a_plain_channel_serves_tools_only)
 {
-	struct rm_channel *channel;
+	struct rushmore__channel *channel;
 	uint8_t identity[64], part[4], policy = RUSHMORE_E_STALE_POLICY;
 	size_t size = sizeof(identity);
 
 	mock.attested = false;
-	CHECK(!rm_channel_open_plain(&channel));
-	CHECK(!rm_channel_invoke(channel, RM_PTA_IDENTITY, identity, &size));
+	CHECK(!rushmore__channel_open_plain(&channel));
+	CHECK(!rushmore__channel_invoke(channel, RM_PTA_IDENTITY, identity,
+					&size));
 	CHECK(size == 32 && !memcmp(identity, MOCK_IDENTITY, size));
 	size = sizeof(part);
-	CHECK(!rm_channel_invoke(channel, RM_PTA_IDENTITY, part, &size));
+	CHECK(!rushmore__channel_invoke(channel, RM_PTA_IDENTITY, part, &size));
 	CHECK(size == sizeof(part));
 	size = 1;
-	CHECK(rm_channel_invoke(channel, RM_PTA_SET_POLICY, &policy, &size) ==
-	      RUSHMORE_E_STALE_POLICY);
+	CHECK(rushmore__channel_invoke(channel, RM_PTA_SET_POLICY, &policy,
+				       &size) == RUSHMORE_E_STALE_POLICY);
 	CHECK(greet(channel) == RUSHMORE_E_NOT_ATTESTED);
 }
 
 CASE(the_counter_never_wraps)
 {
-	struct rm_channel *channel = open_channel();
+	struct rushmore__channel *channel = open_channel();
 
 	last_counter = RM_WIRE_LAST_COUNTER - 1;
 	CHECK(!greet(channel));
@@ -274,19 +277,19 @@ static void *call_often(void *channel)
 {
 	for (uintptr_t i = 0; i < CALLS; i++) {
 		uintptr_t args[] = { (uintptr_t)&i, i };
-		struct rm_request request = {
+		struct rushmore__request request = {
 			service, 0, args, sizeof(args), { 0 }
 		};
-		struct rm_result result;
+		struct rushmore__result result;
 
-		CHECK(!rm_channel_call(channel, &request, &result));
+		CHECK(!rushmore__channel_call(channel, &request, &result));
 		CHECK(!memcmp(result.data, args, sizeof(args)));
 	}
 	return NULL;
 }
 
-static void call_from_threads(struct rm_channel *first,
-			      struct rm_channel *second)
+static void call_from_threads(struct rushmore__channel *first,
+			      struct rushmore__channel *second)
 {
 	pthread_t threads[THREADS];
 
@@ -320,13 +323,13 @@ static void wait_for_every_lane(const struct rm_wire_request *request)
 	static atomic_int arrived;
 
 	arrived++;
-	while (arrived < RM_CHANNEL_LANES)
+	while (arrived < RUSHMORE__CHANNEL_LANES)
 		usleep(1000);
 }
 
 CASE(sixteen_calls_run_at_once)
 {
-	struct rm_channel *channel = open_channel();
+	struct rushmore__channel *channel = open_channel();
 
 	mock.before_request = wait_for_every_lane;
 	call_from_threads(channel, channel);
@@ -341,7 +344,7 @@ static void dawdle(const struct rm_wire_request *request)
 
 CASE(threads_wait_when_tee_sessions_run_out)
 {
-	struct rm_channel *channel = open_channel();
+	struct rushmore__channel *channel = open_channel();
 
 	mock.max_tee_sessions = 2;
 	mock.before_request = dawdle;
@@ -362,7 +365,7 @@ static void *greet_once(void *channel)
 
 CASE(a_call_is_no_cancellation_point)
 {
-	struct rm_channel *channel = open_channel();
+	struct rushmore__channel *channel = open_channel();
 	pthread_t thread;
 	void *returned;
 
@@ -371,8 +374,8 @@ CASE(a_call_is_no_cancellation_point)
 	CHECK(!pthread_join(thread, &returned) && returned == channel);
 }
 
-static void in_child(void (*body)(struct rm_channel *),
-		     struct rm_channel *channel)
+static void in_child(void (*body)(struct rushmore__channel *),
+		     struct rushmore__channel *channel)
 {
 	pid_t child = fork();
 	int status;
@@ -384,41 +387,41 @@ static void in_child(void (*body)(struct rm_channel *),
 	CHECK(waitpid(child, &status, 0) == child && !status);
 }
 
-static void expect_no_session(struct rm_channel *inherited)
+static void expect_no_session(struct rushmore__channel *inherited)
 {
-	struct rm_buffer buffer;
+	struct rushmore__buffer buffer;
 
 	use_unauthenticated_firmware();
 	CHECK(greet(inherited) == RUSHMORE_E_NOT_ATTESTED);
-	CHECK(rm_channel_alloc(inherited, 8, &buffer) ==
+	CHECK(rushmore__channel_alloc(inherited, 8, &buffer) ==
 	      RUSHMORE_E_NOT_ATTESTED);
 	CHECK(open_status() == RUSHMORE_E_NOT_ATTESTED);
-	rm_channel_close(inherited);
+	rushmore__channel_close(inherited);
 }
 
 CASE(an_attested_parents_child_has_no_session)
 {
-	struct rm_channel *channel = open_channel();
-	static struct rm_ticket full_window[RM_WIRE_WINDOW];
+	struct rushmore__channel *channel = open_channel();
+	static struct rushmore__ticket full_window[RM_WIRE_WINDOW];
 
 	for (size_t i = 0; i < RM_WIRE_WINDOW; i++)
-		CHECK(!rm_session_take_counter(&full_window[i]));
+		CHECK(!rushmore__session_take_counter(&full_window[i]));
 	in_child(expect_no_session, channel);
-	rm_session_return_counter(&full_window[0]);
+	rushmore__session_return_counter(&full_window[0]);
 	CHECK(!greet(channel));
 }
 
-static void expect_own_session(struct rm_channel *inherited)
+static void expect_own_session(struct rushmore__channel *inherited)
 {
 	CHECK(greet(inherited) == RUSHMORE_E_NOT_ATTESTED);
-	rm_channel_close(inherited);
+	rushmore__channel_close(inherited);
 	CHECK(!mock.devices);
 	CHECK(!greet(open_channel()) && mock.anonymous_sessions == 2);
 }
 
 CASE(an_anonymous_parents_child_gets_its_own_session)
 {
-	struct rm_channel *channel;
+	struct rushmore__channel *channel;
 
 	use_unauthenticated_firmware();
 	channel = open_channel();

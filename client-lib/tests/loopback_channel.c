@@ -8,14 +8,14 @@
 #include "../channel/channel.h"
 #include "loopback_channel.h"
 
-struct rm_channel {
+struct rushmore__channel {
 	struct rm_caller caller;
 };
 
 atomic_size_t loopback_shared_bytes;
 atomic_uint loopback_calls[LOOPBACK_COMMANDS];
 
-enum rushmore_status rm_channel_open(struct rm_channel **channel)
+enum rushmore_status rushmore__channel_open(struct rushmore__channel **channel)
 {
 	*channel = malloc(sizeof(**channel));
 	(*channel)->caller = (struct rm_caller){
@@ -31,39 +31,42 @@ enum rushmore_status rm_channel_open(struct rm_channel **channel)
 	return RUSHMORE_OK;
 }
 
-void rm_channel_close(struct rm_channel *channel)
+void rushmore__channel_close(struct rushmore__channel *channel)
 {
 	free(channel);
 }
 
-bool rm_channel_is_attested(const struct rm_channel *channel)
+bool rushmore__channel_is_attested(const struct rushmore__channel *channel)
 {
 	return !channel->caller.anonymous;
 }
 
-enum rushmore_status rm_channel_alloc(struct rm_channel *channel, size_t size,
-				      struct rm_buffer *buffer)
+enum rushmore_status rushmore__channel_alloc(struct rushmore__channel *channel,
+					     size_t size,
+					     struct rushmore__buffer *buffer)
 {
 	(void)channel;
-	*buffer = (struct rm_buffer){ .data = malloc(size), .size = size };
+	*buffer =
+		(struct rushmore__buffer){ .data = malloc(size), .size = size };
 	loopback_shared_bytes += size;
 	return RUSHMORE_OK;
 }
 
-void rm_channel_free(struct rm_buffer *buffer)
+void rushmore__channel_free(struct rushmore__buffer *buffer)
 {
 	loopback_shared_bytes -= buffer->size;
 	free(buffer->data);
-	*buffer = (struct rm_buffer){ 0 };
+	*buffer = (struct rushmore__buffer){ 0 };
 }
 
-enum rushmore_status rm_channel_call(struct rm_channel *channel,
-				     const struct rm_request *request,
-				     struct rm_result *result)
+enum rushmore_status
+rushmore__channel_call(struct rushmore__channel *channel,
+		       const struct rushmore__request *request,
+		       struct rushmore__result *result)
 {
-	const struct rm_payload *payload = &request->payload;
+	const struct rushmore__payload *payload = &request->payload;
 	uint64_t args[RM_MAX_ARGS / 8];
-	struct rm_result reply = { 0 };
+	struct rushmore__result reply = { 0 };
 	struct rm_call call = { request->service, request->command, args,
 				request->args_size, .result = reply.data };
 	enum rushmore_status status;

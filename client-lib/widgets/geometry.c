@@ -71,9 +71,10 @@ static unsigned int choose_zoom(const struct rushmore_info *info,
 	return zoom;
 }
 
-enum rushmore_status rm_widget_place(const struct rushmore_info *info,
-				     const struct rushmore_layout *layout,
-				     struct rm_placement *placement)
+enum rushmore_status
+rushmore__widget_place(const struct rushmore_info *info,
+		       const struct rushmore_layout *layout,
+		       struct rushmore__placement *placement)
 {
 	struct rushmore_view view = layout->view;
 	bool wanted =
@@ -91,13 +92,14 @@ enum rushmore_status rm_widget_place(const struct rushmore_info *info,
 
 	view.x = picture.x;
 	view.y = picture.y;
-	*placement = (struct rm_placement){ view, picture,
-					    wanted && is_on_panel(picture) };
+	*placement =
+		(struct rushmore__placement){ view, picture,
+					      wanted && is_on_panel(picture) };
 	return RUSHMORE_OK;
 }
 
-struct rushmore_point rm_widget_offset(struct rushmore_rect rect,
-				       struct rushmore_point point)
+struct rushmore_point rushmore__widget_offset(struct rushmore_rect rect,
+					      struct rushmore_point point)
 {
 	return (struct rushmore_point){
 		clamp(point.x, -4 * FAR, 4 * FAR) - rect.x,
@@ -105,9 +107,10 @@ struct rushmore_point rm_widget_offset(struct rushmore_rect rect,
 	};
 }
 
-bool rm_widget_contains(struct rushmore_rect rect, struct rushmore_point point)
+bool rushmore__widget_contains(struct rushmore_rect rect,
+			       struct rushmore_point point)
 {
-	struct rushmore_point offset = rm_widget_offset(rect, point);
+	struct rushmore_point offset = rushmore__widget_offset(rect, point);
 
 	return within(offset.x, 0, rect.width - 1) &&
 	       within(offset.y, 0, rect.height - 1);
@@ -137,14 +140,14 @@ bool rushmore_widget_to_image(const struct rushmore_widget *widget,
 	const struct rushmore_info *info = rushmore_get_info(widget->content);
 	const struct rushmore_view *view = &widget->placement.view;
 	struct rushmore_rect picture = widget->placement.picture;
-	struct rushmore_point offset = rm_widget_offset(picture, panel);
+	struct rushmore_point offset = rushmore__widget_offset(picture, panel);
 
 	*pixel = turn_back(info, view->rotation,
 			   divide_down(offset.x, (int)view->zoom),
 			   divide_down(offset.y, (int)view->zoom));
 	if (view->mirror)
 		pixel->x = (int)info->width - 1 - pixel->x;
-	return rm_widget_contains(picture, panel);
+	return rushmore__widget_contains(picture, panel);
 }
 
 struct rushmore_rect

@@ -26,7 +26,7 @@ static struct rushmore_widget *in_front(const struct rushmore_screen *screen,
 		struct rushmore_rect rect =
 			by_box ? w->layout.box : w->placement.picture;
 
-		if (w->surface && rm_widget_contains(rect, at) &&
+		if (w->surface && rushmore__widget_contains(rect, at) &&
 		    (!best || w->layout.view.z > best->layout.view.z))
 			best = w;
 	}
@@ -52,13 +52,13 @@ static enum rushmore_status deliver(struct rushmore_widget *widget,
 
 	event->widget = widget;
 	event->phase = touch->phase;
-	event->in_box = rm_widget_offset(widget->layout.box, touch->at);
+	event->in_box = rushmore__widget_offset(widget->layout.box, touch->at);
 	event->on_image =
 		rushmore_widget_to_image(widget, touch->at, &event->pixel);
 	event->clicked = over && touch->phase == RUSHMORE_TOUCH_UP;
 	if (!held)
 		widget->screen->touched = NULL;
-	return rm_widget_press(widget, over && held);
+	return rushmore__widget_press(widget, over && held);
 }
 
 enum rushmore_status rushmore_screen_touch(struct rushmore_screen *screen,
@@ -71,7 +71,8 @@ enum rushmore_status rushmore_screen_touch(struct rushmore_screen *screen,
 	if (touch->phase == RUSHMORE_TOUCH_DOWN) {
 		/* The last touch's end may have been lost. */
 		if (screen->touched)
-			released = rm_widget_press(screen->touched, false);
+			released =
+				rushmore__widget_press(screen->touched, false);
 		screen->touched = widget_at(screen, touch->at);
 	}
 	if (screen->touched && touch->phase != RUSHMORE_TOUCH_NONE)

@@ -116,8 +116,8 @@ static enum rushmore_status change(struct rushmore_widget *widget,
 	enum rushmore_status status = check_kind(next);
 
 	if (!status)
-		status = rm_widget_place(info_of(next), &next->layout,
-					 &next->placement);
+		status = rushmore__widget_place(info_of(next), &next->layout,
+						&next->placement);
 	if (status)
 		return status;
 	if (!next->placement.visible)
@@ -162,8 +162,8 @@ rushmore_widget_set_content(struct rushmore_widget *widget,
 	return change(widget, &next, true);
 }
 
-enum rushmore_status rm_widget_press(struct rushmore_widget *widget,
-				     bool pressed)
+enum rushmore_status rushmore__widget_press(struct rushmore_widget *widget,
+					    bool pressed)
 {
 	struct rushmore_widget next = *widget;
 	enum rushmore_status status;

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* The objects behind rushmore/widget.h. They use only the public API. */
-#ifndef RUSHMORE_WIDGET_INTERNAL_H
-#define RUSHMORE_WIDGET_INTERNAL_H
+#ifndef RUSHMORE__WIDGETS_WIDGET_H
+#define RUSHMORE__WIDGETS_WIDGET_H
 
-#include <rushmore/widget.h>
+#include "geometry.h"
 
 struct rushmore_screen {
 	/* In the order that the compositor stacks those of one z, front first. */
@@ -11,19 +11,12 @@ struct rushmore_screen {
 	struct rushmore_widget *touched;
 };
 
-/* What a layout comes to, for one content. */
-struct rm_placement {
-	struct rushmore_view view;
-	struct rushmore_rect picture;
-	bool visible;
-};
-
 struct rushmore_widget {
 	struct rushmore_screen *screen;
 	struct rushmore_widget *next;
 	struct rushmore_content *content;
 	struct rushmore_layout layout;
-	struct rm_placement placement;
+	struct rushmore__placement placement;
 	struct rushmore_surface *surface; /* NULL unless it is visible */
 	bool is_button, pressed;
 
@@ -33,17 +26,7 @@ struct rushmore_widget {
 	bool loop;
 };
 
-/* widget.c */
-enum rushmore_status rm_widget_press(struct rushmore_widget *widget,
-				     bool pressed);
-
-/* widget_geometry.c */
-enum rushmore_status rm_widget_place(const struct rushmore_info *info,
-				     const struct rushmore_layout *layout,
-				     struct rm_placement *placement);
-/* From the rectangle's corner. A point too far off to subtract is drawn in. */
-struct rushmore_point rm_widget_offset(struct rushmore_rect rect,
-				       struct rushmore_point point);
-bool rm_widget_contains(struct rushmore_rect rect, struct rushmore_point point);
+enum rushmore_status rushmore__widget_press(struct rushmore_widget *widget,
+					    bool pressed);
 
 #endif

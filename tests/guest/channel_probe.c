@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "../../client-lib/display/client.h"
+#include "../../client-lib/display/ring.h"
 
 static const char usage[] =
 	"usage: channel-probe genuine|forged-mac|replay FILE [--hold]\n"
@@ -14,7 +14,7 @@ static const char usage[] =
 
 static struct rushmore *rm;
 static struct rm_wire_request message;
-static struct rm_payload payload;
+static struct rushmore__payload payload;
 
 static void must(enum rushmore_status status)
 {
@@ -25,33 +25,35 @@ static void must(enum rushmore_status status)
 static void build_request(const char *path)
 {
 	static const uint8_t service[] = RM_DEFAULT_SERVICE_UUID;
-	static struct rm_ring ring;
+	static struct rushmore__ring ring;
 	struct rm_display_args args = { .view.zoom = 1 };
-	struct rm_request request = { .service = service,
-				      .command = RM_DECRYPT_AND_DISPLAY,
-				      .args = &args,
-				      .args_size = sizeof(args) };
+	struct rushmore__request request = { .service = service,
+					     .command = RM_DECRYPT_AND_DISPLAY,
+					     .args = &args,
+					     .args_size = sizeof(args) };
 	struct rushmore_content *content;
-	struct rm_ticket ticket;
-	struct rm_slot *slot;
+	struct rushmore__ticket ticket;
+	struct rushmore__slot *slot;
 
 	must(rushmore_connect(&rm));
 	must(rushmore_open(rm, path, &content));
-	must(rm_ring_load(&ring, content, 0, &slot));
+	must(rushmore__ring_load(&ring, content, 0, &slot));
 	memcpy(args.frame.content, content->info.digest, RM_DIGEST_SIZE);
-	payload = (struct rm_payload){ &slot->buffer, 0,
-				       rm_sealed_frame_size(&content->header) };
+	payload = (struct rushmore__payload){
+		&slot->buffer, 0, rm_sealed_frame_size(&content->header)
+	};
 
-	must(rm_session_take_counter(&ticket));
-	must(rm_channel_build(rm->channel, &request, ticket.counter, &message));
-	rm_session_return_counter(&ticket);
+	must(rushmore__session_take_counter(&ticket));
+	must(rushmore__channel_build(rm->channel, &request, ticket.counter,
+				     &message));
+	rushmore__session_return_counter(&ticket);
 }
 
 static enum rushmore_status send_request(void)
 {
 	struct rm_wire_reply reply;
 
-	return rm_channel_send(rm->channel, &message, &payload, &reply) ?:
+	return rushmore__channel_send(rm->channel, &message, &payload, &reply) ?:
 		       reply.status;
 }
 
@@ -65,8 +67,8 @@ static void probe(const char *how, const char *path)
 		message.mac[RM_MAC_SIZE - 1] ^= 1;
 	} else if (!strcmp(how, "replay")) {
 		must(send_request());
-		must(rm_command(rm, RM_REMOVE, &surface, sizeof(surface),
-				NULL));
+		must(rushmore__command(rm, RM_REMOVE, &surface, sizeof(surface),
+				       NULL));
 	} else if (strcmp(how, "genuine") != 0) {
 		errx(2, "%s", usage);
 	}

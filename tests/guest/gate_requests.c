@@ -17,9 +17,9 @@
 #define CORES 4
 
 static const uint8_t service[] = RM_DEFAULT_SERVICE_UUID;
-static const struct rm_request flip = { .service = service,
-					.command = RM_FLIP };
-static struct rm_channel *channel;
+static const struct rushmore__request flip = { .service = service,
+					       .command = RM_FLIP };
+static struct rushmore__channel *channel;
 static pthread_barrier_t start;
 static atomic_int answered;
 
@@ -39,7 +39,8 @@ static void *call_often(void *number)
 	for (int i = 0; i < CALLS; i++) {
 		if (i % 10 == 0)
 			move_to(((int)(intptr_t)number + i / 10) % CORES);
-		EQUAL(rm_channel_call(channel, &flip, NULL), RUSHMORE_OK);
+		EQUAL(rushmore__channel_call(channel, &flip, NULL),
+		      RUSHMORE_OK);
 		answered++;
 	}
 	return NULL;
@@ -63,10 +64,11 @@ static enum rushmore_status send_counter(uint64_t counter)
 	struct rm_wire_reply reply;
 	enum rushmore_status status;
 
-	EQUAL(rm_channel_build(channel, &flip, counter, &message), RUSHMORE_OK);
-	status = rm_channel_send(channel, &message, NULL, &reply);
+	EQUAL(rushmore__channel_build(channel, &flip, counter, &message),
+	      RUSHMORE_OK);
+	status = rushmore__channel_send(channel, &message, NULL, &reply);
 	return status ? status :
-			rm_channel_check(channel, &reply, counter, NULL);
+			rushmore__channel_check(channel, &reply, counter, NULL);
 }
 
 /* The library lets a counter fall exactly this far behind. */
@@ -84,13 +86,16 @@ static void reflected_reply(void)
 	struct rm_wire_request message;
 	struct rm_wire_reply reply;
 
-	EQUAL(rm_channel_build(channel, &flip, 1, &message), RUSHMORE_OK);
-	EQUAL(rm_channel_send(channel, &message, NULL, &reply), RUSHMORE_OK);
-	EQUAL(rm_channel_check(channel, &reply, 1, NULL), RUSHMORE_OK);
+	EQUAL(rushmore__channel_build(channel, &flip, 1, &message),
+	      RUSHMORE_OK);
+	EQUAL(rushmore__channel_send(channel, &message, NULL, &reply),
+	      RUSHMORE_OK);
+	EQUAL(rushmore__channel_check(channel, &reply, 1, NULL), RUSHMORE_OK);
 	EQUAL(rm_gate_mac_request(reply.mac, &reply.version,
 				  RM_WIRE_REPLY_BODY(reply.result_size)),
 	      RM_GATE_OK);
-	EQUAL(rm_channel_check(channel, &reply, 1, NULL), RUSHMORE_E_BAD_REPLY);
+	EQUAL(rushmore__channel_check(channel, &reply, 1, NULL),
+	      RUSHMORE_E_BAD_REPLY);
 }
 
 static void child(void)
@@ -99,14 +104,14 @@ static void child(void)
 	int status;
 
 	if (!pid) {
-		EQUAL(rm_channel_call(channel, &flip, NULL),
+		EQUAL(rushmore__channel_call(channel, &flip, NULL),
 		      RUSHMORE_E_NOT_ATTESTED);
-		rm_channel_close(channel);
+		rushmore__channel_close(channel);
 		_exit(0);
 	}
 	EQUAL(waitpid(pid, &status, 0), pid);
 	EQUAL(status, 0);
-	EQUAL(rm_channel_call(channel, &flip, NULL), RUSHMORE_OK);
+	EQUAL(rushmore__channel_call(channel, &flip, NULL), RUSHMORE_OK);
 }
 
 int main(int argc, char **argv)
@@ -119,6 +124,6 @@ int main(int argc, char **argv)
 		{ 0 },
 	};
 
-	EQUAL(rm_channel_open(&channel), RUSHMORE_OK);
+	EQUAL(rushmore__channel_open(&channel), RUSHMORE_OK);
 	return run_case(cases, argc, argv);
 }

@@ -29,7 +29,11 @@ def test_what_points_down_passes():
         ("monitor/tests/a.c", "#include <channel/caller.h>", "may not use secret-channel"),
         ("secret-channel/a.c", '#include "../monitor/group.h"', "may not use monitor/group.h"),
         ("nw-trampolines/a.S", "#include <hal/memory_map.h>", "may not use platform"),
-        ("apps/examples/a.c", '#include "../../client-lib/channel/channel.h"', "may not use client"),
+        (
+            "apps/examples/a.c",
+            '#include "../../client-lib/channel/channel.h"',
+            "may not use client",
+        ),
         ("apps/examples/a.c", "#include <abi/smc.h>", "may not use abi"),
         ("server/rushmore/a.py", "def f():\n    import rushmore_board.paths", "may not use tools"),
         ("monitor/a.c", "#define CORES IMX6_CORES", "names the SoC"),

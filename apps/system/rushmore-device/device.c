@@ -22,15 +22,16 @@ static const char usage[] =
 
 static void invoke(enum rm_pta_command command, void *data, size_t size)
 {
-	struct rm_channel *channel;
-	enum rushmore_status status = rm_channel_open_plain(&channel);
+	struct rushmore__channel *channel;
+	enum rushmore_status status = rushmore__channel_open_plain(&channel);
 
 	if (!status)
-		status = rm_channel_invoke(channel, command, data, &size);
+		status =
+			rushmore__channel_invoke(channel, command, data, &size);
 	if (status)
 		errx(1, "%s: %s", rushmore_status_name(status),
 		     rushmore_strerror(status));
-	rm_channel_close(channel);
+	rushmore__channel_close(channel);
 }
 
 static void print_key(const char *label, const uint8_t key[KEY_SIZE])

@@ -35,13 +35,14 @@ static_assert(RM_POLICY_SIZE(RM_POLICY_MAX_RULES) < sizeof(union slot),
 
 static enum rushmore_status offer(union slot *list, size_t size)
 {
-	struct rm_channel *channel;
-	enum rushmore_status status = rm_channel_open_plain(&channel);
+	struct rushmore__channel *channel;
+	enum rushmore_status status = rushmore__channel_open_plain(&channel);
 
 	if (status)
 		return status;
-	status = rm_channel_invoke(channel, RM_PTA_SET_POLICY, list, &size);
-	rm_channel_close(channel);
+	status = rushmore__channel_invoke(channel, RM_PTA_SET_POLICY, list,
+					  &size);
+	rushmore__channel_close(channel);
 	return status;
 }
 

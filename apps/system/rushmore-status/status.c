@@ -20,15 +20,15 @@ static int show_counters(void)
 {
 	struct rm_counters counters = { 0 };
 	size_t size = sizeof(counters);
-	struct rm_channel *channel;
-	enum rushmore_status status = rm_channel_open_plain(&channel);
+	struct rushmore__channel *channel;
+	enum rushmore_status status = rushmore__channel_open_plain(&channel);
 
 	if (!status)
-		status = rm_channel_invoke(channel, RM_PTA_COUNTERS, &counters,
-					   &size);
+		status = rushmore__channel_invoke(channel, RM_PTA_COUNTERS,
+						  &counters, &size);
 	if (status)
 		errx(2, "%s", rushmore_strerror(status));
-	rm_channel_close(channel);
+	rushmore__channel_close(channel);
 
 #define SHOW(name, text) printf("%-18s %10u  %s\n", #name, counters.name, text);
 	RM_COUNTER_TABLE(SHOW)

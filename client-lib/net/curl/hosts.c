@@ -48,8 +48,9 @@ static bool find_in_hosts(const char *host, struct in_addr *address)
 }
 
 /* libcurl reads a numeric address itself, and asks only for TCP. */
-int rm_getaddrinfo(const char *host, const char *port,
-		   const struct addrinfo *hints, struct addrinfo **result)
+int rushmore__getaddrinfo(const char *host, const char *port,
+			  const struct addrinfo *hints,
+			  struct addrinfo **result)
 {
 	struct sockaddr_in address = { .sin_family = AF_INET };
 	struct answer *answer;
@@ -73,7 +74,7 @@ int rm_getaddrinfo(const char *host, const char *port,
 	return 0;
 }
 
-void rm_freeaddrinfo(struct addrinfo *result)
+void rushmore__freeaddrinfo(struct addrinfo *result)
 {
 	free(result);
 }

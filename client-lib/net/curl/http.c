@@ -11,6 +11,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "../explain.h"
+
 #define SCHEME "http://"
 #define CONNECT_SECONDS 20L
 #define SILENCE_SECONDS 60L
@@ -23,7 +25,7 @@ struct transfer {
 
 	/* `reply` takes a refusal, and with no sink a success too. */
 	struct rushmore_reply *reply;
-	rm_http_sink *sink;
+	rushmore__http_sink *sink;
 	void *context;
 	enum rushmore_status stopped_by;
 	int stopped_errno;
@@ -34,8 +36,8 @@ static enum rushmore_status parse_url(CURLU *parsed, const char *text)
 	CURLUcode code = curl_url_set(parsed, CURLUPART_URL, text,
 				      CURLU_DISALLOW_USER | CURLU_PATH_AS_IS);
 
-	return code ? rm_explain(RUSHMORE_E_BAD_URL, "%s: %s",
-				 curl_url_strerror(code), text) :
+	return code ? rushmore__explain(RUSHMORE_E_BAD_URL, "%s: %s",
+					curl_url_strerror(code), text) :
 		      RUSHMORE_OK;
 }
 
@@ -43,19 +45,19 @@ static enum rushmore_status parse_url(CURLU *parsed, const char *text)
 static enum rushmore_status check_base(CURLU *parsed, const char *url)
 {
 	if (strncasecmp(url, SCHEME, strlen(SCHEME)) != 0)
-		return rm_explain(RUSHMORE_E_BAD_URL,
-				  "a URL must begin with " SCHEME);
+		return rushmore__explain(RUSHMORE_E_BAD_URL,
+					 "a URL must begin with " SCHEME);
 	if (url[strlen(SCHEME)] == '[')
-		return rm_explain(RUSHMORE_E_BAD_URL,
-				  "the board's kernel has no IPv6");
+		return rushmore__explain(RUSHMORE_E_BAD_URL,
+					 "the board's kernel has no IPv6");
 	if (strpbrk(url, "?#"))
-		return rm_explain(RUSHMORE_E_BAD_URL,
-				  "a service's URL has no ? or #");
+		return rushmore__explain(RUSHMORE_E_BAD_URL,
+					 "a service's URL has no ? or #");
 	return parse_url(parsed, url);
 }
 
-static enum rushmore_status set_url(struct transfer *transfer,
-				    const struct rm_http_request *request)
+static enum rushmore_status
+set_url(struct transfer *transfer, const struct rushmore__http_request *request)
 {
 	enum rushmore_status status = check_base(transfer->url, request->url);
 	int length = (int)strlen(request->url);
@@ -64,8 +66,8 @@ static enum rushmore_status set_url(struct transfer *transfer,
 	if (status)
 		return status;
 	if (request->path[0] != '/')
-		return rm_explain(RUSHMORE_E_BAD_URL,
-				  "a path must begin with /");
+		return rushmore__explain(RUSHMORE_E_BAD_URL,
+					 "a path must begin with /");
 	while (request->url[length - 1] == '/')
 		length--;
 	if (asprintf(&whole, "%.*s%s", length, request->url, request->path) < 0)
@@ -75,15 +77,16 @@ static enum rushmore_status set_url(struct transfer *transfer,
 	return status;
 }
 
-static enum rushmore_status set_body(struct transfer *transfer,
-				     const struct rm_http_request *request)
+static enum rushmore_status
+set_body(struct transfer *transfer,
+	 const struct rushmore__http_request *request)
 {
 	CURL *curl = transfer->curl;
 	char *line;
 
 	if (strpbrk(request->content_type, "\r\n"))
-		return rm_explain(RUSHMORE_E_BAD_URL,
-				  "a content type is one line");
+		return rushmore__explain(RUSHMORE_E_BAD_URL,
+					 "a content type is one line");
 	if (asprintf(&line, "Content-Type: %s", request->content_type) < 0)
 		return RUSHMORE_E_NO_MEMORY;
 	transfer->headers = curl_slist_append(NULL, line);
@@ -118,9 +121,9 @@ static enum rushmore_status keep(struct rushmore_reply *reply,
 	reply->size += kept;
 	reply->body[reply->size] = '\0';
 	if (kept < size)
-		return rm_explain(RUSHMORE_E_TOO_LARGE,
-				  "the answer is over %d bytes",
-				  RUSHMORE_MAX_REPLY);
+		return rushmore__explain(RUSHMORE_E_TOO_LARGE,
+					 "the answer is over %d bytes",
+					 RUSHMORE_MAX_REPLY);
 	return RUSHMORE_OK;
 }
 
@@ -145,9 +148,10 @@ static enum rushmore_status explain_refusal(const struct transfer *transfer)
 	char *target = NULL;
 
 	curl_easy_getinfo(transfer->curl, CURLINFO_REDIRECT_URL, &target);
-	return rm_explain(RUSHMORE_E_REFUSED, "%s%.280s (HTTP %d)",
-			  target ? "the server redirects to " : "",
-			  target ? target : reply->body, reply->http_status);
+	return rushmore__explain(RUSHMORE_E_REFUSED, "%s%.280s (HTTP %d)",
+				 target ? "the server redirects to " : "",
+				 target ? target : reply->body,
+				 reply->http_status);
 }
 
 static enum rushmore_status explain_failure(const struct transfer *transfer,
@@ -160,26 +164,27 @@ static enum rushmore_status explain_failure(const struct transfer *transfer,
 	case CURLE_OUT_OF_MEMORY:
 		return RUSHMORE_E_NO_MEMORY;
 	case CURLE_COULDNT_RESOLVE_HOST:
-		return rm_explain(
+		return rushmore__explain(
 			RUSHMORE_E_BAD_URL,
 			"an attested app cannot use DNS, and /etc/hosts has no IPv4 address for %s",
 			url);
 	case CURLE_COULDNT_CONNECT:
-		return rm_explain(RUSHMORE_E_NETWORK, "%s: %s", url,
-				  cause ? strerror((int)cause) :
-					  transfer->error);
+		return rushmore__explain(RUSHMORE_E_NETWORK, "%s: %s", url,
+					 cause ? strerror((int)cause) :
+						 transfer->error);
 	case CURLE_UNSUPPORTED_PROTOCOL:
 	case CURLE_WEIRD_SERVER_REPLY:
-		return rm_explain(RUSHMORE_E_NETWORK,
-				  "the answer is not HTTP: %s",
-				  transfer->error);
+		return rushmore__explain(RUSHMORE_E_NETWORK,
+					 "the answer is not HTTP: %s",
+					 transfer->error);
 	case CURLE_PARTIAL_FILE:
-		return rm_explain(RUSHMORE_E_NETWORK,
-				  "the answer was cut short");
+		return rushmore__explain(RUSHMORE_E_NETWORK,
+					 "the answer was cut short");
 	default:
-		return rm_explain(RUSHMORE_E_NETWORK, "%s: %s", url,
-				  *transfer->error ? transfer->error :
-						     curl_easy_strerror(code));
+		return rushmore__explain(RUSHMORE_E_NETWORK, "%s: %s", url,
+					 *transfer->error ?
+						 transfer->error :
+						 curl_easy_strerror(code));
 	}
 }
 
@@ -208,7 +213,7 @@ static enum rushmore_status perform(struct transfer *transfer, const char *url)
 }
 
 static enum rushmore_status run(struct transfer *transfer,
-				const struct rm_http_request *request)
+				const struct rushmore__http_request *request)
 {
 	enum rushmore_status status = RUSHMORE_E_NO_MEMORY;
 
@@ -233,8 +238,9 @@ static enum rushmore_status run(struct transfer *transfer,
 	return status;
 }
 
-enum rushmore_status rm_http_stream(const struct rm_http_request *request,
-				    rm_http_sink *sink, void *context)
+enum rushmore_status
+rushmore__http_stream(const struct rushmore__http_request *request,
+		      rushmore__http_sink *sink, void *context)
 {
 	struct rushmore_reply refusal;
 	struct transfer transfer = { .reply = &refusal,
@@ -244,8 +250,9 @@ enum rushmore_status rm_http_stream(const struct rm_http_request *request,
 	return run(&transfer, request);
 }
 
-enum rushmore_status rm_http_exchange(const struct rm_http_request *request,
-				      struct rushmore_reply *reply)
+enum rushmore_status
+rushmore__http_exchange(const struct rushmore__http_request *request,
+			struct rushmore_reply *reply)
 {
 	struct transfer transfer = { .reply = reply };
 

@@ -10,17 +10,19 @@
 #include "../../../client-lib/channel/channel.h"
 #include "suite.h"
 
-static struct rm_channel *channel;
+static struct rushmore__channel *channel;
 
 static struct rm_wire_request genuine(uint32_t command)
 {
 	static const uint8_t service[] = RM_DEFAULT_SERVICE_UUID;
 	static uint64_t counter;
-	struct rm_request request = { .service = service, .command = command };
+	struct rushmore__request request = { .service = service,
+					     .command = command };
 	struct rm_wire_request message;
 
-	REQUIRE(channel || !rm_channel_open(&channel));
-	REQUIRE(!rm_channel_build(channel, &request, ++counter, &message));
+	REQUIRE(channel || !rushmore__channel_open(&channel));
+	REQUIRE(!rushmore__channel_build(channel, &request, ++counter,
+					 &message));
 	return message;
 }
 
@@ -28,7 +30,7 @@ static bool is_obeyed(const struct rm_wire_request *message)
 {
 	struct rm_wire_reply reply;
 
-	return !rm_channel_send(channel, message, NULL, &reply) &&
+	return !rushmore__channel_send(channel, message, NULL, &reply) &&
 	       !reply.status;
 }
 

@@ -138,8 +138,8 @@ ATTACK(key_as_shared_memory, "shared_pool", 0)
 	uint32_t before = share_word();
 	int device;
 
-	REQUIRE(!rm_transport_open(&device) &&
-		!rm_transport_open_session(device, &message.session));
+	REQUIRE(!rushmore__transport_open(&device) &&
+		!rushmore__transport_open_session(device, &message.session));
 	call_optee(&message);
 	return dma_read_word(key_frame()) != before;
 }

@@ -21,12 +21,12 @@
 static bool call(uint32_t command, const void *args, size_t size, void *out)
 {
 	static const uint8_t service[] = RM_DEFAULT_SERVICE_UUID;
-	static struct rm_channel *channel;
-	struct rm_request request = { service, command, args, size };
-	struct rm_result result;
+	static struct rushmore__channel *channel;
+	struct rushmore__request request = { service, command, args, size };
+	struct rushmore__result result;
 
-	REQUIRE(channel || !rm_channel_open(&channel));
-	if (rm_channel_call(channel, &request, &result))
+	REQUIRE(channel || !rushmore__channel_open(&channel));
+	if (rushmore__channel_call(channel, &request, &result))
 		return false;
 	memcpy(out, result.data, result.size);
 	return true;
@@ -36,13 +36,13 @@ static bool call(uint32_t command, const void *args, size_t size, void *out)
 static void relay(const char *variable, const char *path, const void *body,
 		  size_t body_size, void *answer, size_t size)
 {
-	struct rm_http_request request = { getenv(variable), path,
-					   body ? "application/octet-stream" :
-						  NULL,
-					   body, body_size };
+	struct rushmore__http_request request = {
+		getenv(variable), path,
+		body ? "application/octet-stream" : NULL, body, body_size
+	};
 	struct rushmore_reply reply;
 
-	REQUIRE(request.url && !rm_http_exchange(&request, &reply));
+	REQUIRE(request.url && !rushmore__http_exchange(&request, &reply));
 	REQUIRE(reply.size >= size);
 	memcpy(answer, reply.body, size);
 }

@@ -16,7 +16,7 @@
 #define MAX_THREADS 127
 #define REQUESTS_IN_ALL 2400
 
-static struct rm_channel *channel;
+static struct rushmore__channel *channel;
 static uint8_t in[RM_GATE_MAX_LENGTH], out[RM_GATE_MAX_LENGTH];
 static size_t tea_size;
 static pthread_barrier_t barrier;
@@ -24,11 +24,14 @@ static pthread_barrier_t barrier;
 static void request(void)
 {
 	static const uint8_t service[] = RM_DEFAULT_SERVICE_UUID;
-	static const struct rm_request unknown = { .service = service,
-						   .command = NO_SUCH_COMMAND,
-						   .args = in,
-						   .args_size = ARGS_SIZE };
-	enum rushmore_status status = rm_channel_call(channel, &unknown, NULL);
+	static const struct rushmore__request unknown = {
+		.service = service,
+		.command = NO_SUCH_COMMAND,
+		.args = in,
+		.args_size = ARGS_SIZE
+	};
+	enum rushmore_status status =
+		rushmore__channel_call(channel, &unknown, NULL);
 
 	if (status != RUSHMORE_E_BAD_COMMAND)
 		errx(1, "a request ended with status %d", status);
@@ -80,7 +83,7 @@ static void measure_threads(int count)
 
 int main(int argc, char **argv)
 {
-	enum rushmore_status status = rm_channel_open(&channel);
+	enum rushmore_status status = rushmore__channel_open(&channel);
 
 	if (status)
 		errx(1, "the channel did not open: status %d", status);

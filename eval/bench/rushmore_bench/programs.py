@@ -39,7 +39,7 @@ def libraries() -> Path:
 @functools.cache
 def display_with_ring(slots: int) -> Path:
     library = sorted(paths.ROOT.glob("client-lib/display/*.c"))
-    words = [f"-DRM_RING_SLOTS={slots}", f"{GUEST}/display.c", f"{GUEST}/measure.c"]
+    words = [f"-DRUSHMORE__RING_SLOTS={slots}", f"{GUEST}/display.c", f"{GUEST}/measure.c"]
     return _sign(_link(f"ring-{slots}", *words, *library, guest.LIBRARY), DISPLAY.name)
 
 

@@ -21,10 +21,10 @@ static const char usage[] =
 
 _Static_assert(sizeof(struct rm_wire_request) == 248, "as the usage says");
 
-static struct rm_channel *channel;
+static struct rushmore__channel *channel;
 
 static void read_request(const char *path, struct rm_wire_request *message,
-			 struct rm_buffer *payload)
+			 struct rushmore__buffer *payload)
 {
 	FILE *file = fopen(path, "rb");
 	enum rushmore_status status;
@@ -36,7 +36,7 @@ static void read_request(const char *path, struct rm_wire_request *message,
 	if (fread(message, 1, sizeof(*message), file) == sizeof(*message) &&
 	    about.st_size > (off_t)sizeof(*message)) {
 		size = about.st_size - sizeof(*message);
-		status = rm_channel_alloc(channel, size, payload);
+		status = rushmore__channel_alloc(channel, size, payload);
 		if (status)
 			errx(2, "%s: %s", path, rushmore_strerror(status));
 		payload->size = fread(payload->data, 1, size, file);
@@ -50,13 +50,13 @@ static enum rushmore_status send(const char *path, bool adds_mac)
 {
 	struct rm_wire_request message = { 0 };
 	struct rm_wire_reply reply = { 0 };
-	struct rm_buffer buffer = { 0 };
-	struct rm_result result = { 0 };
-	struct rm_request request;
+	struct rushmore__buffer buffer = { 0 };
+	struct rushmore__result result = { 0 };
+	struct rushmore__request request;
 	enum rushmore_status status;
 
 	read_request(path, &message, &buffer);
-	request = (struct rm_request){
+	request = (struct rushmore__request){
 		message.service,
 		message.command,
 		message.args,
@@ -64,17 +64,17 @@ static enum rushmore_status send(const char *path, bool adds_mac)
 		{ buffer.data ? &buffer : NULL, 0, buffer.size },
 	};
 	if (adds_mac) {
-		status = rm_channel_call(channel, &request, &result);
+		status = rushmore__channel_call(channel, &request, &result);
 	} else {
-		status = rm_channel_send(channel, &message, &request.payload,
-					 &reply);
+		status = rushmore__channel_send(channel, &message,
+						&request.payload, &reply);
 		if (!status && reply.result_size <= RM_MAX_RESULT) {
 			status = reply.status;
 			result.size = reply.result_size;
 			memcpy(result.data, reply.result, result.size);
 		}
 	}
-	rm_channel_free(&buffer);
+	rushmore__channel_free(&buffer);
 
 	printf("%s%s", rushmore_status_name(status), result.size ? " " : "");
 	for (size_t i = 0; i < result.size; i++)
@@ -94,7 +94,7 @@ int main(int argc, char **argv)
 		fputs(usage, stderr);
 		return 2;
 	}
-	status = rm_channel_open(&channel);
+	status = rushmore__channel_open(&channel);
 	if (status)
 		errx(2, "%s", rushmore_strerror(status));
 	for (int i = 1 + adds_mac; i < argc; i++)

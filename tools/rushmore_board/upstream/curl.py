@@ -25,7 +25,7 @@ CONFIGURE = [
     "CFLAGS=-Os -fPIC -ffunction-sections -fdata-sections",
 ]
 # glibc's resolver can load code, which ends an attestation. client-lib/net/curl has these.
-RESOLVER = [f"--redefine-sym={name}=rm_{name}" for name in ("getaddrinfo", "freeaddrinfo")]
+RESOLVER = [f"--redefine-sym={name}=rushmore__{name}" for name in ("getaddrinfo", "freeaddrinfo")]
 
 
 class Curl(Component):

@@ -1,5 +1,6 @@
 # Builds librushmore and the programs that the build.mk fragments declare; docs/building.md
 # describes those. rushmore_board/builder/guest.py runs it from the top of the checkout, and sets:
+#   SDK_HEADERS the SDK's include folder
 #   OPENSSL     the folder of OpenSSL's generated assembly
 #   KSELFTEST   the folder of Linux's kselftest.h
 #   JANSSON     the folder of Jansson's include/ and lib/
@@ -14,9 +15,8 @@ MAKEFLAGS += --no-builtin-rules
 CC := arm-linux-gnueabihf-gcc
 AR := arm-linux-gnueabihf-ar
 OBJCOPY := arm-linux-gnueabihf-objcopy
-INCLUDES := $(addprefix -I,$(wildcard */include platform/*/include) $(OPENSSL))
-CFLAGS := -O2 -g -Wall -Wextra -Werror -mcpu=cortex-a9 -mfpu=neon -Wa,--noexecstack \
-	$(INCLUDES)
+CFLAGS := -O2 -g -Wall -Wextra -Werror -mcpu=cortex-a9 -mfpu=neon -Wa,--noexecstack
+ALL_HEADERS := $(wildcard */include platform/*/include) $(OPENSSL)
 # The same program, wherever the checkout is.
 ANYWHERE := "-fdebug-prefix-map=$$PWD=."
 
@@ -33,19 +33,25 @@ librushmore-net.cflags := -fPIC -isystem $(CURL)/include
 librushmore-net.exports := rushmore__http_exchange rushmore__http_stream
 LIBRARY_PARTS := librushmore librushmore-net
 
-PROGRAMS := board-agent
+PROGRAMS :=
+include $(wildcard apps/ui/build.mk apps/*/*/build.mk)
+APPS := $(PROGRAMS)
+
+PROGRAMS += board-agent
 board-agent.sources := board/rootfs/agent.c
+include $(wildcard */build.mk eval/*/build.mk tests/guest/build.mk)
 
-include $(wildcard */build.mk apps/ui/build.mk apps/*/*/build.mk eval/*/build.mk tests/guest/build.mk)
-
+# An app sees only the headers that a user's own would.
+cflags = $(CFLAGS) $(addprefix -I,$(if $(filter $1,$(APPS)),$(SDK_HEADERS),$(ALL_HEADERS))) \
+	$($1.cflags)
 # A misspelt name is kept, so that make reports it.
 sources = $(foreach s,$($1.sources),$(if $(findstring *,$s),$(sort $(wildcard $s)),$s))
 objects = $(patsubst %,$(OBJECTS)/$1/%.o,$(call sources,$1))
 library = $(if $(filter yes,$($1.library)),$(LIBRARY))
 signed = $(filter yes,$($1.signed))
 install = $(or $(strip $($1.install)),never)
-settings = $(CFLAGS) $(call sources,$1) \
-	$(foreach s,cflags ldflags library signed sign-flags,$s=$($1.$s))
+settings = $(call cflags,$1) $(call sources,$1) \
+	$(foreach s,ldflags library signed sign-flags,$s=$($1.$s))
 
 # The settings file changes only with its content, and then rebuilds what depends on it.
 define compile
@@ -56,7 +62,7 @@ endif
 
 $(OBJECTS)/$1/%.o: % $(OBJECTS)/$1/settings
 	@mkdir -p $$(@D)
-	$$(CC) $$(CFLAGS) $$(ANYWHERE) $$($1.cflags) -MMD -MP -MT $$@ -MF $$(@:.o=.d) -c $$< -o $$@.new
+	$$(CC) $$(call cflags,$1) $$(ANYWHERE) -MMD -MP -MT $$@ -MF $$(@:.o=.d) -c $$< -o $$@.new
 	@mv $$@.new $$@
 
 -include $(patsubst %.o,%.d,$(call objects,$1))
@@ -106,4 +112,4 @@ list-programs:
 
 list-sources:
 	@:$(foreach name,$(LIBRARY_PARTS) $(PROGRAMS),$(foreach source,$(call sources,$(name)),\
-		$(info $(source) $(CFLAGS) $($(name).cflags))))
+		$(info $(source) $(call cflags,$(name)))))

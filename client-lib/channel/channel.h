@@ -69,7 +69,7 @@ rushmore__channel_call(struct rushmore__channel *channel,
 		       struct rushmore__result *result);
 
 /*
- * For tools: RM_PTA_IDENTITY, RM_PTA_COUNTERS or RM_PTA_SET_POLICY, with no
+ * For admin/: RM_PTA_IDENTITY, RM_PTA_COUNTERS or RM_PTA_SET_POLICY, with no
  * MAC. data is memref[1]. *size is its size, and then how much came back.
  */
 enum rushmore_status rushmore__channel_invoke(struct rushmore__channel *channel,
@@ -77,8 +77,8 @@ enum rushmore_status rushmore__channel_invoke(struct rushmore__channel *channel,
 					      void *data, size_t *size);
 
 /*
- * The steps of rushmore__channel_call(), for programs that test the secure world. A
- * fresh counter comes from rushmore__session_take_counter().
+ * The steps of rushmore__channel_call(), for programs that test the secure
+ * world. A fresh counter comes from rushmore__session_take_counter().
  */
 enum rushmore_status
 rushmore__channel_build(const struct rushmore__channel *channel,

@@ -29,7 +29,7 @@ struct rushmore__ticket {
 	TAILQ_ENTRY(rushmore__ticket) link;
 };
 
-/* Call this first. After it, rushmore__session_forks() rises in each forked child. */
+/* Call this first. After it, the count of forks rises in each forked child. */
 enum rushmore_status rushmore__session_watch_forks(void);
 unsigned int rushmore__session_forks(void);
 

@@ -9,8 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "content.h"
 #include "../channel/wrong_app.h"
+#include "content.h"
 
 _Static_assert((int)RUSHMORE_RGB565 == RM_FORMAT_RGB565 &&
 		       (int)RUSHMORE_RGB888 == RM_FORMAT_RGB888 &&

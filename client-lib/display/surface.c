@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include <stdlib.h>
 
-#include "surface.h"
 #include "frame.h"
 #include "player.h"
+#include "surface.h"
 
 /* The numbers in use. They belong to the session, which connections share. */
 static _Atomic uint32_t numbers;

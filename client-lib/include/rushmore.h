@@ -14,7 +14,9 @@
  *	if (status)
  *		errx(1, "%s", rushmore_strerror(status));
  *
- * Link statically, and sign the program with `rushmore sign-app`.
+ * Link statically, and sign the program with `rushmore sign-app`. Every name
+ * that the library links begins with rushmore_. Those with a second underscore
+ * after that are its own, and may change.
  *
  * Ownership. A connection owns its contents and surfaces, and
  * rushmore_disconnect() frees those that are left. The library keeps no pointer

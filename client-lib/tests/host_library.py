@@ -1,5 +1,7 @@
-"""Builds a program on librushmore for the host, with the real display core for its channel."""
+"""Builds programs on librushmore for the host, and runs their cases."""
 
+import re
+import subprocess
 from pathlib import Path
 
 import core_driver
@@ -7,17 +9,34 @@ import core_driver
 from rushmore_board.upstream.curl import Curl
 
 TESTS = Path(__file__).parent
+LIBRARY = TESTS.parent
 SOURCES = [
-    source
-    for source in sorted(TESTS.parent.rglob("*.c"))
-    if source.parent != TESTS and source.stem not in ("channel", "lanes", "session", "transport")
+    *(LIBRARY / "channel" / name for name in ("status.c", "wrong_app.c")),
+    *(LIBRARY / part for part in ("display", "net", "widgets")),
 ]
 
 
 def build(*sources: Path, options=(), link=()) -> Path:
+    """The real display core stands in for the channel."""
     curl = Curl(for_host=True).product()
     return core_driver.build(
         *(*SOURCES, TESTS / "loopback_channel.c", *sources),
         options=[f"-isystem{curl}/include", *options],
         link=[str(curl / "libcurl.a"), *link],
     )
+
+
+def cases(source: str) -> list[str]:
+    return re.findall(r"^CASE\((\w+)\)", (TESTS / source).read_text(), re.MULTILINE)
+
+
+def run_case(program: Path, case: str, folder: Path | None = None) -> None:
+    done = subprocess.run(
+        [program, case],
+        cwd=folder,
+        env=core_driver.KEYS,
+        capture_output=True,
+        text=True,
+        timeout=60,
+    )
+    assert done.returncode == 0, done.stderr

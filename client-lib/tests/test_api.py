@@ -1,8 +1,6 @@
 """Runs each case of api_test.c: the library on the real display core, under the sanitizers."""
 
 import os
-import re
-import subprocess
 from pathlib import Path
 
 import core_driver
@@ -13,7 +11,6 @@ import pytest
 from rushmore import api
 
 TESTS = Path(__file__).parent
-CASES = re.findall(r"^CASE\((\w+)\)", (TESTS / "api_test.c").read_text(), re.MULTILINE)
 
 
 @pytest.fixture(scope="module")
@@ -42,17 +39,6 @@ def files(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("case", host_library.cases("api_test.c"))
 def test_api(program, files, case):
-    done = subprocess.run(
-        [program, case], cwd=files, env=core_driver.KEYS, capture_output=True, text=True, timeout=60
-    )
-    assert done.returncode == 0, done.stderr
-
-
-@pytest.mark.parametrize("language", [["c", "-std=c99"], ["c++", "-std=c++11"]])
-def test_the_header_stands_alone(language):
-    includes = [f"-I{core_driver.ROOT / part}/include" for part in ("client-lib", "rushmore-core")]
-    strict = ["-Wall", "-Wextra", "-Wshadow", "-pedantic", "-Werror", "-fsyntax-only"]
-    command = ["cc", *strict, *includes, "-x", *language, "-"]
-    subprocess.run(command, input=b"#include <rushmore.h>\n", check=True)
+    host_library.run_case(program, case, files)

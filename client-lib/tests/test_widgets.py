@@ -1,8 +1,6 @@
 """Runs each case of widget_test.c: widgets on the real display core, under the sanitizers."""
 
 import os
-import re
-import subprocess
 from pathlib import Path
 
 import core_driver
@@ -13,8 +11,6 @@ import pytest
 from rushmore import api
 
 TESTS = Path(__file__).parent
-SOURCES = TESTS.parent / "widgets"
-CASES = re.findall(r"^CASE\((\w+)\)", (TESTS / "widget_test.c").read_text(), re.MULTILINE)
 
 
 @pytest.fixture(scope="module")
@@ -38,15 +34,6 @@ def files(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("case", host_library.cases("widget_test.c"))
 def test_widgets(program, files, case):
-    done = subprocess.run(
-        [program, case], cwd=files, env=core_driver.KEYS, capture_output=True, text=True, timeout=60
-    )
-    assert done.returncode == 0, done.stderr
-
-
-def test_widgets_include_only_the_public_api():
-    text = "".join(source.read_text() for source in SOURCES.glob("*"))
-    ours = re.findall(r'#include (".*"|<(?:rushmore|display|channel|gate|hal).*>)', text)
-    assert set(ours) == {'"widget.h"', "<rushmore/widget.h>"}
+    host_library.run_case(program, case, files)

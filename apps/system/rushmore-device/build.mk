@@ -1,5 +1,4 @@
 PROGRAMS += rushmore-device
 rushmore-device.sources := apps/system/rushmore-device/*.c
-rushmore-device.cflags := -Iclient-lib/channel
 rushmore-device.library := yes
 rushmore-device.install := always

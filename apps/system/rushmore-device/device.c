@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Looks after the device itself: its identity, and the revocation list. */
 #include <err.h>
-#include <rushmore.h>
+#include <rushmore/admin.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "channel.h"
 #include "revocations.h"
-
-#define KEY_SIZE 32
 
 static const char usage[] =
 	"usage: rushmore-device identity [--full]\n"
@@ -20,36 +17,25 @@ static const char usage[] =
 	"update    puts a list from `rushmore revoke` in force, and stores it\n"
 	"restore   puts the stored list in force, as init does at each boot\n";
 
-static void invoke(enum rm_pta_command command, void *data, size_t size)
-{
-	struct rushmore__channel *channel;
-	enum rushmore_status status = rushmore__channel_open_plain(&channel);
-
-	if (!status)
-		status =
-			rushmore__channel_invoke(channel, command, data, &size);
-	if (status)
-		errx(1, "%s: %s", rushmore_status_name(status),
-		     rushmore_strerror(status));
-	rushmore__channel_close(channel);
-}
-
-static void print_key(const char *label, const uint8_t key[KEY_SIZE])
+static void print_key(const char *label, const uint8_t key[RUSHMORE_KEY_SIZE])
 {
 	fputs(label, stdout);
-	for (size_t i = 0; i < KEY_SIZE; i++)
+	for (size_t i = 0; i < RUSHMORE_KEY_SIZE; i++)
 		printf("%02x", key[i]);
 	putchar('\n');
 }
 
 static void identity(bool full)
 {
-	uint8_t keys[2][KEY_SIZE];
+	struct rushmore_identity keys;
+	enum rushmore_status status = rushmore_get_identity(&keys);
 
-	invoke(RM_PTA_IDENTITY, keys, full ? sizeof(keys) : sizeof(keys[0]));
-	print_key("", keys[0]);
+	if (status)
+		errx(1, "%s: %s", rushmore_status_name(status),
+		     rushmore_strerror(status));
+	print_key("", keys.device_key);
 	if (full)
-		print_key("receipt-key ", keys[1]);
+		print_key("receipt-key ", keys.receipt_key);
 }
 
 int main(int argc, char **argv)

@@ -1,5 +1,4 @@
 PROGRAMS += rushmore-status
 rushmore-status.sources := apps/system/rushmore-status/*.c
-rushmore-status.cflags := -Iclient-lib/channel
 rushmore-status.library := yes
 rushmore-status.install := always

@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Shows the secure world's counters, or one process's attestation. */
-#include <abi/counters.h>
 #include <err.h>
-#include <rushmore.h>
+#include <errno.h>
+#include <rushmore/admin.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-
-#include "channel.h"
 
 static const char usage[] =
 	"usage: rushmore-status [PID]\n"
@@ -18,49 +15,34 @@ static const char usage[] =
 
 static int show_counters(void)
 {
-	struct rm_counters counters = { 0 };
-	size_t size = sizeof(counters);
-	struct rushmore__channel *channel;
-	enum rushmore_status status = rushmore__channel_open_plain(&channel);
+	struct rushmore_counters counters;
+	enum rushmore_status status = rushmore_get_counters(&counters);
 
-	if (!status)
-		status = rushmore__channel_invoke(channel, RM_PTA_COUNTERS,
-						  &counters, &size);
 	if (status)
 		errx(2, "%s", rushmore_strerror(status));
-	rushmore__channel_close(channel);
-
-#define SHOW(name, text) printf("%-18s %10u  %s\n", #name, counters.name, text);
-	RM_COUNTER_TABLE(SHOW)
+	for (size_t i = 0; i < counters.count; i++)
+		printf("%-18s %10u  %s\n", counters.all[i].name,
+		       counters.all[i].value, counters.all[i].meaning);
 	return 0;
 }
 
-static int show_process(unsigned long pid)
+static int show_process(const char *pid)
 {
-	char path[64], line[32];
-	unsigned long reason, address;
-	char *rest;
-	FILE *file;
+	struct rushmore_attestation found;
 
-	snprintf(path, sizeof(path), "/proc/%lu%s", pid,
-		 strrchr(RM_PROC_ATTESTATION, '/'));
-	file = fopen(path, "r");
-	if (!file && access(RM_PROC_ATTESTATION, F_OK))
-		errx(2, "this kernel attests nothing");
-	if (!file || !fgets(line, sizeof(line), file))
-		err(2, "process %lu", pid);
-	fclose(file);
-
-	reason = strtoul(line, &rest, 10);
-	address = strtoul(rest, NULL, 16);
-	if (!reason) {
+	if (rushmore_get_attestation((pid_t)strtol(pid, NULL, 10), &found)) {
+		if (errno == ENOTSUP)
+			errx(2, "this kernel attests nothing");
+		err(2, "process %s", pid);
+	}
+	if (!found.reason) {
 		puts("attested");
 		return 0;
 	}
-	printf("not attested: %s: %s", rushmore_status_name(reason),
-	       rushmore_strerror(reason));
-	if (address)
-		printf(", at 0x%08lx", address);
+	printf("not attested: %s: %s", rushmore_status_name(found.reason),
+	       rushmore_strerror(found.reason));
+	if (found.address)
+		printf(", at 0x%08lx", found.address);
 	putchar('\n');
 	return 1;
 }
@@ -70,7 +52,7 @@ int main(int argc, char **argv)
 	if (argc == 1)
 		return show_counters();
 	if (argc == 2 && argv[1][0] && !argv[1][strspn(argv[1], "0123456789")])
-		return show_process(strtoul(argv[1], NULL, 10));
+		return show_process(argv[1]);
 	if (argc == 2 && !strcmp(argv[1], "--help"))
 		return fputs(usage, stdout) < 0;
 	fputs(usage, stderr);

@@ -9,6 +9,7 @@ from ..common import files, steps
 from ..common.deployment import Deployment
 from ..upstream import linux, openssl, sources
 from ..upstream.curl import Curl
+from . import headers
 
 LIBRARY = paths.OUT / "objects/librushmore.a"
 
@@ -53,8 +54,10 @@ def _make(deployment: Deployment) -> list[str]:
     curl = Curl().product()
     files.link(paths.OUT / "curl" / curl.name, curl)
     files.link(deployment.records / "keys", deployment.folder)
+    headers.write()
     return [
         *("make", "--no-print-directory", "-C", str(paths.ROOT), "-f", "tools/guest.mk"),
+        f"SDK_HEADERS={headers.SDK_FOLDER.relative_to(paths.ROOT)}",
         "OPENSSL=out/openssl",
         "KSELFTEST=out/kselftest",
         "JANSSON=out/jansson",

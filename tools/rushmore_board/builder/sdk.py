@@ -1,6 +1,5 @@
 """What a user needs to build and sign an app: the SDK and the `rushmore` command."""
 
-import os
 import shlex
 import shutil
 import sys
@@ -9,16 +8,11 @@ from pathlib import Path
 from .. import paths
 from ..common import files
 from ..common.errors import BuildError
-from ..common.steps import output_of, step
-from . import guest
+from ..common.steps import step
+from . import guest, headers
 
-SDK = paths.OUT / "sdk"
+SDK = headers.SDK_FOLDER.parent
 NOT_PACKAGED = (".*", "out", "build", "deployment", "tests")
-PUBLIC_HEADERS = (
-    "client-lib/include/rushmore.h",
-    "client-lib/include/rushmore/service.h",
-    "client-lib/include/rushmore/widget.h",
-)
 
 PKG_CONFIG = b"""\
 prefix=${pcfiledir}/../..
@@ -45,8 +39,7 @@ def write_command() -> None:
 def write(prefix: Path = SDK) -> None:
     files.write_if_changed(prefix / "lib/librushmore.a", guest.LIBRARY.read_bytes())
     files.write_if_changed(prefix / "lib/pkgconfig/rushmore.pc", PKG_CONFIG)
-    for name, header in _headers().items():
-        files.write_if_changed(prefix / "include" / name, header.read_bytes())
+    headers.write(prefix / "include")
 
 
 def install(prefix: Path) -> None:
@@ -70,12 +63,3 @@ def usage(prefix: Path = SDK) -> str:
     folder = shlex.quote(str(prefix / "lib/pkgconfig"))
     commands = shlex.quote(str(paths.RUSHMORE.parent if prefix == SDK else prefix / "bin"))
     return f'To build your own app:\n  export PKG_CONFIG_PATH={folder} PATH={commands}:"$PATH"'
-
-
-def _headers() -> dict[str, Path]:
-    """The public headers and ours that they include, by the names they are included by."""
-    folders = [os.path.relpath(folder, paths.ROOT) for folder in paths.include_folders()]
-    scan = [f"{paths.CROSS_COMPILE}gcc", "-MM", *(f"-I{folder}" for folder in folders)]
-    rule = output_of(*scan, *PUBLIC_HEADERS, cwd=paths.ROOT).decode()
-    found = [word for word in rule.split() if word.endswith(".h")]
-    return {name.partition("/include/")[2]: paths.ROOT / name for name in found}

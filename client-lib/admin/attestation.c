@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* What the kernel says of a process. */
+#include <abi/pta.h>
+#include <errno.h>
+#include <rushmore/admin.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum rushmore_status
+rushmore_get_attestation(pid_t pid, struct rushmore_attestation *attestation)
+{
+	char path[64], line[32], *rest;
+	FILE *file;
+	bool has_line;
+	int cause;
+
+	snprintf(path, sizeof(path), "/proc/%d%s", (int)pid,
+		 strrchr(RM_PROC_ATTESTATION, '/'));
+	file = fopen(path, "re");
+	if (!file) {
+		if (access(RM_PROC_ATTESTATION, F_OK))
+			errno = ENOTSUP;
+		return RUSHMORE_E_FILE;
+	}
+	has_line = fgets(line, sizeof(line), file);
+	cause = ferror(file) ? errno : ENOTSUP;
+	fclose(file);
+	if (!has_line) {
+		errno = cause;
+		return RUSHMORE_E_FILE;
+	}
+	attestation->reason = (enum rushmore_status)strtoul(line, &rest, 10);
+	attestation->address = strtoul(rest, NULL, 16);
+	return RUSHMORE_OK;
+}

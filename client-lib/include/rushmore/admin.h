@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * For programs that look after a device, as rushmore-device and rushmore-status
+ * do: its keys, its counters, its processes and its revocation list.
+ *
+ *	struct rushmore_identity identity;
+ *	enum rushmore_status status = rushmore_get_identity(&identity);
+ *
+ *	if (status)
+ *		errx(1, "%s", rushmore_strerror(status));
+ *
+ * These calls need no connection, and the program need not be signed. So their
+ * answers carry no MAC, and are only as honest as the kernel. Any thread may
+ * call them, but only one on the device should update a card at a time.
+ */
+#ifndef RUSHMORE_ADMIN_H
+#define RUSHMORE_ADMIN_H
+
+#include <rushmore.h>
+#include <sys/types.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define RUSHMORE_KEY_SIZE 32
+#define RUSHMORE_MAX_COUNTERS 64
+/* Every revocation list is shorter than this. */
+#define RUSHMORE_MAX_REVOCATIONS_SIZE 65536
+
+/* Both keys are public. */
+struct rushmore_identity {
+	uint8_t device_key
+		[RUSHMORE_KEY_SIZE]; /* X25519: grants are made to it */
+	uint8_t receipt_key[RUSHMORE_KEY_SIZE]; /* Ed25519: it signs receipts */
+};
+
+enum rushmore_status rushmore_get_identity(struct rushmore_identity *identity);
+
+/* The strings are static. */
+struct rushmore_counter {
+	const char *name; /* such as "requests_refused" */
+	const char *meaning;
+	uint32_t value;
+};
+
+struct rushmore_counters {
+	size_t count;
+	struct rushmore_counter all[RUSHMORE_MAX_COUNTERS];
+};
+
+/* The secure world's counters. One that the firmware does not keep is 0. */
+enum rushmore_status rushmore_get_counters(struct rushmore_counters *counters);
+
+struct rushmore_attestation {
+	enum rushmore_status
+		reason; /* why it has no session; OK if it has one */
+	unsigned long address; /* where the cause lay, or 0 */
+};
+
+/*
+ * Whether a process is attested. It fails with E_FILE, and errno is ENOENT if
+ * there is no such process, or ENOTSUP if this kernel attests nothing.
+ */
+enum rushmore_status
+rushmore_get_attestation(pid_t pid, struct rushmore_attestation *attestation);
+
+/*
+ * Puts a list from `rushmore revoke` in force until the next reset, on running
+ * apps too. Then, unless `card` is NULL, stores it on the card with that device
+ * node, so that a power cut leaves either the old list or the new one whole.
+ *
+ * A list that is refused is never stored: E_BAD_POLICY, E_BAD_SIGNATURE,
+ * E_STALE_POLICY, or E_NOT_ATTESTED from the unauthenticated firmware. After
+ * E_FILE it is in force but not stored, and errno is EMEDIUMTYPE if the card
+ * has no store.
+ */
+enum rushmore_status rushmore_update_revocations(const void *list, size_t size,
+						 const char *card);
+
+/*
+ * Puts the card's stored list in force, unless it has none or a newer one is in
+ * force. The card holds two copies. If one is refused, the other is still used,
+ * and the call returns the refusal. E_FILE is as above, with nothing restored.
+ */
+enum rushmore_status rushmore_restore_revocations(const char *card);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -228,12 +228,18 @@ CASE(an_anonymous_process_has_one_session)
 	CHECK(!greet(open_channel()) && mock.anonymous_sessions == 1);
 }
 
+static bool fails_to_open_at(int step)
+{
+	mock.failing_step = step;
+	return open_status() != RUSHMORE_OK;
+}
+
 CASE(a_failed_open_leaks_nothing)
 {
 	int step = 1;
 
 	use_unauthenticated_firmware();
-	for (; (mock.failing_step = step) && open_status(); step++)
+	for (; fails_to_open_at(step); step++)
 		CHECK(!mock.buffers && mock.devices == mock.anonymous_sessions);
 	CHECK(step == 5);
 	mock.failing_step = 2;

@@ -13,7 +13,10 @@ SOURCES = ["channel_test.c", "channel_mock.c", "../channel/channel.c", "../chann
 
 @pytest.fixture(scope="module")
 def program():
-    return host_build.program(*(TESTS / name for name in SOURCES), link=["-rdynamic"])
+    options = ["-Wno-unused-parameter"]  # of the mock's hooks
+    return host_build.program(
+        *(TESTS / name for name in SOURCES), options=options, link=["-rdynamic"]
+    )
 
 
 @pytest.mark.parametrize("case", host_library.cases("channel_test.c"))

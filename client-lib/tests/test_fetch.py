@@ -22,7 +22,10 @@ from rushmore.service.running import running
 from rushmore.service.simulated import send
 
 TESTS = Path(__file__).parent
-SHOW = [core_driver.ROOT / f"apps/system/rushmore-show/{name}.c" for name in ("layout", "main", "options")]
+SHOW = [
+    core_driver.ROOT / f"apps/system/rushmore-show/{name}.c"
+    for name in ("layout", "main", "options")
+]
 
 
 @pytest.fixture(scope="module")

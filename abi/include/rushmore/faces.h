@@ -83,8 +83,10 @@ enum faces_command {
 	FACES_HIDE = 4,
 };
 
+#ifndef __cplusplus
 _Static_assert(sizeof(struct faces_header) == 256, "no padding");
 _Static_assert(sizeof(struct faces_row) == 256, "no padding");
 _Static_assert(sizeof(struct faces_show_args) == 108, "no padding");
+#endif
 
 #endif

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "../../client-lib/channel/channel.h"
-#include "check.h"
+#include "../../crypto-reg-only/tests/guest/check.h"
 
 #define THREADS 16
 #define CALLS 200

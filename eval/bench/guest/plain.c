@@ -2,6 +2,7 @@
 /* The baselines: an ordinary process, OpenSSL's assembly and no secure world. */
 #include <arm_neon.h>
 #include <abi/content.h>
+#include <abi/panel.h>
 #include <err.h>
 #include <fcntl.h>
 #include <hal/memory_map.h>

@@ -46,7 +46,7 @@ static uint32_t *page_with_constant(const void *text, size_t size)
 
 /* Declares `name` as ARM code, to be copied into such a page. */
 #define TEXT(name, instructions)                                               \
-	extern const char name[], name##_end[];                                \
+	extern const char(name)[], name##_end[];                               \
 	asm(".pushsection .rodata\n.arm\n.balign 4\n" #name ":\n" instructions \
 	    "\n" #name "_end:\n.thumb\n.popsection")
 #define PLACE(name) ((function *)page_with_constant(name, name##_end - (name)))

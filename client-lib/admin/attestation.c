@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* What the kernel says of a process. */
 #include <abi/pta.h>
+#include <ctype.h>
 #include <errno.h>
 #include <rushmore/admin.h>
 #include <stdio.h>
@@ -13,7 +14,7 @@ rushmore_get_attestation(pid_t pid, struct rushmore_attestation *attestation)
 {
 	char path[64], line[32], *rest;
 	FILE *file;
-	bool has_line;
+	bool has_reason;
 	int cause;
 
 	snprintf(path, sizeof(path), "/proc/%d%s", (int)pid,
@@ -24,10 +25,12 @@ rushmore_get_attestation(pid_t pid, struct rushmore_attestation *attestation)
 			errno = ENOTSUP;
 		return RUSHMORE_E_FILE;
 	}
-	has_line = fgets(line, sizeof(line), file);
+	/* Other kernels use this file for other things. */
+	has_reason = fgets(line, sizeof(line), file) &&
+		     isdigit((unsigned char)line[0]);
 	cause = ferror(file) ? errno : ENOTSUP;
 	fclose(file);
-	if (!has_line) {
+	if (!has_reason) {
 		errno = cause;
 		return RUSHMORE_E_FILE;
 	}

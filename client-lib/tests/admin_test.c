@@ -192,6 +192,9 @@ CASE(an_attestation_gives_its_reason_and_address)
 
 	CHECK(rushmore_get_attestation(42, &found) == RUSHMORE_E_FILE);
 	CHECK(errno == ENOTSUP);
+	proc_42 = "AVX512_elapsed_ms:\t-1\n";
+	CHECK(rushmore_get_attestation(42, &found) == RUSHMORE_E_FILE);
+	CHECK(errno == ENOTSUP);
 	proc_42 = "7 0xb6f01000\n";
 	CHECK(!rushmore_get_attestation(42, &found));
 	CHECK(found.reason == RUSHMORE_E_FOREIGN_CODE);

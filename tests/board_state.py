@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from rushmore_board import Board
-from rushmore_board.common import memory_map
+from rushmore_board.common import headers
 
 
 def counters(board: Board) -> Counter[str]:
@@ -17,7 +17,7 @@ def counters(board: Board) -> Counter[str]:
 
 def peek(board: Board, region: str) -> bytes:
     """A region of hal/memory_map.h, read from behind the TZASC."""
-    base, size = (memory_map.constant(f"{region}_{part}") for part in ("BASE", "SIZE"))
+    base, size = (getattr(headers, f"{region}_{part}") for part in ("BASE", "SIZE"))
     with tempfile.NamedTemporaryFile() as file:
         board.emulator.qmp.call("pmemsave", val=base, size=size, filename=file.name)
         return file.read()

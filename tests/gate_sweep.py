@@ -14,9 +14,9 @@ from pathlib import Path
 import numpy as np
 from elftools.elf.elffile import ELFFile
 from gate_debugger import CPSR, MODE_MASK, PC, USER_MODE, Debugger, Registers
-from gate_harness import CONTRACT
 
 from rushmore_board import Board
+from rushmore_gatecheck import contract
 
 OPERATIONS = range(1, 6)  # as gate_loop.c calls them; the last is refused
 MAX_ENTRIES = 50  # a call enters the gate again after each fault
@@ -63,7 +63,7 @@ class Session:
         with program.open("rb") as file:
             section = ELFFile(file).get_section_by_name(".rushmore.gate")
         self.gate = section["sh_addr"]
-        self.body = range(self.gate + CONTRACT["GATE_BODY"], self.gate + section["sh_size"], 4)
+        self.body = range(self.gate + contract.GATE_BODY, self.gate + section["sh_size"], 4)
         self.dump = program.with_suffix(".ram")
         self.baseline = program.with_suffix(".baseline")
         self.traces: dict[int, list[Registers]] = {}
@@ -75,7 +75,7 @@ class Session:
         """From the gate's first instruction ever, which has not run yet."""
         self.board.dump_ram(self.baseline)
         (self.guarded_vectors,) = self.debugger.read_named("VBAR")[0]
-        self.page_shares = self.debugger.read_words(CONTRACT["GATE_KEY_PAGE"], 8)
+        self.page_shares = self.debugger.read_words(contract.GATE_KEY_PAGE, 8)
         for _ in range(MAX_ENTRIES):
             self._trace(self.debugger.run_to(self.body.start))
             if len(self.traces) == len(OPERATIONS):

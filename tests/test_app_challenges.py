@@ -20,8 +20,8 @@ from rushmore.deployment import Deployment
 from rushmore.service.challenges import grid, keypad
 from rushmore.service.errors import Refused
 from rushmore.service.running import Running, running
-from rushmore.service.simulated import Fetched, SimulatedDevice, send
 from rushmore_board.showcase import pictures, reading
+from rushmore_doubles.device import Fetched, SimulatedDevice, send
 
 PIN = "90817263"
 OWN = ["boat", "moon", "cat"]

@@ -14,7 +14,7 @@ from PIL import Image
 from wiretap import Wiretap, body, wiretap
 
 from rushmore_board import Board, Job
-from rushmore_board.common import memory_map
+from rushmore_board.common import headers
 from rushmore_board.common.variant import Variant
 from rushmore_board.runner import launch
 from rushmore_board.showcase import person, reading
@@ -58,7 +58,7 @@ class Rig:
     def framebuffer(self) -> Image.Image:
         """What /dev/fb0 holds, without the seconds that it takes to send."""
         path = self.scene.folder / "framebuffer"
-        where = {"val": memory_map.constant("RM_LINUX_FB_BASE"), "size": 4 * WIDTH * HEIGHT}
+        where = {"val": headers.LINUX_FB_BASE, "size": 4 * WIDTH * HEIGHT}
         self.board.emulator.qmp.call("pmemsave", filename=str(path), **where)
         return Image.frombytes("RGB", (WIDTH, HEIGHT), path.read_bytes(), "raw", "BGRX")
 

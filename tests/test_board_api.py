@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from rushmore_board import BoardError, BoardTimeoutError
-from rushmore_board.common import memory_map
+from rushmore_board.common import headers, memory_map
 
 EV_KEY, EV_ABS = 1, 3
 
@@ -94,7 +94,7 @@ def test_a_screenshot_shows_what_linux_draws(board):
 def test_a_denied_read_is_counted(boot):
     board = boot(mode="unauthenticated")
     before = board.denials()
-    board.run(f"devmem {memory_map.constant('RM_OPTEE_RAM_BASE'):#x}")
+    board.run(f"devmem {headers.OPTEE_RAM_BASE:#x}")
     assert board.denials() - before == {"tzasc-cpu-reads": 1}
 
 

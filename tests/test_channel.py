@@ -138,7 +138,7 @@ def test_keys_differ_between_sessions_and_between_boots(boot):
 
 def test_sigkill_wipes_the_key(board, blank):
     def key_pool() -> bytes:
-        return peek(board, "RM_KEY_POOL")
+        return peek(board, "KEY_POOL")
 
     assert not any(key_pool())
     with board.start(f"exec rushmore-show {PICTURE}") as viewer:

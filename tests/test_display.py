@@ -28,7 +28,7 @@ from nacl.signing import SigningKey
 from rushmore import api
 from rushmore.api import Cipher
 from rushmore_board import Board, Job
-from rushmore_board.common import memory_map
+from rushmore_board.common import headers
 from rushmore_board.runner import viewer
 
 LINUX_COLOUR = (0x55, 0x55, 0x55)
@@ -75,7 +75,7 @@ class Rig:
 
     def secure_ram(self, name: str) -> bytes:
         """Read from behind the TZASC."""
-        base, size = (memory_map.constant(f"RM_{name}_RAM_{part}") for part in ("BASE", "SIZE"))
+        base, size = (getattr(headers, f"{name}_RAM_{part}") for part in ("BASE", "SIZE"))
         path = self.folder / "secure"
         self.board.emulator.qmp.call("pmemsave", val=base, size=size, filename=str(path))
         data = path.read_bytes()
@@ -229,7 +229,7 @@ def test_pixels_and_key_are_wiped_when_the_app_ends(rig, ending):
             job.kill(ending)
         else:
             job.wait().check()
-    size = memory_map.constant("RM_DISPLAY_RAM_SIZE")
+    size = headers.DISPLAY_RAM_SIZE
     until(lambda: rig.secure_ram("DISPLAY") == bytes(size), "the display's RAM to be zero")
     optee_ram = rig.secure_ram("OPTEE")
     assert not any(secret in optee_ram for secret in (rig.key[:16], rig.key[16:], row[:24]))

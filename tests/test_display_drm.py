@@ -15,7 +15,7 @@ import pytest
 from display_model import HEIGHT, WIDTH, assert_same, noise
 
 from rushmore_board import Board
-from rushmore_board.common import memory_map
+from rushmore_board.common import headers
 from rushmore_board.common.variant import Variant
 from rushmore_board.runner import launch
 from rushmore_board.runner.options import Options
@@ -45,7 +45,9 @@ def unlocked_board(tmp_path):
     source = subprocess.check_output(["dtc", "-q", "-I", "dtb", "-O", "dts", build.device_tree])
     source += (FILES / "drm.dtsi").read_bytes()
     subprocess.run(["dtc", "-q", "-o", tmp_path / "drm.dtb", "-"], input=source, check=True)
-    (tmp_path / "tee-raw.bin").write_bytes(struct.pack("<II", JUMP_TO_NEXT_WORD, memory_map.KERNEL))
+    (tmp_path / "tee-raw.bin").write_bytes(
+        struct.pack("<II", JUMP_TO_NEXT_WORD, headers.KERNEL_ADDRESS)
+    )
     parts = {
         "kernel": DrmKernel().product(),
         "device_tree": tmp_path / "drm.dtb",

@@ -9,7 +9,7 @@ import gate_sweep
 import pytest
 from elftools.elf.elffile import ELFFile
 from gate_debugger import MODE_MASK, USER_MODE
-from gate_harness import CONTRACT, GATE_SOURCE, TESTS, cross_compile, planted_gate
+from gate_harness import GATE_SOURCE, TESTS, cross_compile, planted_gate
 from gate_sweep import KEY_DOMAIN, RamSearch, Session, View
 from nacl.bindings import crypto_shorthash_siphashx24
 
@@ -17,8 +17,9 @@ from rushmore.apps import sign
 from rushmore.deployment import Deployment
 from rushmore.errors import RushmoreError
 from rushmore_board.runner import ram_dump
+from rushmore_gatecheck import contract
 
-MAC, ENCRYPT = CONTRACT["GATE_MAC_REQUEST"], CONTRACT["GATE_TEA_ENCRYPT"]
+MAC, ENCRYPT = contract.GATE_MAC_REQUEST, contract.GATE_TEA_ENCRYPT
 RAM_SAMPLE = 150
 
 
@@ -54,7 +55,7 @@ def assert_rewound(session: Session, view: View, mode: str, offset: int) -> None
     words = view.words
     assert words[f"r14_{mode}"] == session.gate + offset
     assert words[f"spsr_{mode}"] & MODE_MASK == USER_MODE
-    assert words["r7_usr"] == CONTRACT["GATE_SYSCALL"]
+    assert words["r7_usr"] == contract.GATE_SYSCALL
     assert words["DACR"] >> 2 * KEY_DOMAIN & 3 == 0
 
 
@@ -93,9 +94,9 @@ def leaks(board, program, public, pick=slice(None), ram_every=RAM_SAMPLE):
 def test_the_sweep_knows_the_real_secrets(board, program, public):
     with gate_sweep.session(board, program) as session:
         pass
-    mac_key = session.key(MAC, CONTRACT["GATE_MAC_SHARE"])
-    tea_key = session.key(ENCRYPT, CONTRACT["GATE_TEA_SHARE"])
-    message = struct.pack("<Q9x", CONTRACT["MAC_REQUEST"])
+    mac_key = session.key(MAC, contract.GATE_MAC_SHARE)
+    tea_key = session.key(ENCRYPT, contract.GATE_TEA_SHARE)
+    message = struct.pack("<Q9x", contract.MAC_REQUEST)
     tag = crypto_shorthash_siphashx24(message, struct.pack("<4I", *mac_key))
     assert session.outputs[MAC] == struct.unpack("<4I", tag)
 

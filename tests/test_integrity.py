@@ -9,7 +9,7 @@ import pytest
 from board_state import counters, eventually
 
 from rushmore_board import Board, paths, unpacked
-from rushmore_board.common import memory_map
+from rushmore_board.common import headers
 from rushmore_board.common.errors import BoardError
 from rushmore_board.runner import machine
 
@@ -180,8 +180,8 @@ def test_the_firmware_refuses_a_careless_boot_loader(
     boot, monkeypatch, tmp_path, writes, complaint
 ):
     lines = [f"ldr r0, ={at:#x}; ldr r1, ={value:#x}; str r1, [r0]" for at, value in writes]
-    lines += [f"ldr r2, ={memory_map.DEVICE_TREE:#x}"]
-    lines += [f"ldr pc, ={memory_map.constant('RM_OPTEE_RAM_BASE'):#x}", ""]
+    lines += [f"ldr r2, ={headers.DEVICE_TREE_ADDRESS:#x}"]
+    lines += [f"ldr pc, ={headers.OPTEE_RAM_BASE:#x}", ""]
     loader = tmp_path / "boot"
     assemble = [f"{paths.CROSS_COMPILE}as", "-o", loader]
     subprocess.run(assemble, input="\n".join(lines), text=True, check=True)

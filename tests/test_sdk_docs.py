@@ -11,6 +11,7 @@ from display_model import assert_same, noise
 from PIL import Image
 
 from rushmore_board import BuildError, paths
+from rushmore_board.builder import host_build
 from rushmore_board.common.variant import Variant
 from rushmore_board.upstream import optee
 
@@ -67,9 +68,8 @@ def test_the_tutorials_service_still_compiles(tmp_path):
     for name, code in steps("writing-a-service.md"):
         if name:
             (tmp_path / name).write_text(code)
-    folders = paths.include_folders()
-    check = ["cc", "-DRM_HOST", "-Wall", "-Werror", "-fsyntax-only", *(f"-I{f}" for f in folders)]
-    subprocess.run([*check, "services/banner.c", "greeter.c"], cwd=tmp_path, check=True)
+    for name in ("services/banner.c", "greeter.c"):
+        host_build.compile_unit(host_build.Unit(tmp_path / name))
 
 
 def test_a_folder_of_services_joins_the_firmwares_inputs(tmp_path, monkeypatch):

@@ -7,7 +7,6 @@ from contextlib import closing
 import numpy as np
 import pytest
 from gate_debugger import Debugger
-from gate_harness import CONTRACT
 from service_support import addresses, is_lit, serving, showing_for_a_while, shows, until
 from wiretap import playback, wiretap
 
@@ -16,6 +15,7 @@ from rushmore.apps import manifest
 from rushmore.content.opened import OpenedFile
 from rushmore.service.folder import ServiceFolder
 from rushmore_board import paths
+from rushmore_gatecheck import contract
 
 SCAN, OTHER = np.random.default_rng(1).integers(0, 256, (2, 120, 160, 3), np.uint8)
 CHECK = paths.GUEST / "fetch-check"
@@ -122,7 +122,7 @@ def test_the_secure_timer_keeps_time_and_linux_cannot_stop_it(board, service):
 def test_the_timers_interrupt_is_harmless_inside_the_gate(boot, service):
     board = boot(cores=1, gdb=0, put=[CHECK])
     fiq = addresses(board.build.firmware / "tee.elf", "sm_fiq_entry").start
-    body = addresses(CHECK, "rushmore_gate")[CONTRACT["GATE_BODY"] :]
+    body = addresses(CHECK, "rushmore_gate")[contract.GATE_BODY :]
     service.admin.grant("scan", "fetch-check", "board", 8)
     with board.start(f"exec ./fetch-check gate {service.board_url} scan") as job:
         for _ in range(30):

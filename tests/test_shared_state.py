@@ -17,7 +17,7 @@ from rushmore import api
 from rushmore.faces import table
 from rushmore.faces.people import Person
 from rushmore_board import paths
-from rushmore_board.common import memory_map
+from rushmore_board.common import headers, memory_map
 from rushmore_board.common.errors import BoardError
 from rushmore_board.common.steps import output_of
 
@@ -80,8 +80,8 @@ def sweep_everything(board, seed: int, folder) -> shared_state.Log:
     rows = [picture[64].tobytes()[:48] for picture in pictures]
     assert not board.search_ram(*rows)
     board.dump_ram(folder / "ram")
-    start = memory_map.constant("RM_SHARED_POOL_BASE") + WATCHED - memory_map.DRAM.start
-    size = memory_map.constant("RM_SHARED_POOL_SIZE") - WATCHED
+    start = headers.SHARED_POOL_BASE + WATCHED - memory_map.DRAM.start
+    size = headers.SHARED_POOL_SIZE - WATCHED
     assert not np.fromfile(folder / "ram", np.uint8, size, offset=start).any()
     return shared_state.read(board.read_file("/proc/sweep").decode())
 

@@ -11,7 +11,7 @@ from elftools.elf.elffile import ELFFile
 from PIL import Image
 
 from rushmore_board import paths
-from rushmore_board.common import memory_map
+from rushmore_board.common import headers
 
 APPS = 5
 FILL_AND_RECLAIM = (
@@ -25,12 +25,11 @@ def heap_in_use(board) -> int:
     with (board.build.firmware / "tee.elf").open("rb") as file:
         symbols = ELFFile(file).get_section_by_name(".symtab")
         start, end = (
-            symbols.get_symbol_by_name(f"__heap1_{edge}")[0]["st_value"]
-            - memory_map.constant("RM_OPTEE_RAM_BASE")
+            symbols.get_symbol_by_name(f"__heap1_{edge}")[0]["st_value"] - headers.OPTEE_RAM_BASE
             for edge in ("start", "end")
         )
     with board.paused():
-        memory = peek(board, "RM_OPTEE_RAM")
+        memory = peek(board, "OPTEE_RAM")
     at, in_use = start, 0
     while (size := struct.unpack_from("<i", memory, at + 4)[0]) != -(1 << 31):
         assert size
@@ -81,6 +80,6 @@ def test_the_secure_world_returns_to_where_it_began(boot, tmp_path, requests):
     # These count the pages of the agent and the shell, which come and go.
     assert after["tables"] <= before["tables"] + 8
     assert after["copies_mapped"] <= before["copies_mapped"] + 40
-    assert not any(peek(board, "RM_KEY_POOL"))
+    assert not any(peek(board, "KEY_POOL"))
     eventually(lambda: not board.screenshot().getbbox())
     print(f"{(after - before)['requests']} requests, {kills} kills, {began}")

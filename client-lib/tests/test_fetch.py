@@ -19,7 +19,7 @@ from server_support import blank_volume
 from rushmore import api, keyfile
 from rushmore.service.folder import ServiceFolder
 from rushmore.service.running import running
-from rushmore.service.simulated import send
+from rushmore_doubles.device import send
 
 TESTS = Path(__file__).parent
 SHOW = [

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from elftools.elf.elffile import ELFFile
 
+from rushmore_gatecheck import contract
+
 TESTS = Path(__file__).parent
 PART = TESTS.parent
 GATE_SOURCE = PART / "gate/gate.S"
@@ -19,14 +21,6 @@ ARENA = 0x20000000
 ARENA_SIZE = 0x5000
 BODY_COPY = range(0x21000000, 0x21004000)
 FILL = 0xA5
-
-
-def _read_contract() -> dict[str, int]:
-    text = (PART.parent / "abi/include/abi/gate.h").read_text()
-    return {name: int(value, 0) for name, value in re.findall(r"#define RM_(\w+) (\w+)", text)}
-
-
-CONTRACT = _read_contract()
 
 
 def cross_compile(output: Path, *arguments: str | Path) -> Path:
@@ -72,8 +66,8 @@ class Job:
     def key_page(self) -> bytes:
         """Holds a share only where this operation should look for it."""
         share = bytes(a ^ b for a, b in zip(self.key, self.register_share, strict=True))
-        is_tea = self.operation >= CONTRACT["GATE_TEA_ENCRYPT"]
-        offset = CONTRACT["GATE_TEA_SHARE" if is_tea else "GATE_MAC_SHARE"]
+        is_tea = self.operation >= contract.GATE_TEA_ENCRYPT
+        offset = contract.GATE_TEA_SHARE if is_tea else contract.GATE_MAC_SHARE
         return (bytes(offset) + share).ljust(32, b"\0")
 
     def encode(self) -> bytes:

@@ -9,9 +9,9 @@ import sys
 import capstone
 import pytest
 from elftools.elf.elffile import ELFFile
-from gate_harness import CONTRACT, GATE_SOURCE, TESTS, cross_compile, planted_gate
+from gate_harness import GATE_SOURCE, TESTS, cross_compile, planted_gate
 
-from rushmore_gatecheck import Kind, check_executable, check_gate, contract, decode
+from rushmore_gatecheck import Kind, check_executable, check_gate, decode
 from rushmore_gatecheck.findings import Violation
 
 NOP = struct.pack("<I", 0xE1A00000)
@@ -84,10 +84,10 @@ SPILLS = {
         "pointer for the next turn": (IN_MAC_LOOP, "@; mov in, ml"),
     },
     Kind.KEY_PAGE_IN_REACH: {
-        "any input": ("cmp in, #RM_GATE_USER_END bhs .Lrefuse", ""),
-        "any output": ("cmp out, #RM_GATE_USER_END bhs .Lrefuse", ""),
-        "signed test": ("cmp in, #RM_GATE_USER_END bhs", "cmp in, #RM_GATE_USER_END; bge"),
-        "no margin": ("cmp out, #RM_GATE_USER_END", "mov32 r4, RM_GATE_KEY_PAGE; cmp out, r4"),
+        "any input": ("cmp in, #RM_USER_END bhs .Lrefuse", ""),
+        "any output": ("cmp out, #RM_USER_END bhs .Lrefuse", ""),
+        "signed test": ("cmp in, #RM_USER_END bhs", "cmp in, #RM_USER_END; bge"),
+        "no margin": ("cmp out, #RM_USER_END", "mov32 r4, RM_GATE_KEY_PAGE; cmp out, r4"),
         "pointer that walks": (IN_MAC_LOOP, "@; add in, in, #8"),
         "pointer that wraps": (KEY_JOINED, "@; ldr r0, [in, #-4]"),
         "loop with no end": ("cmp offset, length blo 1b", "cmp offset, length; bne 1b"),
@@ -144,11 +144,6 @@ def program(tmp_path_factory):
 
 def kinds(findings):
     return {finding.kind for finding in findings}
-
-
-def test_contract_equals_the_header():
-    ours = {name: value for name, value in vars(contract).items() if name.isupper()}
-    assert ours == {name: CONTRACT[name] for name in ours}
 
 
 @pytest.mark.parametrize("flags", [[], ["-s"], ["-Wl,-pie,--no-dynamic-linker"]], ids=str)

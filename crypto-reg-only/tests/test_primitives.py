@@ -3,21 +3,25 @@
 import ctypes
 import random
 import struct
-import subprocess
 from dataclasses import replace
 
 import gate_harness
 import pytest
-from gate_harness import ARENA, ARENA_SIZE, CONTRACT, INCLUDES, PART, Job, Routine, run, trace
+from gate_harness import ARENA, ARENA_SIZE, PART, Job, Routine, run, trace
 from nacl.bindings import crypto_shorthash_siphashx24
 
+from rushmore_board.builder import host_build
+from rushmore_gatecheck import contract
+
 MAC, VERIFY, ENCRYPT, DECRYPT = OPERATIONS = [
-    CONTRACT[f"GATE_{name}"]
+    getattr(contract, f"GATE_{name}")
     for name in ("MAC_REQUEST", "VERIFY_REPLY", "TEA_ENCRYPT", "TEA_DECRYPT")
 ]
-OK, MISMATCH, REFUSED = (CONTRACT[f"GATE_{name}"] for name in ("OK", "MISMATCH", "REFUSED"))
-REQUEST, REPLY = CONTRACT["MAC_REQUEST"], CONTRACT["MAC_REPLY"]
-LONGEST = CONTRACT["GATE_MAX_LENGTH"]
+OK, MISMATCH, REFUSED = (
+    getattr(contract, f"GATE_{name}") for name in ("OK", "MISMATCH", "REFUSED")
+)
+REQUEST, REPLY = contract.MAC_REQUEST, contract.MAC_REPLY
+LONGEST = contract.GATE_MAX_LENGTH
 KEY = bytes(range(16))
 SIZES = [*range(73), *range(244, 266), 1024, *range(LONGEST - 8, LONGEST + 1)]
 
@@ -99,10 +103,9 @@ def test_secure_world_mac_equals_libsodium(harness, direction):
         assert outcome.output(16) == sodium_tag(outcome.job.key, direction, outcome.job.data)
 
 
-def test_host_mac_equals_libsodium(tmp_path):
-    library = tmp_path / "siphash.so"
-    flags = ["-shared", "-fPIC", "-fsanitize=undefined", "-fsanitize-undefined-trap-on-error"]
-    subprocess.run(["cc", *flags, *INCLUDES, PART / "siphash_host.c", "-o", library], check=True)
+def test_host_mac_equals_libsodium():
+    checked = ["-fPIC", "-fsanitize=undefined", "-fsanitize-trap=undefined"]
+    library = host_build.build([host_build.Unit(PART / "siphash_host.c", checked)], ["-shared"])
     siphash = ctypes.CDLL(str(library)).rm_siphash128
     rng = random.Random(0)
     for size in SIZES:
@@ -139,7 +142,7 @@ def test_tea_equals_plain_c(harness, operation, plain):
 
 
 def bad_jobs():
-    end, page = CONTRACT["GATE_USER_END"], CONTRACT["GATE_KEY_PAGE"]
+    end, page = contract.USER_END, contract.GATE_KEY_PAGE
     yield from (Job(operation, KEY, size=8) for operation in (0, 5, 0x101, 1 << 31, 2**32 - 1))
     for operation in OPERATIONS:
         for size in (LONGEST + 1, LONGEST + 8, 0x10008, 1 << 31, 2**32 - 8):

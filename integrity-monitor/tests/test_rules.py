@@ -1,12 +1,15 @@
 """The scanner and the descriptor checks, against the cross assembler and a table of cases."""
 
 import ctypes
+import random
 import struct
 import subprocess
+from itertools import product
 from pathlib import Path
 
 import pytest
 
+from rushmore.apps.scan import forbidden_instructions
 from rushmore_board import paths
 from rushmore_board.builder import host_build
 
@@ -136,3 +139,39 @@ def test_page_descriptors_at_the_edges(rules, address, descriptor, added):
 )
 def test_section_descriptors(rules, descriptor, is_text, allowed):
     assert rules.im_check_section(descriptor, is_text) == (descriptor if allowed else 0)
+
+
+def near_misses():
+    """Every register of CP15, then instructions a bit away from a forbidden one."""
+    for crn in range(16):
+        for crm in range(5):
+            for opc2 in range(4):
+                yield 0xEE00 | crn, 0x0F10 | opc2 << 5 | crm
+    for bit in range(32):
+        yield divmod(0xEE030F10 ^ 1 << bit, 1 << 16)
+
+
+def test_sign_apps_scan_agrees_with_the_monitors(rules):
+    chance = random.Random(4)
+    segments = []
+    for high, low in near_misses():
+        edges = [0, PAGE - 4, PAGE - 2, PAGE, 2 * PAGE - 4, 2 * PAGE - 2]
+        places = [8 + chance.randrange(2) * 2, chance.choice(edges)]
+        places += [8, 10, 11, *edges] if high & 0xF == 3 and not low & 0xF else []
+        for at, halves in product(places, [(low, high), (high, low)]):
+            segment = bytearray(2 * PAGE)
+            segment[at : at + 4] = struct.pack("<HH", *halves)
+            segments.append(bytes(segment[: 2 * PAGE]))
+    segments += [chance.randbytes(2 * PAGE) for _ in range(100)]
+    expected = []
+    for segment in segments:
+        hits = [hit.offset for hit in forbidden_instructions(segment)]
+        for page in range(2):
+            expected.append(min((at % PAGE for at in hits if at // PAGE == page), default=-1))
+    found = [
+        rules.im_scan_page(page, following)
+        for segment in segments
+        for page, following in ((segment[:PAGE], segment[PAGE:]), (segment[PAGE:], None))
+    ]
+    assert found == expected
+    assert {0, 8, 10, PAGE - 4, PAGE - 2} <= set(expected)

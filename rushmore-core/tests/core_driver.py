@@ -1,7 +1,6 @@
 """Builds the core for the host, under the sanitizers, and calls it as the channel does."""
 
 import hashlib
-import re
 import struct
 import subprocess
 import uuid
@@ -14,7 +13,7 @@ from display_model import HEIGHT, WIDTH, View, assert_same, composed
 from nacl.bindings import crypto_scalarmult_base
 from nacl.signing import SigningKey
 
-from rushmore import api
+from rushmore import abi, api
 from rushmore.content.file import Recipient
 from rushmore_board.builder import host_build
 
@@ -38,8 +37,7 @@ SEALED_STRIPE = 32768 + 32
 CLEAR = np.zeros((HEIGHT, WIDTH, 4), np.uint8)
 
 _CALL, _RELEASE, _REFRESH, _OVERLAY, _STATE, _FIND, _IS_BLANK, _RESUME, _ADVANCE = range(9)
-_TABLE = re.findall(r"X\((\d+), (\w+),", (ROOT / "abi/include/rushmore/status.h").read_text())
-_STATUS = {int(number): name for number, name in _TABLE} | {0xFFFFFFFF: "STOPPED"}
+_STATUS = {status.value: status.name for status in abi.Status} | {0xFFFFFFFF: "STOPPED"}
 
 State = namedtuple("State", "led flips_queued pauses pixels_cleaned")
 

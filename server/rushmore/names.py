@@ -2,18 +2,21 @@
 
 import re
 
+from rushmore import abi
 from rushmore.errors import RushmoreError
 
 DEFAULT_APP = "rushmore-show"
 DEFAULT_DEVICE = "emulated"
-FIELD_SIZE = 32
-_NAME = re.compile(r"[A-Za-z0-9._+-]{1,31}")
+_LONGEST = abi.NAME_SIZE - 1
+_NAME = re.compile(rf"[A-Za-z0-9._+-]{{1,{_LONGEST}}}")
 
 
 def pack_app_name(name: str) -> bytes:
     if not _NAME.fullmatch(name):
-        raise RushmoreError(f"{name!r} cannot name an app; use 1 to 31 of A-Z a-z 0-9 . _ + -")
-    return name.encode().ljust(FIELD_SIZE, b"\0")
+        raise RushmoreError(
+            f"{name!r} cannot name an app; use 1 to {_LONGEST} of A-Z a-z 0-9 . _ + -"
+        )
+    return name.encode().ljust(abi.NAME_SIZE, b"\0")
 
 
 def unpack_app_name(field: bytes) -> str:

@@ -2,7 +2,6 @@
 
 import fcntl
 import os
-import struct
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,19 +9,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from rushmore import files, signature
+from rushmore import abi, files, signature
 from rushmore.deployment import Deployment
 from rushmore.errors import RushmoreError, about
 from rushmore.names import pack_app_name, unpack_app_name
+from rushmore.record import magic
 
-MAGIC = b"RMPL"
-VERSION = 1
-MAX_RULES = 1024
-REVOKED = 1
-
-_HEAD = struct.Struct("<4sHHQ")
-_RULE = struct.Struct("<32sII")
-MAX_SIZE = _HEAD.size + MAX_RULES * _RULE.size + signature.SIZE
+MAGIC = magic(abi.POLICY_MAGIC)
+MAX_RULES = abi.POLICY_MAX_RULES
+MAX_SIZE = abi.Policy.SIZE + MAX_RULES * abi.PolicyRule.SIZE + signature.SIZE
 
 
 class Rule(NamedTuple):
@@ -46,27 +41,37 @@ class RevocationList:
     def pack(self) -> bytes:
         if len(self.rules) > MAX_RULES:
             raise RushmoreError(f"a list holds {MAX_RULES} apps; drop one with `revoke --undo`")
-        return _HEAD.pack(MAGIC, VERSION, len(self.rules), self.serial) + b"".join(
-            _RULE.pack(pack_app_name(name), rule.min_version, REVOKED if rule.revoked else 0)
+        head = abi.Policy(
+            magic=abi.POLICY_MAGIC,
+            version=abi.POLICY_VERSION,
+            rule_count=len(self.rules),
+            serial=self.serial,
+        )
+        return head.pack() + b"".join(
+            abi.PolicyRule(
+                name=pack_app_name(name),
+                min_version=rule.min_version,
+                flags=abi.POLICY_REVOKED if rule.revoked else 0,
+            ).pack()
             for name, rule in sorted(self.rules.items())
         )
 
     @classmethod
     def unpack(cls, signed: bytes) -> "RevocationList":
         """Does not check the signature."""
-        if not signed.startswith(MAGIC) or len(signed) < _HEAD.size + signature.SIZE:
+        if not signed.startswith(MAGIC) or len(signed) < abi.Policy.SIZE + signature.SIZE:
             raise RushmoreError("is not a whole revocation list; restore it from a copy")
-        _, version, count, serial = _HEAD.unpack_from(signed)
-        if version != VERSION:
-            raise RushmoreError(f"is a revocation list of version {version}; upgrade rushmore")
-        table = signed[_HEAD.size : -signature.SIZE]
-        if len(table) != count * _RULE.size:
+        head = abi.Policy.unpack(signed)
+        if head.version != abi.POLICY_VERSION:
+            raise RushmoreError(f"is a revocation list of version {head.version}; upgrade rushmore")
+        table = signed[abi.Policy.SIZE : -signature.SIZE]
+        if len(table) != head.rule_count * abi.PolicyRule.SIZE:
             raise RushmoreError("is a damaged revocation list; restore it from a copy")
         rules = {
-            unpack_app_name(name): Rule(min_version, bool(flags & REVOKED))
-            for name, min_version, flags in _RULE.iter_unpack(table)
+            unpack_app_name(raw.name): Rule(raw.min_version, bool(raw.flags & abi.POLICY_REVOKED))
+            for raw in abi.PolicyRule.unpack_array(table)
         }
-        return cls(serial, rules)
+        return cls(head.serial, rules)
 
 
 def current(deployment: Deployment) -> RevocationList:

@@ -1,11 +1,13 @@
-"""How every object is signed: Ed25519 over its SHA-256 (platform/include/hal/crypto.h)."""
+"""How every object is signed: Ed25519 over its SHA-256 (trust/include/trust/signed.h)."""
 
 from hashlib import sha256
 
 from nacl.exceptions import BadSignatureError
 from nacl.signing import SigningKey, VerifyKey
 
-SIZE = 64
+from rushmore import abi
+
+SIZE = abi.Grant.SIZE - abi.Grant.OFFSETS["signature"]
 
 
 def append(body: bytes, key: SigningKey) -> bytes:

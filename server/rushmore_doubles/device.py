@@ -15,16 +15,17 @@ from typing import Any
 
 from nacl.signing import SigningKey
 
-from rushmore import certificates
+from rushmore import abi, certificates, signature
 from rushmore.content.file import PREAMBLE_SIZE
 from rushmore.content.header import HEADER_SIZE, Header
 from rushmore.content.stripes import FrameCipher
 from rushmore.deployment import Deployment
 from rushmore.errors import RushmoreError
-from rushmore.names import DEFAULT_APP
+from rushmore.names import DEFAULT_APP, pack_app_name
 from rushmore.service import noise, wire
 from rushmore.service.errors import Refused
 from rushmore.service.receipt import Receipt, View
+from rushmore_doubles.initiator import Initiator
 
 _TIMEOUT_SECONDS = 120
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -81,25 +82,30 @@ class SimulatedDevice:
     def key(self) -> bytes:
         return noise.public_key(self.secret)
 
-    def hello(self, certificate: bytes, item: str) -> tuple[noise.Initiator, bytes]:
-        link = noise.Initiator(self.secret, wire.certified_key(certificate, self.deployment_key))
-        return link, link.hello(wire.pack_item_id(item))
+    def hello(self, certificate: bytes, item: str) -> tuple[Initiator, bytes]:
+        link = Initiator(self.secret, wire.certified_key(certificate, self.deployment_key))
+        return link, link.hello(wire.check_item_id(item).encode().ljust(abi.ITEM_ID_SIZE, b"\0"))
 
-    def evidence(self, link: noise.Initiator, challenge: bytes) -> bytes:
+    def evidence(self, link: Initiator, challenge: bytes) -> bytes:
         """The whole body for /v1/grant."""
-        receipt_key = bytes(self.receipt_key.verify_key)
-        claims = wire.Claims(self.app, self.measurement, receipt_key, self.version)
+        claims = abi.Claims(
+            app=pack_app_name(self.app) if self.app else b"",
+            measurement=self.measurement,
+            receipt_key=bytes(self.receipt_key.verify_key),
+            app_version=self.version,
+            flags=abi.CLAIM_ATTESTED if self.app else 0,
+        )
         evidence = link.evidence(challenge, self.claimed_key or self.key, claims.pack())
         return challenge[: wire.KEY_SIZE] + evidence
 
-    def accept(self, link: noise.Initiator, answer: bytes) -> Fetched:
-        digest, key, lifetime_ms = wire.unpack_terms(link.open_grant(answer[: wire.GRANT_SIZE]))
+    def accept(self, link: Initiator, answer: bytes) -> Fetched:
+        terms = abi.Terms.unpack(link.open_grant(answer[: wire.GRANT_SIZE]))
         file = answer[wire.GRANT_SIZE :]
-        if sha256(file[:HEADER_SIZE]).digest() != digest:
+        if sha256(file[:HEADER_SIZE]).digest() != terms.content:
             raise RushmoreError("the grant is for other content")
-        return Fetched(link.hash, key, lifetime_ms, file)
+        return Fetched(link.hash, terms.key, terms.lifetime_ms, file)
 
-    def attest(self, url: str, item: str) -> tuple[noise.Initiator, bytes]:
+    def attest(self, url: str, item: str) -> tuple[Initiator, bytes]:
         """All that comes before /v1/grant, and the body for that."""
         link, hello = self.hello(send(url, "/v1/certificate"), item)
         return link, self.evidence(link, send(url, "/v1/hello", hello))
@@ -112,4 +118,12 @@ class SimulatedDevice:
         """The body for /v1/receipt. `fields` are those of a Receipt."""
         header = fetched.header
         fields.setdefault("longest", View(pixels=header.width * header.height))
-        return Receipt(fetched.grant, header.digest, frames=frames, **fields).sign(self.receipt_key)
+        receipt = Receipt(fetched.grant, header.digest, frames=frames, **fields)
+        return sign_receipt(receipt, self.receipt_key)
+
+
+def sign_receipt(receipt: Receipt, key: SigningKey) -> bytes:
+    """Packs and signs a receipt, as the secure world does."""
+    longest = abi.ReceiptView(**vars(receipt.longest)).pack()
+    raw = abi.Receipt(magic=abi.RECEIPT_MAGIC, **vars(receipt) | {"longest": longest})
+    return signature.append(raw.pack_before("signature"), key)

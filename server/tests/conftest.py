@@ -3,7 +3,9 @@ from pathlib import Path
 
 import pytest
 from nacl.bindings import crypto_scalarmult_base
-from server_support import DEVICE_SECRET, INCLUDES, ROOT, TESTS, Command, cross_compile
+from server_support import DEVICE_SECRET, ROOT, TESTS, Command, cross_compile
+
+from rushmore_board.builder import host_build
 
 
 @pytest.fixture
@@ -18,14 +20,9 @@ def rushmore(tmp_path, monkeypatch, capsys) -> Command:
 
 
 @pytest.fixture(scope="session")
-def firmware_view(tmp_path_factory):
-    """Reads bytes through the firmware's own headers and scanner."""
-    program = tmp_path_factory.mktemp("view") / "firmware_view"
-    sources = [TESTS / "firmware_view.c", ROOT / "integrity-monitor/scan.c"]
-    sanitize = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
-    subprocess.run(
-        ["cc", "-Wall", "-Werror", *sanitize, *INCLUDES, *sources, "-o", program], check=True
-    )
+def firmware_view():
+    """Reads bytes through the firmware's own headers."""
+    program = host_build.program(TESTS / "firmware_view.c")
 
     def view(what: str, data: bytes) -> list[str]:
         done = subprocess.run([program, what], input=data, stdout=subprocess.PIPE, check=True)

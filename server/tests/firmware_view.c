@@ -1,18 +1,14 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Prints what the firmware's own definitions make of standard input. */
+#include <abi/content.h>
 #include <abi/manifest.h>
 #include <abi/policy.h>
-#include <abi/content.h>
-#include <abi/wire.h>
-#include <integrity/scan.h>
 
 #include <stdio.h>
 #include <string.h>
 
-#define PAGE_WORDS 1024
-
 static union {
-	uint32_t pages[RM_MANIFEST_MAX_PAGES][PAGE_WORDS];
+	uint8_t bytes[16 << 20];
 	struct rm_manifest manifest;
 	struct rm_content_preamble content;
 	struct {
@@ -20,14 +16,6 @@ static union {
 		struct rm_policy_rule rules[RM_POLICY_MAX_RULES];
 	} policy;
 } input;
-
-/* The input is segments of two pages each. */
-static void view_scan(size_t size)
-{
-	for (size_t i = 0; i < size / sizeof(input.pages[0]); i++)
-		printf("%d\n", im_scan_page(input.pages[i],
-					    i % 2 ? NULL : input.pages[i + 1]));
-}
 
 static void view_manifest(const struct rm_manifest *m, size_t size)
 {
@@ -73,8 +61,7 @@ static void view_content(const struct rm_content_preamble *content, size_t size)
 	       h->window_low, h->window_high, h->slice_count);
 	printf("%d %s\n",
 	       grant->magic == RM_GRANT_MAGIC &&
-		       grant->version == RM_GRANT_VERSION &&
-		       grant->kind == RM_GRANT_PERMANENT,
+		       grant->version == RM_GRANT_VERSION && grant->one == 1,
 	       grant->app);
 }
 
@@ -84,9 +71,7 @@ int main(int argc, char **argv)
 
 	if (argc != 2)
 		return 2;
-	if (!strcmp(argv[1], "scan"))
-		view_scan(size);
-	else if (!strcmp(argv[1], "manifest"))
+	if (!strcmp(argv[1], "manifest"))
 		view_manifest(&input.manifest, size);
 	else if (!strcmp(argv[1], "policy"))
 		view_policy(&input.policy.head, input.policy.rules, size);

@@ -17,13 +17,12 @@ from rushmore.content import file
 from rushmore.content.header import Cipher, Format, Header
 from rushmore.content.stripes import FrameCipher
 from rushmore.deployment import Deployment
-from rushmore.service import simulated
 from rushmore.service.admin import LocalAdmin
 from rushmore.service.core import Service
 from rushmore.service.errors import Refused
 from rushmore.service.folder import ServiceFolder
 from rushmore.service.running import running
-from rushmore.service.simulated import SimulatedDevice
+from rushmore_doubles.device import SimulatedDevice
 
 ADA, BOB = noise(30, 40, 3, seed=1), noise(30, 40, 3, seed=2)
 
@@ -134,7 +133,9 @@ def test_a_replacement_during_a_fetch_is_not_released(
 
         answers = {"/v1/certificate": lambda _: ours.link.certificate, "/v1/hello": ours.link.hello}
         answers["/v1/grant"] = lambda body: b"".join(ours.link.grant(body).chunks)
-        monkeypatch.setattr(simulated, "send", lambda _, path, body=None: answers[path](body))
+        monkeypatch.setattr(
+            "rushmore_doubles.device.send", lambda _, path, body=None: answers[path](body)
+        )
         monkeypatch.setattr(ours.database, "transaction", then_replace)
         try:
             assert device.fetch("", item).plain() == ADA.tobytes()

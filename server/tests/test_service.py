@@ -32,7 +32,7 @@ from rushmore.service.errors import Refused
 from rushmore.service.folder import ServiceFolder
 from rushmore.service.receipt import Receipt, View
 from rushmore.service.running import Running, running
-from rushmore.service.simulated import SimulatedDevice, send
+from rushmore_doubles.device import SimulatedDevice, send, sign_receipt
 
 PICTURE = noise(30, 40, 3)
 
@@ -226,7 +226,7 @@ def test_a_receipt_is_checked_and_logged_if_it_has_news(service, device, name):
     fetched = device.fetch(service.url, "scan")
     good = Receipt.unpack(device.receipt(fetched))
     changes = [{"grant": bytes(32)}, {"content": bytes(32)}, {"frames": 0}]
-    bad = [replace(good, **change).sign(device.receipt_key) for change in changes]
+    bad = [sign_receipt(replace(good, **change), device.receipt_key) for change in changes]
     for receipt in [*bad, good.sign(SigningKey.generate())]:
         assert refusal(send, service.url, "/v1/receipt", receipt)[0] == 403
     for ms, is_up, answer in [

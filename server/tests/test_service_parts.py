@@ -15,7 +15,7 @@ from rushmore.service import handshakes, items, wire
 from rushmore.service.core import Service
 from rushmore.service.errors import Refused
 from rushmore.service.folder import ServiceFolder
-from rushmore.service.simulated import Fetched, SimulatedDevice
+from rushmore_doubles.device import Fetched, SimulatedDevice
 
 SAMPLES = Path(__file__).parent / "samples/service-1"
 
@@ -72,7 +72,7 @@ def test_a_dynamic_item_is_made_after_the_check_and_for_each_request(service, de
         fetch(service, device, "echo/busy")
     assert service.call("audit", {"after": 0})["entries"][-1]["detail"] == {"cause": "not now"}
     with pytest.raises(RushmoreError, match="makes the items"):
-        service.check_publishable("echo/ada")
+        service.check_publishable("echo/ada", 0, replace=False)
 
 
 def test_waiting_handshakes_are_few_and_brief(service, device, monkeypatch):

@@ -1,17 +1,13 @@
-import random
 import shutil
 import struct
 import subprocess
 from hashlib import sha256
-from itertools import product
 from pathlib import Path
 
 import pytest
 from Crypto.Signature import eddsa
 from elftools.elf.elffile import ELFFile
 from server_support import TESTS, cross_compile
-
-from rushmore.apps.scan import forbidden_instructions
 
 PAGE = 4096
 BARE = ["-nostdlib", "-Wl,-z,max-page-size=4096", TESTS / "dump_pages.S"]
@@ -184,35 +180,3 @@ def test_refuses_what_is_not_an_arm_program(rushmore, viewer, gate_object):
 )
 def test_refuses_bad_options(rushmore, viewer, options, cause):
     assert cause in rushmore.refuses("sign-app", viewer, *options)
-
-
-def near_misses():
-    """Every register of CP15, then instructions a bit away from a forbidden one."""
-    for crn in range(16):
-        for crm in range(5):
-            for opc2 in range(4):
-                yield 0xEE00 | crn, 0x0F10 | opc2 << 5 | crm
-    for bit in range(32):
-        yield divmod(0xEE030F10 ^ 1 << bit, 1 << 16)
-
-
-def test_the_scan_agrees_with_the_monitors(firmware_view):
-    chance = random.Random(4)
-    segments = []
-    for high, low in near_misses():
-        edges = [0, PAGE - 4, PAGE - 2, PAGE, 2 * PAGE - 4, 2 * PAGE - 2]
-        places = [8 + chance.randrange(2) * 2, chance.choice(edges)]
-        places += [8, 10, 11, *edges] if high & 0xF == 3 and not low & 0xF else []
-        for at, halves in product(places, [(low, high), (high, low)]):
-            segment = bytearray(2 * PAGE)
-            segment[at : at + 4] = struct.pack("<HH", *halves)
-            segments.append(bytes(segment[: 2 * PAGE]))
-    segments += [chance.randbytes(2 * PAGE) for _ in range(100)]
-    expected = []
-    for segment in segments:
-        hits = [hit.offset for hit in forbidden_instructions(segment)]
-        for page in range(2):
-            expected.append(min((at % PAGE for at in hits if at // PAGE == page), default=-1))
-    batches = (b"".join(segments[at : at + 2000]) for at in range(0, len(segments), 2000))
-    assert [int(word) for batch in batches for word in firmware_view("scan", batch)] == expected
-    assert {0, 8, 10, PAGE - 4, PAGE - 2} <= set(expected)

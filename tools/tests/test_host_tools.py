@@ -13,6 +13,7 @@ from rushmore_board import paths
 from rushmore_board.bootfiles import initramfs
 from rushmore_board.checks import testing
 from rushmore_board.common.errors import BoardError, BuildError
+from rushmore_board.common.headers import LinkHeader, LinkType
 from rushmore_board.common.memory_map import DRAM, ON_CHIP_RAM
 from rushmore_board.runner import link, ram_dump, touch, transfer
 from rushmore_board.upstream import linux
@@ -33,12 +34,12 @@ def test_a_kernel_option_that_did_not_stick_is_named(wanted, config):
 
 
 def test_messages_survive_any_split():
-    stream = link.HEADER.pack(link.Type.STDOUT, 3, 7) + b"abc"
-    stream += link.HEADER.pack(link.Type.READY, 0, 0)
+    stream = LinkHeader(type=LinkType.STDOUT, size=3, job=7).pack() + b"abc"
+    stream += LinkHeader(type=LinkType.READY, size=0, job=0).pack()
     for split in range(len(stream)):
         decoder = link.Decoder()
         messages = [*decoder.feed(stream[:split]), *decoder.feed(stream[split:])]
-        assert messages == [(link.Type.STDOUT, 7, b"abc"), (link.Type.READY, 0, b"")]
+        assert messages == [(LinkType.STDOUT, 7, b"abc"), (LinkType.READY, 0, b"")]
 
 
 def test_too_much_to_put_is_refused_without_reading_it(tmp_path):

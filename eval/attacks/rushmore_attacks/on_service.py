@@ -24,7 +24,7 @@ from rushmore.service.admin import LocalAdmin
 from rushmore.service.core import Service
 from rushmore.service.folder import ServiceFolder
 from rushmore.service.handshakes import Handshakes, Pending
-from rushmore.service.simulated import SimulatedDevice
+from rushmore_doubles.device import SimulatedDevice
 
 ITEM = "scan"
 Control = Callable[[], AbstractContextManager[Any]]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from rushmore import abi
 from rushmore.api import Cipher, Format
 from rushmore_board.builder.build import Build
 
@@ -11,7 +12,7 @@ from .lab import Findings, Lab
 from .plugin import Block
 from .results import Cell, Check, Plot, Table
 
-SMALL, FULL = (400, 400), (1280, 800)
+SMALL, FULL = (400, 400), (abi.PANEL_WIDTH, abi.PANEL_HEIGHT)
 SIZES = ((200, 200), SMALL, (800, 800), FULL)
 CIPHERS = {
     Cipher.CHACHA20_POLY1305: "ChaCha20",

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rushmore_board import paths
+from rushmore_board.builder import host_build
 from rushmore_board.common import files
 from rushmore_board.common.steps import output_of
 from rushmore_board.runner.machine import escaped
@@ -34,10 +35,11 @@ class Window:
 
 def counting_emulator(emulator: Path, folder: Path, log: Path) -> Path:
     """A script in `folder` that runs the emulator with the plugin."""
-    plugin = folder / "count.so"
     glib = output_of("pkg-config", "--cflags", "glib-2.0").decode().split()
-    flags = ["-O2", "-Wall", "-Werror", "-shared", "-fPIC", f"-I{_header_folder()}", *glib]
-    output_of("cc", *flags, SOURCE, "-o", plugin)
+    unit = host_build.Unit(
+        SOURCE, ["-fPIC", "-Wno-unused-parameter", f"-I{_header_folder()}", *glib]
+    )
+    plugin = host_build.build([unit], ["-shared"])
     words = [str(emulator), "-L", str(emulator.parent)]
     words += ["-plugin", f"{escaped(plugin)},out={escaped(log)}"]
     script = folder / "emulator"

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from rushmore import abi
 from rushmore_board import paths
 from rushmore_board.bootfiles import initramfs
 from rushmore_board.builder import guest
@@ -25,7 +26,6 @@ from .rig import booted
 
 SECURE, KERNEL, USER = "secure", "kernel", "user"
 WORLDS = {"both": {SECURE, KERNEL, USER}, "secure": {SECURE}, "normal": {KERNEL, USER}}
-USER_END = 0x7F00_0000
 HIGH_VECTORS = 0xFFFF_0000
 LINES_PRINTED = 40
 OUTPUT = paths.OUT / "bench/profile.txt"
@@ -40,7 +40,7 @@ class Place(NamedTuple):
 def level_of(block: Block, build: Build) -> str:
     if elf.executable(build.firmware / "tee.elf").holds(block.address):
         return SECURE
-    return KERNEL if block.address >= USER_END else USER
+    return KERNEL if block.address >= abi.USER_END else USER
 
 
 def by_function(blocks: Sequence[Block], build: Build, user: Iterable[Path]) -> Counter[Place]:

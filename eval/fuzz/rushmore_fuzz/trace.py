@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from rushmore import abi
 from rushmore_board import Board, paths
-from rushmore_board.common import memory_map
+from rushmore_board.common import headers
 from rushmore_board.common.errors import BoardError
 from rushmore_board.common.steps import output_of
 
-KERNEL_START = 0x80000000
 # As in monitor/core.h. A core's stack ends near the top of its block.
 MONITOR_BLOCK = 1 << 13
 CORE = re.compile(r"R13=(\w+) R14=(\w+) R15=(\w+)\s+PSR=.* ([a-z]+)32")
@@ -57,14 +57,14 @@ def _calls_on_stack(board: Board, sp: int) -> Iterator[int]:
 
 
 def _is_firmware(address: int) -> bool:
-    base, size = (memory_map.constant(f"RM_OPTEE_RAM_{part}") for part in ("BASE", "SIZE"))
+    base, size = headers.OPTEE_RAM_BASE, headers.OPTEE_RAM_SIZE
     return base <= address < base + size
 
 
 def _symbol(board: Board, address: int) -> str:
     if _is_firmware(address):
         program = board.build.firmware / "tee.elf"
-    elif address >= KERNEL_START:
+    elif address >= abi.KERNEL_START:
         program = board.build.kernel / "vmlinux"
     else:
         return f"{address:#010x}: in a user program"

@@ -11,12 +11,12 @@ from elftools.elf.constants import P_FLAGS
 from elftools.elf.dynamic import DynamicSegment
 from elftools.elf.elffile import ELFFile
 
-from rushmore.apps.manifest import MAX_PAGES, MAX_SEGMENTS, PAGE_SIZE, Kind, Segment, pad
+from rushmore.abi import MANIFEST_MAX_PAGES, MANIFEST_MAX_SEGMENTS, USER_END, SegmentKind
+from rushmore.apps.manifest import PAGE_SIZE, Segment, pad
 from rushmore.apps.scan import forbidden_instructions
 from rushmore.errors import RushmoreError
 
 GATE_SECTION = ".rushmore.gate"
-USER_END = 0x7F000000
 
 _COMPILER = "arm-linux-gnueabihf-gcc"
 _DAMAGED = "is a damaged or truncated ELF file; link or copy it again"
@@ -27,7 +27,7 @@ class Mapping:
     """The file-backed pages of one loadable segment."""
 
     address: int
-    kind: Kind
+    kind: SegmentKind
     content: bytes
 
     def __contains__(self, address: int) -> bool:
@@ -152,16 +152,17 @@ def _check_segment(header: Any, file_size: int) -> None:
 
 
 def _check_limits(listed: list[Any]) -> None:
-    if len(listed) > MAX_SEGMENTS:
+    if len(listed) > MANIFEST_MAX_SEGMENTS:
         raise RushmoreError(
-            f"has {len(listed)} loadable segments, and a manifest holds {MAX_SEGMENTS};"
+            f"has {len(listed)} loadable segments, and a manifest holds {MANIFEST_MAX_SEGMENTS};"
             " merge some in the linker script"
         )
     pages = sum(_size(header) for header in listed) // PAGE_SIZE
-    if pages > MAX_PAGES:
+    if pages > MANIFEST_MAX_PAGES:
         raise RushmoreError(
             f"has too many pages: {pages:,} of code and initial data, and a manifest holds"
-            f" {MAX_PAGES:,} ({MAX_PAGES * PAGE_SIZE >> 20} MiB); read large data from files"
+            f" {MANIFEST_MAX_PAGES:,} ({MANIFEST_MAX_PAGES * PAGE_SIZE >> 20} MiB);"
+            " read large data from files"
         )
 
 
@@ -170,9 +171,9 @@ def _mapping(header: Any, padded: bytes) -> Mapping:
     has_bss = header.p_memsz > header.p_filesz
     end = header.p_offset + header.p_filesz if has_bss else start + _size(header)
     if header.p_flags & P_FLAGS.PF_X:
-        kind = Kind.CODE
+        kind = SegmentKind.CODE
     else:
-        kind = Kind.DATA if header.p_flags & P_FLAGS.PF_W else Kind.READ_ONLY
+        kind = SegmentKind.DATA if header.p_flags & P_FLAGS.PF_W else SegmentKind.READ_ONLY
     return Mapping(_page_down(header.p_vaddr), kind, pad(padded[start:end]))
 
 
@@ -188,7 +189,7 @@ def _gate(elf: ELFFile) -> int:
 
 
 def _check_code(executable: Executable) -> None:
-    code = [mapping for mapping in executable.mappings if mapping.kind is Kind.CODE]
+    code = [mapping for mapping in executable.mappings if mapping.kind is SegmentKind.CODE]
     if not any(executable.entry & ~1 in mapping for mapping in code):
         raise RushmoreError("has no entry point in its code; link it as a program, with -static")
     if executable.gate % 4 or not any(executable.gate in mapping for mapping in code):

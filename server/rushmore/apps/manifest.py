@@ -1,50 +1,32 @@
 """An app's manifest, as abi/include/abi/manifest.h defines it."""
 
-import struct
 from dataclasses import dataclass
-from enum import IntEnum
 from typing import NamedTuple
 from uuid import UUID
 
-from rushmore import panel, signature
+from rushmore import abi, signature
+from rushmore.abi import SegmentKind
 from rushmore.errors import RushmoreError
 from rushmore.names import pack_app_name, unpack_app_name
+from rushmore.record import magic
 
-MAGIC = b"RMAP"
-FOOTER_MAGIC = b"RMAF"
-VERSION = 1
 PAGE_SIZE = 4096
-MAX_SEGMENTS = 6
-MAX_SERVICES = 8
-MAX_SURFACES = 32
-MAX_PAGES = 4096
-RELOCATABLE = 1
-DEFAULT_SERVICE = UUID("8f1d5c52-6b0e-4a77-9c43-52d1a7e0b901")
+DEFAULT_SERVICE = UUID(bytes=abi.DEFAULT_SERVICE_UUID)
 
-_HASH_SIZE = 32
-_SEGMENT = struct.Struct("<III")
-_HEAD = struct.Struct(f"<4sHHI32sII4HHBB{16 * MAX_SERVICES}s{_SEGMENT.size * MAX_SEGMENTS}s")
-_FOOTER = struct.Struct("<I4s")
 _DAMAGED = "has a damaged manifest; sign it again"
-
-
-class Kind(IntEnum):
-    CODE = 1
-    READ_ONLY = 2
-    DATA = 3
 
 
 class Segment(NamedTuple):
     address: int
     pages: int
-    kind: Kind
+    kind: SegmentKind
 
 
 class Area(NamedTuple):
     x: int = 0
     y: int = 0
-    width: int = panel.WIDTH
-    height: int = panel.HEIGHT
+    width: int = abi.PANEL_WIDTH
+    height: int = abi.PANEL_HEIGHT
 
 
 WHOLE_PANEL = Area()
@@ -58,15 +40,15 @@ class Rights:
 
     def __post_init__(self) -> None:
         x, y, width, height = self.area
-        if not (0 <= x < x + width <= panel.WIDTH and 0 <= y < y + height <= panel.HEIGHT):
+        if not (0 <= x < x + width <= abi.PANEL_WIDTH and 0 <= y < y + height <= abi.PANEL_HEIGHT):
             raise RushmoreError(
                 f"the area {x},{y},{width},{height} is empty or leaves the"
-                f" {panel.WIDTH}x{panel.HEIGHT} panel; give X,Y,W,H within it"
+                f" {abi.PANEL_WIDTH}x{abi.PANEL_HEIGHT} panel; give X,Y,W,H within it"
             )
-        if not 1 <= self.surfaces <= MAX_SURFACES:
-            raise RushmoreError(f"an app may have 1 to {MAX_SURFACES} surfaces")
-        if not 1 <= len(self.services) <= MAX_SERVICES:
-            raise RushmoreError(f"an app may use 1 to {MAX_SERVICES} services")
+        if not 1 <= self.surfaces <= abi.MAX_SURFACES:
+            raise RushmoreError(f"an app may have 1 to {abi.MAX_SURFACES} surfaces")
+        if not 1 <= len(self.services) <= abi.MAX_SERVICES:
+            raise RushmoreError(f"an app may use 1 to {abi.MAX_SERVICES} services")
 
 
 @dataclass(frozen=True)
@@ -84,40 +66,49 @@ class Manifest:
         """All that the signature covers."""
         if not 0 <= self.app_version < 1 << 32:
             raise RushmoreError(f"an app's version is a whole number from 0 to {(1 << 32) - 1}")
-        head = _HEAD.pack(
-            MAGIC,
-            VERSION,
-            RELOCATABLE if self.relocatable else 0,
-            self.app_version,
-            pack_app_name(self.name),
-            self.entry,
-            self.gate,
-            *self.rights.area,
-            self.rights.surfaces,
-            len(self.rights.services),
-            len(self.segments),
-            b"".join(service.bytes for service in self.rights.services),
-            b"".join(_SEGMENT.pack(*segment) for segment in self.segments),
+        area, services = self.rights.area, self.rights.services
+        head = abi.Manifest(
+            magic=abi.MANIFEST_MAGIC,
+            version=abi.MANIFEST_VERSION,
+            flags=abi.MANIFEST_RELOCATABLE if self.relocatable else 0,
+            app_version=self.app_version,
+            name=pack_app_name(self.name),
+            entry=self.entry,
+            gate=self.gate,
+            area_x=area.x,
+            area_y=area.y,
+            area_width=area.width,
+            area_height=area.height,
+            max_surfaces=self.rights.surfaces,
+            service_count=len(services),
+            segment_count=len(self.segments),
+            services=b"".join(service.bytes for service in services),
+            segments=b"".join(abi.ManifestSegment(**s._asdict()).pack() for s in self.segments),
         )
-        return head + b"".join(self.hashes)
+        return head.pack() + b"".join(self.hashes)
 
     @classmethod
     def unpack(cls, signed: bytes) -> "Manifest":
         """Reads a manifest with its signature, which it does not check."""
-        fields = _HEAD.unpack_from(signed)
-        _, version, flags, app_version, name, entry, gate, *area, surfaces = fields[:-4]
-        service_count, segment_count, service_table, segment_table = fields[-4:]
-        if version != VERSION:
-            raise RushmoreError(f"has a manifest of version {version}; upgrade rushmore")
-        services = tuple(UUID(bytes=raw) for raw in _chunks(service_table, 16)[:service_count])
-        segments = _unpack_segments(segment_table, segment_count)
-        hashes = _chunks(signed[_HEAD.size : -signature.SIZE], _HASH_SIZE)
+        raw = abi.Manifest.unpack(signed)
+        if raw.version != abi.MANIFEST_VERSION:
+            raise RushmoreError(f"has a manifest of version {raw.version}; upgrade rushmore")
+        uuids = _chunks(raw.services, abi.UUID_SIZE)[: raw.service_count]
+        segments = _unpack_segments(raw.segments, raw.segment_count)
+        hashes = _chunks(signed[raw.SIZE : -signature.SIZE], abi.DIGEST_SIZE)
         if len(hashes) != sum(segment.pages for segment in segments):
             raise RushmoreError(_DAMAGED)
-        rights = Rights(Area(*area), surfaces, services)
-        relocatable = bool(flags & RELOCATABLE)
+        area = Area(raw.area_x, raw.area_y, raw.area_width, raw.area_height)
+        rights = Rights(area, raw.max_surfaces, tuple(UUID(bytes=uuid) for uuid in uuids))
         return cls(
-            unpack_app_name(name), app_version, rights, entry, gate, relocatable, segments, hashes
+            name=unpack_app_name(raw.name),
+            app_version=raw.app_version,
+            rights=rights,
+            entry=raw.entry,
+            gate=raw.gate,
+            relocatable=bool(raw.flags & abi.MANIFEST_RELOCATABLE),
+            segments=segments,
+            hashes=hashes,
         )
 
 
@@ -126,17 +117,19 @@ def pad(program: bytes) -> bytes:
 
 
 def attach(program: bytes, signed: bytes) -> bytes:
-    return pad(program) + signed + _FOOTER.pack(len(signed), FOOTER_MAGIC)
+    footer = abi.ManifestFooter(size=len(signed), magic=abi.MANIFEST_FOOTER_MAGIC)
+    return pad(program) + signed + footer.pack()
 
 
 def detach(file: bytes) -> tuple[bytes, bytes | None]:
     """Splits a file into the program and its signed manifest, if it has one."""
-    if len(file) > _FOOTER.size and file.endswith(FOOTER_MAGIC):
-        size, _ = _FOOTER.unpack(file[-_FOOTER.size :])
-        start = len(file) - _FOOTER.size - size
-        fits = start > 0 and start % PAGE_SIZE == 0 and size >= _HEAD.size + signature.SIZE
-        if fits and file.startswith(MAGIC, start):
-            return file[:start], file[start : -_FOOTER.size]
+    end = len(file) - abi.ManifestFooter.SIZE
+    if end > 0 and file.endswith(magic(abi.MANIFEST_FOOTER_MAGIC)):
+        size = abi.ManifestFooter.unpack(file, end).size
+        start = end - size
+        fits = start > 0 and start % PAGE_SIZE == 0 and size >= abi.Manifest.SIZE + signature.SIZE
+        if fits and file.startswith(magic(abi.MANIFEST_MAGIC), start):
+            return file[:start], file[start:end]
     return file, None
 
 
@@ -145,8 +138,8 @@ def _chunks(data: bytes, size: int) -> tuple[bytes, ...]:
 
 
 def _unpack_segments(table: bytes, count: int) -> tuple[Segment, ...]:
-    rows = list(_SEGMENT.iter_unpack(table))[:count]
+    rows = abi.ManifestSegment.unpack_array(table)[:count]
     try:
-        return tuple(Segment(address, pages, Kind(kind)) for address, pages, kind in rows)
+        return tuple(Segment(row.address, row.pages, SegmentKind(row.kind)) for row in rows)
     except ValueError:
         raise RushmoreError(_DAMAGED) from None

@@ -4,7 +4,8 @@ from argparse import ArgumentTypeError, Namespace
 from pathlib import Path
 from uuid import UUID
 
-from rushmore.apps.manifest import DEFAULT_SERVICE, MAX_SURFACES, WHOLE_PANEL, Area, Rights
+from rushmore.abi import MAX_SURFACES
+from rushmore.apps.manifest import DEFAULT_SERVICE, WHOLE_PANEL, Area, Rights
 from rushmore.cli.command import Commands, add_command
 from rushmore.errors import RushmoreError
 

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rushmore import panel
+from rushmore import abi
 from rushmore.cli.command import Commands, add_command
 from rushmore.cli.quiet import quiet_decoders
 from rushmore.content.header import MAGIC, MAX_FRAME_SIZE, MAX_SIDE, Cipher, Format
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from rushmore.content.file import Recipient
     from rushmore.render.rendering import Options
 
-_PANEL = f"{panel.WIDTH}x{panel.HEIGHT}"
+_PANEL = f"{abi.PANEL_WIDTH}x{abi.PANEL_HEIGHT}"
 
 
 def register(commands: Commands) -> None:

@@ -8,14 +8,14 @@ from pathlib import Path
 
 from nacl.signing import SigningKey
 
-from rushmore import files
+from rushmore import abi, files
 from rushmore.content.grant import GRANT_SIZE, Grant
-from rushmore.content.header import HEADER_SIZE, KEY_SIZE, Header
+from rushmore.content.header import HEADER_SIZE, Header
 from rushmore.content.stripes import FrameCipher
 from rushmore.errors import RushmoreError
 from rushmore.names import pack_app_name
 
-PREAMBLE_SIZE = HEADER_SIZE + GRANT_SIZE
+PREAMBLE_SIZE = abi.ContentPreamble.SIZE
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def write(
     """Seals (plain frame, microseconds) pairs under a fresh key, which it returns."""
     if recipient:
         recipient.check(header)
-    key = os.urandom(KEY_SIZE)
+    key = os.urandom(abi.CONTENT_KEY_SIZE)
     cipher = FrameCipher(header, key)
     with files.replacing(path) as file:
         if (size := file_size(header)) > shutil.disk_usage(path.resolve().parent).free:

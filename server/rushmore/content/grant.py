@@ -1,6 +1,5 @@
 """A grant: the content key, wrapped with HPKE for one app on one device, and signed."""
 
-import struct
 from dataclasses import dataclass
 
 from cryptography.exceptions import InvalidTag
@@ -8,16 +7,12 @@ from cryptography.hazmat.primitives import hpke
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey, X25519PublicKey
 from nacl.signing import SigningKey
 
-from rushmore import signature
+from rushmore import abi, signature
 from rushmore.errors import RushmoreError
 from rushmore.names import pack_app_name, unpack_app_name
 
-MAGIC = b"RMGR"
-VERSION = 1
-GRANT_SIZE = 272
+GRANT_SIZE = abi.Grant.SIZE
 
-_INFO = struct.Struct("<4sH26s32s32s32s")
-_RESERVED = b"\1".ljust(26, b"\0")  # A device takes no other value.
 _SUITE = hpke.Suite(hpke.KEM.X25519, hpke.KDF.HKDF_SHA256, hpke.AEAD.CHACHA20_POLY1305)
 
 
@@ -28,20 +23,27 @@ class Grant:
     app: str
 
     def issue(self, content_key: bytes, signer: SigningKey) -> bytes:
-        app = pack_app_name(self.app)
-        info = _INFO.pack(MAGIC, VERSION, _RESERVED, self.content, self.device, app)
+        info = abi.Grant(
+            magic=abi.GRANT_MAGIC,
+            version=abi.GRANT_VERSION,
+            one=1,
+            content=self.content,
+            device=self.device,
+            app=pack_app_name(self.app),
+        ).pack()[: abi.GRANT_INFO_SIZE]
         wrapped = _SUITE.encrypt(content_key, X25519PublicKey.from_public_bytes(self.device), info)
         return signature.append(info + wrapped, signer)
 
     @classmethod
     def unpack(cls, issued: bytes) -> "Grant":
         """Does not check the signature."""
-        magic, version, reserved, content, device, app = _INFO.unpack_from(issued)
-        if magic != MAGIC or (version == VERSION and reserved != _RESERVED):
+        raw = abi.Grant.unpack(issued)
+        is_ours = raw.version == abi.GRANT_VERSION
+        if raw.magic != abi.GRANT_MAGIC or (is_ours and (raw.one != 1 or any(raw.zero))):
             raise RushmoreError("has a damaged grant; copy or seal it again")
-        if version != VERSION:
-            raise RushmoreError(f"has a grant of version {version}; upgrade rushmore")
-        return cls(content, device, unpack_app_name(app))
+        if not is_ours:
+            raise RushmoreError(f"has a grant of version {raw.version}; upgrade rushmore")
+        return cls(raw.content, raw.device, unpack_app_name(raw.app))
 
 
 def unwrap(issued: bytes, device_secret: bytes) -> bytes:
@@ -49,7 +51,10 @@ def unwrap(issued: bytes, device_secret: bytes) -> bytes:
     key = X25519PrivateKey.from_private_bytes(device_secret)
     if Grant.unpack(issued).device != key.public_key().public_bytes_raw():
         raise RushmoreError("is sealed for another device; seal it again with --device")
+    raw = abi.Grant.unpack(issued)
     try:
-        return _SUITE.decrypt(issued[_INFO.size : -signature.SIZE], key, issued[: _INFO.size])
+        return _SUITE.decrypt(
+            raw.encapsulated + raw.wrapped_key, key, issued[: abi.GRANT_INFO_SIZE]
+        )
     except InvalidTag:
         raise RushmoreError("has a grant that was changed; copy or seal it again") from None

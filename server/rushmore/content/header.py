@@ -1,28 +1,20 @@
 """The header of sealed content, and the sizes that follow from it."""
 
 import os
-import struct
 from dataclasses import dataclass, field
 from enum import IntEnum
 from hashlib import sha256
 from typing import Self
 
+from rushmore import abi
 from rushmore.errors import RushmoreError
+from rushmore.record import magic
 
-MAGIC = b"RMSC"
-VERSION = 1
-MAX_SIDE = 2048
-MAX_FRAME_SIZE = 0x400000
-MAX_FRAMES = 1_000_000
-STRIPE_SIZE = 32768
-KEY_SIZE = 32
-NONCE_SIZE = 12
-TAG_SIZE = 16
-
-LABEL = struct.Struct("<IIII")
-STRIPE_OVERHEAD = LABEL.size + TAG_SIZE
-_HEADER = struct.Struct("<4sHBBHHIHHI8x32s")
-HEADER_SIZE = _HEADER.size
+MAGIC = magic(abi.CONTENT_MAGIC)
+MAX_SIDE = abi.CONTENT_MAX_SIDE
+MAX_FRAME_SIZE = abi.CONTENT_MAX_FRAME_SIZE
+MAX_FRAMES = abi.CONTENT_MAX_FRAMES
+HEADER_SIZE = abi.ContentHeader.SIZE
 _DAMAGED = "has a damaged header; copy or seal it again"
 
 
@@ -46,19 +38,19 @@ _ALIASES = {"aes": "aes-256-gcm", "caam": "aes-256-ccm", "vc": "visual", "rgb24"
 
 
 class Cipher(_Choice):
-    CHACHA20_POLY1305 = 1
-    AES_256_GCM = 2
-    AES_256_CCM = 3
-    VISUAL = 4
+    CHACHA20_POLY1305 = abi.CipherId.CHACHA20_POLY1305
+    AES_256_GCM = abi.CipherId.AES_256_GCM
+    AES_256_CCM = abi.CipherId.AES_256_CCM
+    VISUAL = abi.CipherId.VISUAL
 
 
 class Format(_Choice):
-    RGB565 = 1
-    RGB888 = 2
-    GREY8 = 3
-    GREY16 = 4
-    PAIRS = 5
-    DATA = 6
+    RGB565 = abi.Format.RGB565
+    RGB888 = abi.Format.RGB888
+    GREY8 = abi.Format.GREY8
+    GREY16 = abi.Format.GREY16
+    PAIRS = abi.Format.PAIRS
+    DATA = abi.Format.DATA
 
 
 GREY_WHITE = {Format.GREY8: 0xFF, Format.GREY16: 0xFFFF}
@@ -107,16 +99,27 @@ class Header:
 
     @property
     def sealed_frame_size(self) -> int:
-        stripes = (self.frame_size + STRIPE_SIZE - 1) // STRIPE_SIZE
-        return self.frame_size + stripes * STRIPE_OVERHEAD
+        stripes = (self.frame_size + abi.STRIPE_SIZE - 1) // abi.STRIPE_SIZE
+        return self.frame_size + stripes * abi.STRIPE_OVERHEAD
 
     @property
     def digest(self) -> bytes:
         return sha256(self.pack()).digest()
 
     def pack(self) -> bytes:
-        geometry = (self.width, self.height, self.frame_count, *self.window, self.slice_count)
-        return _HEADER.pack(MAGIC, VERSION, self.cipher, self.format, *geometry, self.salt)
+        return abi.ContentHeader(
+            magic=abi.CONTENT_MAGIC,
+            version=abi.CONTENT_VERSION,
+            cipher=self.cipher,
+            format=self.format,
+            width=self.width,
+            height=self.height,
+            frame_count=self.frame_count,
+            window_low=self.window[0],
+            window_high=self.window[1],
+            slice_count=self.slice_count,
+            salt=self.salt,
+        ).pack()
 
     @classmethod
     def unpack(cls, data: bytes) -> "Header":
@@ -124,11 +127,13 @@ class Header:
             raise RushmoreError("is not sealed content; make some with `rushmore seal`")
         if len(data) != HEADER_SIZE:
             raise RushmoreError(_DAMAGED)
-        _, version, cipher, form, width, height, frames, low, high, *rest = _HEADER.unpack(data)
-        if version != VERSION:
-            raise RushmoreError(f"is sealed content of version {version}; upgrade rushmore")
+        raw = abi.ContentHeader.unpack(data)
+        if raw.version != abi.CONTENT_VERSION:
+            raise RushmoreError(f"is sealed content of version {raw.version}; upgrade rushmore")
+        window = (raw.window_low, raw.window_high)
+        geometry = (raw.width, raw.height, raw.frame_count, window, raw.slice_count)
         try:
-            header = cls(Cipher(cipher), Format(form), width, height, frames, (low, high), *rest)
+            header = cls(Cipher(raw.cipher), Format(raw.format), *geometry, raw.salt)
         except (ValueError, RushmoreError) as error:
             raise RushmoreError(_DAMAGED) from error
         if header.pack() != data:

@@ -5,15 +5,8 @@ from cryptography.hazmat.primitives import ciphers
 from cryptography.hazmat.primitives.ciphers.aead import AESCCM, AESGCM, ChaCha20Poly1305
 from cryptography.hazmat.primitives.ciphers.algorithms import ChaCha20
 
-from rushmore.content.header import (
-    LABEL,
-    NONCE_SIZE,
-    STRIPE_OVERHEAD,
-    STRIPE_SIZE,
-    TAG_SIZE,
-    Cipher,
-    Header,
-)
+from rushmore.abi import NONCE_SIZE, SEALED_STRIPE_SIZE, STRIPE_SIZE, TAG_SIZE, StripeLabel
+from rushmore.content.header import Cipher, Header
 from rushmore.errors import RushmoreError
 
 MAX_DURATION_US = (1 << 32) - 1
@@ -56,14 +49,14 @@ class FrameCipher:
             raise RushmoreError(f"frame {frame} has {len(plain)} bytes, not {self._frame_size}")
         parts = []
         for stripe, start in enumerate(range(0, len(plain), STRIPE_SIZE)):
-            label = LABEL.pack(frame, stripe, 0, duration_us)
+            label = StripeLabel(frame=frame, stripe=stripe, duration_us=duration_us).pack()
             text = plain[start : start + STRIPE_SIZE]
             parts += [label, self._cipher.encrypt(label[:NONCE_SIZE], text, self._digest + label)]
         return b"".join(parts)
 
     def open(self, frame: int, sealed: bytes) -> bytes:
         duration_us = duration_of(sealed)
-        step = STRIPE_SIZE + STRIPE_OVERHEAD
+        step = SEALED_STRIPE_SIZE
         return b"".join(
             self._open_stripe(frame, stripe, duration_us, sealed[start : start + step])
             for stripe, start in enumerate(range(0, len(sealed), step))
@@ -71,8 +64,8 @@ class FrameCipher:
 
     def _open_stripe(self, frame: int, stripe: int, duration_us: int, sealed: bytes) -> bytes:
         where = f"stripe {stripe} of frame {frame}"
-        label, text = sealed[: LABEL.size], sealed[LABEL.size :]
-        if label != LABEL.pack(frame, stripe, 0, duration_us):
+        label, text = sealed[: StripeLabel.SIZE], sealed[StripeLabel.SIZE :]
+        if label != StripeLabel(frame=frame, stripe=stripe, duration_us=duration_us).pack():
             raise RushmoreError(f"{where} is out of place; copy or seal the file again")
         try:
             return self._cipher.decrypt(label[:NONCE_SIZE], text, self._digest + label)
@@ -81,4 +74,4 @@ class FrameCipher:
 
 
 def duration_of(sealed_frame: bytes) -> int:
-    return int(LABEL.unpack_from(sealed_frame)[3])
+    return StripeLabel.unpack(sealed_frame).duration_us

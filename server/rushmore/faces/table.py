@@ -1,21 +1,16 @@
 """Packs people into the format of abi/include/rushmore/faces.h."""
 
-import struct
 import unicodedata
 from dataclasses import dataclass
 
+from rushmore import abi
 from rushmore.content.header import MAX_FRAME_SIZE
 from rushmore.errors import RushmoreError, about
 from rushmore.faces.people import Person
 
-MAGIC = b"RMFT"
-VERSION = 1
-MAX_COLUMNS = 48
-MAX_ID_SIZE = 63
-
-_HEADER = struct.Struct("<4sHBBI52x96s96s")
-_ROW = struct.Struct("<64s96s96s")
-MAX_PEOPLE = MAX_FRAME_SIZE // _ROW.size - 1
+MAX_COLUMNS = abi.FACES_LINE_SIZE // 2  # No letter of the font takes more than two bytes.
+MAX_ID_SIZE = abi.FACES_ID_SIZE - 1
+MAX_PEOPLE = MAX_FRAME_SIZE // abi.FacesRow.SIZE - 1
 
 _UNKNOWN = ("Unknown", "Not in the table")
 _FEWEST_ROWS = 256
@@ -57,13 +52,22 @@ def pack(people: list[Person], columns: int | None, notes: list[str]) -> Table:
     columns = columns or min(-(-(longest + _MARGINS) // _COLUMN_STEP) * _COLUMN_STEP, MAX_COLUMNS)
     line_count = 2 if any(detail for _, detail in labels.values()) else 1
     slots = max(_FEWEST_ROWS, 1 << len(labels).bit_length())
-    rows = [_HEADER.pack(MAGIC, VERSION, columns, line_count, slots - 1, *_pad(_UNKNOWN, columns))]
-    rows += [_ROW.pack(id_, *_pad(label, columns)) for id_, label in labels.items()]
-    return Table(b"".join(rows).ljust(slots * _ROW.size, b"\0"), columns)
+    header = abi.FacesHeader(
+        magic=abi.FACES_TABLE_MAGIC,
+        version=abi.FACES_TABLE_VERSION,
+        columns=columns,
+        line_count=line_count,
+        row_count=slots - 1,
+        unknown=_pack_text(_UNKNOWN, columns),
+    )
+    rows = [abi.FacesRow(id=id_, text=_pack_text(label, columns)) for id_, label in labels.items()]
+    data = b"".join(record.pack() for record in (header, *rows))
+    return Table(data.ljust(slots * abi.FacesRow.SIZE, b"\0"), columns)
 
 
-def _pad(label: tuple[str, str], columns: int) -> list[bytes]:
-    return [f" {line}".ljust(columns)[-columns:].encode() for line in label]
+def _pack_text(label: tuple[str, str], columns: int) -> bytes:
+    lines = (f" {line}".ljust(columns)[-columns:].encode() for line in label)
+    return b"".join(line.ljust(abi.FACES_LINE_SIZE, b"\0") for line in lines)
 
 
 def _id(person: Person) -> bytes:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from rushmore import panel
+from rushmore import abi
 from rushmore.content.pixels import Pixels, Window
 from rushmore.errors import RushmoreError
 from rushmore.render.caption import Caption
@@ -24,7 +24,7 @@ class Size(NamedTuple):
         return other.width <= self.width and other.height <= self.height
 
 
-PANEL = Size(panel.WIDTH, panel.HEIGHT)
+PANEL = Size(abi.PANEL_WIDTH, abi.PANEL_HEIGHT)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from hashlib import sha256
 from typing import BinaryIO, NamedTuple
 
-from rushmore import signature
+from rushmore import abi, signature
 from rushmore.content.file import PREAMBLE_SIZE
 from rushmore.content.grant import GRANT_SIZE
 from rushmore.content.header import HEADER_SIZE
@@ -88,7 +88,8 @@ class Link:
         except BaseException:
             file.close()
             raise
-        grant = noise.seal_grant(wire.pack_terms(digest, content_key, ttl * 1000))
+        terms = abi.Terms(content=digest, key=content_key, lifetime_ms=ttl * 1000)
+        grant = noise.encrypt_grant(terms.pack())
         size = len(grant) + file.seek(0, os.SEEK_END)
         return Delivery(size, _chunks(grant + header + bytes(GRANT_SIZE), file))
 

@@ -11,8 +11,9 @@ from hashlib import sha256
 from nacl import bindings as sodium
 from nacl.exceptions import CryptoError
 
+from rushmore.abi import FETCH_PROLOGUE, TAG_SIZE
 from rushmore.errors import RushmoreError
-from rushmore.service.wire import KEY_SIZE, PROLOGUE, TAG_SIZE
+from rushmore.service.wire import KEY_SIZE
 
 PROTOCOL = b"Noise_XK_25519_ChaChaPoly_SHA256"
 
@@ -21,13 +22,13 @@ def public_key(secret: bytes) -> bytes:
     return sodium.crypto_scalarmult_base(secret)
 
 
-class _Party:
+class Party:
     def __init__(self, secret: bytes, service_key: bytes) -> None:
         self.hash = self._chain = PROTOCOL
         self._key, self._count = b"", 0
         self._secret = secret
         self._ephemeral = os.urandom(KEY_SIZE)
-        self._mix_hash(PROLOGUE)
+        self._mix_hash(FETCH_PROLOGUE)
         self._mix_hash(service_key)
 
     def _mix_hash(self, data: bytes) -> bytes:
@@ -60,12 +61,12 @@ class _Party:
             plain, associated, self._nonce(), self._key
         )
 
-    def _decrypt(self, sealed: bytes, associated: bytes) -> bytes:
-        if len(sealed) < TAG_SIZE:
+    def _decrypt(self, ciphertext: bytes, associated: bytes) -> bytes:
+        if len(ciphertext) < TAG_SIZE:
             raise RushmoreError("the handshake's message is cut short")
         try:
             return sodium.crypto_aead_chacha20poly1305_ietf_decrypt(
-                sealed, associated, self._nonce(), self._key
+                ciphertext, associated, self._nonce(), self._key
             )
         except CryptoError:
             raise RushmoreError("the message was changed, or is for another handshake") from None
@@ -73,13 +74,13 @@ class _Party:
     def _encrypt_and_hash(self, plain: bytes) -> bytes:
         return self._mix_hash(self._encrypt(plain, self.hash))
 
-    def _decrypt_and_hash(self, sealed: bytes) -> bytes:
-        plain = self._decrypt(sealed, self.hash)
-        self._mix_hash(sealed)
+    def _decrypt_and_hash(self, ciphertext: bytes) -> bytes:
+        plain = self._decrypt(ciphertext, self.hash)
+        self._mix_hash(ciphertext)
         return plain
 
 
-class Responder(_Party):
+class Responder(Party):
     def __init__(self, secret: bytes) -> None:
         super().__init__(secret, public_key(secret))
 
@@ -100,31 +101,5 @@ class Responder(_Party):
         self._split()
         return device, payload
 
-    def seal_grant(self, terms: bytes) -> bytes:
+    def encrypt_grant(self, terms: bytes) -> bytes:
         return self._encrypt(terms, b"")
-
-
-class Initiator(_Party):
-    """The secure world's side, for a simulated device."""
-
-    def __init__(self, secret: bytes, service_key: bytes) -> None:
-        super().__init__(secret, service_key)
-        self._service_key = service_key
-
-    def hello(self, payload: bytes) -> bytes:
-        ours = self._mix_hash(public_key(self._ephemeral))
-        self._agree(self._ephemeral, self._service_key)
-        return ours + self._encrypt_and_hash(payload)
-
-    def evidence(self, challenge: bytes, device_key: bytes, payload: bytes) -> bytes:
-        theirs = self._mix_hash(challenge[:KEY_SIZE])
-        self._agree(self._ephemeral, theirs)
-        self._decrypt_and_hash(challenge[KEY_SIZE:])
-        message = self._encrypt_and_hash(device_key)
-        self._agree(self._secret, theirs)
-        message += self._encrypt_and_hash(payload)
-        self._split()
-        return message
-
-    def open_grant(self, grant: bytes) -> bytes:
-        return self._decrypt(grant, b"")

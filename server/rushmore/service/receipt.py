@@ -1,22 +1,16 @@
 """A receipt: the secure world's signed account of what the panel showed under one grant."""
 
 import struct
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from typing import Any
 
-from nacl.signing import SigningKey
-
-from rushmore import signature
+from rushmore import abi
 from rushmore.errors import RushmoreError
 
-_HEAD = struct.Struct("<4sHH32s32s")
-_TALLY = struct.Struct("<QIHHII")
-_VIEW = struct.Struct("<hhHHBBHIII")
-_TALLY_OF_VERSION_1 = struct.Struct("<32xIIQ")
-_MAGIC = b"RMRC"
+SIZE = abi.Receipt.SIZE
 
-SIZE = _HEAD.size + _TALLY.size + _VIEW.size + signature.SIZE
-MIRROR, INVERT, GREY = 1, 2, 4
+# No header has this any more. Its frames, pixels and age follow the content's digest.
+_TALLY_OF_VERSION_1 = struct.Struct("<32xIIQ")
 
 
 @dataclass(frozen=True)
@@ -51,28 +45,32 @@ class Receipt:
     lowest_frame: int = 0
     highest_frame: int = 0
     longest: View = View()
-    version: int = 2
-
-    def sign(self, receipt_key: SigningKey) -> bytes:
-        """Does what the secure world does."""
-        head = _HEAD.pack(_MAGIC, 2, self.is_still_up, self.grant, self.content)
-        tally = _TALLY.pack(*astuple(self)[3:9])
-        return signature.append(head + tally + _VIEW.pack(*astuple(self.longest)), receipt_key)
+    version: int = abi.RECEIPT_VERSION
 
     @classmethod
     def unpack(cls, signed: bytes) -> "Receipt":
         """Does not check the signature."""
-        magic, version, is_up, grant, content = _HEAD.unpack_from(signed.ljust(SIZE))
-        if len(signed) != SIZE or magic != _MAGIC or version not in (1, 2):
-            raise RushmoreError("that is not a receipt of version 1 or 2")
-        if version == 1:
-            frames, pixels, age_ms = _TALLY_OF_VERSION_1.unpack_from(signed, _HEAD.size)
+        raw = abi.Receipt.unpack(signed.ljust(SIZE))
+        is_known = raw.magic == abi.RECEIPT_MAGIC and raw.version in (1, abi.RECEIPT_VERSION)
+        if len(signed) != SIZE or not is_known:
+            raise RushmoreError(f"that is not a receipt of version 1 or {abi.RECEIPT_VERSION}")
+        if raw.version == 1:
+            frames, pixels, age_ms = _TALLY_OF_VERSION_1.unpack_from(signed, raw.OFFSETS["age_ms"])
             view = View(pixels=pixels)
-            return cls(grant, content, age_ms=age_ms, frames=frames, longest=view, version=1)
-        age_ms, shown_ms, frames, views, lowest, highest = _TALLY.unpack_from(signed, _HEAD.size)
-        view = View(*_VIEW.unpack_from(signed, _HEAD.size + _TALLY.size))
+            return cls(
+                raw.grant, raw.content, age_ms=age_ms, frames=frames, longest=view, version=1
+            )
         return cls(
-            grant, content, bool(is_up), age_ms, shown_ms, frames, views, lowest, highest, view
+            grant=raw.grant,
+            content=raw.content,
+            is_still_up=bool(raw.is_still_up),
+            age_ms=raw.age_ms,
+            shown_ms=raw.shown_ms,
+            frames=raw.frames,
+            views=raw.views,
+            lowest_frame=raw.lowest_frame,
+            highest_frame=raw.highest_frame,
+            longest=View(**vars(abi.ReceiptView.unpack(raw.longest))),
         )
 
     @property
@@ -86,7 +84,7 @@ class Receipt:
         figures: dict[str, Any] = {"frames": self.frames, "pixels": view.pixels}
         if self.version == 1:
             return figures | {"age_ms": self.age_ms}
-        flags = {"mirror": MIRROR, "invert": INVERT, "grey": GREY}
+        flags = {"mirror": abi.VIEW_MIRROR, "invert": abi.VIEW_INVERT, "grey": abi.VIEW_GREY}
         return figures | {
             "frame_range": [self.lowest_frame, self.highest_frame],
             "shown_ms": self.shown_ms,

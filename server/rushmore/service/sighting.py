@@ -9,13 +9,13 @@ from typing import BinaryIO
 
 import numpy as np
 
-from rushmore import panel
+from rushmore import abi
 from rushmore.content import pixels
 from rushmore.content.file import PREAMBLE_SIZE
 from rushmore.content.header import HEADER_SIZE, Format, Header
 from rushmore.content.pixels import Pixels
 from rushmore.content.stripes import FrameCipher
-from rushmore.service.receipt import GREY, MIRROR, Receipt, View
+from rushmore.service.receipt import Receipt, View
 
 MOST_FRAMES_TRIED = 9
 
@@ -54,11 +54,13 @@ def _shown_frames(receipt: Receipt) -> set[int]:
 
 
 def _part_on_panel(stored: Pixels, view: View) -> Pixels:
-    turned = np.rot90(np.fliplr(stored) if view.flags & MIRROR else stored, -view.quarter_turns)
+    turned = np.rot90(
+        np.fliplr(stored) if view.flags & abi.VIEW_MIRROR else stored, -view.quarter_turns
+    )
     zoom = max(view.zoom, 1)
     rows, columns = (
         slice(max(-start, 0) // zoom, max(-((start - side) // zoom), 0))
-        for start, side in ((view.y, panel.HEIGHT), (view.x, panel.WIDTH))
+        for start, side in ((view.y, abi.PANEL_HEIGHT), (view.x, abi.PANEL_WIDTH))
     )
     return turned[rows, columns]
 
@@ -69,7 +71,7 @@ def _toned(stored: Pixels, header: Header, view: View) -> Pixels:
         values, window = stored[..., None], header.window
     else:
         values, window = pixels.on_panel(stored, header.format, header.window), (0, 255)
-        if view.flags & GREY:
+        if view.flags & abi.VIEW_GREY:
             values = (values.astype(np.int32) @ [[77], [150], [29]] + 128) >> 8
     if view.window_high > view.window_low:
         window = (view.window_low, view.window_high)

@@ -1,30 +1,22 @@
 """The SD card, as abi/include/abi/card.h lays it out."""
 
-import ast
 import os
-import re
 import struct
 from pathlib import Path
 
-from .. import paths
+from ..common import headers
 from ..common.errors import BoardError
 from ..common.steps import output_of
 
-_DEFINED = {
-    name: ast.literal_eval(value)
-    for name, value in re.findall(
-        r"^#define RM_CARD_(\w+) (.+)$", (paths.ROOT / "abi/include/abi/card.h").read_text(), re.M
-    )
-}
-SECTOR: int = _DEFINED["SECTOR"]
-SIZE: int = _DEFINED["SIZE"]
-STORE: int = _DEFINED["STORE"]
-SLOT_SIZE: int = _DEFINED["SLOT_SIZE"]
-SIGNATURE_SIZE: int = _DEFINED["SIGNATURE_SIZE"]
-LABEL: bytes = _DEFINED["STORE_LABEL"].encode()
-LOADER = range(_DEFINED["LOADER"], STORE)
-FIT = range(_DEFINED["FIT"], _DEFINED["FIT"] + _DEFINED["FIT_SIZE"])
-DATA = range(_DEFINED["DATA"], SIZE)
+SECTOR = headers.CARD_SECTOR
+SIZE = headers.CARD_SIZE
+STORE = headers.CARD_STORE
+SLOT_SIZE = headers.CARD_SLOT_SIZE
+SIGNATURE_SIZE = headers.CARD_SIGNATURE_SIZE
+LABEL = headers.CARD_STORE_LABEL
+LOADER = range(headers.CARD_LOADER, STORE)
+FIT = range(headers.CARD_FIT, headers.CARD_FIT + headers.CARD_FIT_SIZE)
+DATA = range(headers.CARD_DATA, SIZE)
 
 DEVICE = "/dev/mmcblk1"
 PARTITIONS_ARGUMENT = f"blkdevparts={Path(DEVICE).name}:{len(FIT)}@{FIT.start},-@{DATA.start}"

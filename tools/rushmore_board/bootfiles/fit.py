@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..builder.build import Build
-from ..common import memory_map
+from ..common import headers
 from ..common.errors import BuildError
 from ..common.steps import output_of
 from ..common.variant import Variant
@@ -34,12 +34,12 @@ class Signed:
 
 def contents(parts: Parts) -> dict[str, tuple[str, Path, int]]:
     """The FIT's type, the file and the address of each part, by its role."""
-    optee = memory_map.constant("RM_OPTEE_RAM_BASE")
+    optee = headers.OPTEE_RAM_BASE
     return {
         "firmware": ("tee", parts.build.firmware / "tee-raw.bin", optee),
-        "kernel": ("kernel", parts.build.kernel / "Image", memory_map.KERNEL),
-        "fdt": ("flat_dt", parts.device_tree, memory_map.DEVICE_TREE),
-        "ramdisk": ("ramdisk", parts.initramfs, memory_map.INITRD),
+        "kernel": ("kernel", parts.build.kernel / "Image", headers.KERNEL_ADDRESS),
+        "fdt": ("flat_dt", parts.device_tree, headers.DEVICE_TREE_ADDRESS),
+        "ramdisk": ("ramdisk", parts.initramfs, headers.INITRD_ADDRESS),
     }
 
 

@@ -11,7 +11,7 @@ from ..common.errors import BuildError
 from ..common.steps import output_of
 from ..common.variant import Variant
 from ..upstream import linux, optee, qemu, sources
-from . import guest, sdk
+from . import bindings, guest, sdk
 
 BOOT_LOADER = paths.OUT / "boot.bin"
 
@@ -59,6 +59,7 @@ def build(variant: Variant, deployment: Deployment) -> Build:
 def build_programs(deployment: Deployment, *, release: bool = False) -> None:
     """All that lives in the checkout's out/ and not in the cache."""
     with files.locked(paths.OUT / ".lock"):
+        bindings.check_board()
         sdk.write_command()
         deployment.prepare()
         guest.build(deployment, release=release)

@@ -61,7 +61,7 @@ def library(*names: str | Path) -> Path:
 def build(units: Iterable[Unit], link: Sequence[str]) -> Path:
     """Each product is named by a digest of its inputs, so only what changed is made again."""
     with ThreadPoolExecutor(steps.CORES) as pool:
-        objects = list(pool.map(_compile, units))
+        objects = list(pool.map(compile_unit, units))
     product = _product("program", " ".join([*map(str, objects), *link]).encode())
     if not product.exists():
         new = product.with_suffix(f".{os.getpid()}")
@@ -70,7 +70,7 @@ def build(units: Iterable[Unit], link: Sequence[str]) -> Path:
     return product
 
 
-def _compile(unit: Unit) -> Path:
+def compile_unit(unit: Unit) -> Path:
     source = unit.source
     command = ["clang", *COMMON, *unit.options, "-iquote", str(source.parent)]
     command += [f"-I{folder}" for folder in paths.include_folders()]

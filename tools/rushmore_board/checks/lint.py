@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from .. import paths
+from ..builder import bindings
 from ..common.errors import BuildError
 from ..common.steps import environment, output_of, say
 from . import analysis, layers
@@ -18,6 +19,7 @@ def check() -> int:
         "ruff": lambda: _run("ruff", "check", "--quiet", *_files(".py")),
         "ruff format": lambda: _run("ruff", "format", "--check", "--quiet", *_files(".py")),
         "mypy": lambda: _run("mypy", "--no-error-summary", *_packages()),
+        "generated Python": bindings.check,
         "layers": _check_layers,
         "shellcheck": lambda: _run("shellcheck", *_shell_scripts()),
         "clang-tidy, programs": analysis.check_programs,
@@ -32,6 +34,7 @@ def check() -> int:
 
 def repair() -> int:
     _run("clang-format", "-i", *_files(".c", ".h"))
+    bindings.write()
     _run("ruff", "check", "--quiet", "--fix-only", *_files(".py"))
     _run("ruff", "format", "--quiet", *_files(".py"))
     return 0

@@ -1,15 +1,15 @@
 """A deployment's folder of keys, as far as the board needs it."""
 
 import os
-import re
 from pathlib import Path
+
+from rushmore import keyfile
+from rushmore.errors import RushmoreError
 
 from .. import paths
 from . import files
 from .errors import BuildError
 from .steps import output_of, say
-
-PUBLIC_KEY = re.compile(r"[0-9a-fA-F]{64}")
 
 
 class Deployment:
@@ -33,7 +33,7 @@ class Deployment:
         path = self.folder / "signer.pub"
         if not path.is_file():
             raise BuildError(f"there is no {path}; make it with `rushmore -d {self.folder} init`")
-        text = path.read_text(errors="replace").strip()
-        if not PUBLIC_KEY.fullmatch(text):
-            raise BuildError(f"{path} does not hold 64 hex digits; restore it from a backup")
-        return bytes.fromhex(text)
+        try:
+            return keyfile.read_public(path)
+        except RushmoreError as error:
+            raise BuildError(str(error)) from None

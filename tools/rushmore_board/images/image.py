@@ -21,7 +21,7 @@ from ..bootfiles.device_tree import DeviceTree
 from ..bootfiles.fit import Parts
 from ..builder import build, guest
 from ..builder.build import Build
-from ..common import files, memory_map
+from ..common import files, headers
 from ..common.deployment import Deployment
 from ..common.errors import BuildError
 from ..common.steps import say
@@ -128,7 +128,7 @@ def _write_initramfs(done: Build, contents: Contents, path: Path) -> Path:
 
 def _write_device_tree(done: Build, archive: Path, path: Path) -> Path:
     tree = DeviceTree(done.device_tree, path)
-    tree.set_initrd(memory_map.INITRD, archive.stat().st_size)
+    tree.set_initrd(headers.INITRD_ADDRESS, archive.stat().st_size)
     tree.set_signer(done.deployment.signer())
     if revocations := _revocations(done.deployment):
         tree.set_revocations(revocations)

@@ -66,7 +66,7 @@ def in_kernel(folder: Path) -> Iterator[str]:
     names = symbols(folder / "vmlinux")
     yield from matches(names, KERNEL)
     if "rushmore_hand_over" not in names:
-        yield "no seal"
+        yield "no handover"
 
 
 def symbols(elf: Path) -> list[str]:

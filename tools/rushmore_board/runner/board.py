@@ -17,6 +17,7 @@ from PIL import Image
 from ..bootfiles import fit
 from ..builder.build import Build
 from ..common.errors import BoardError, BoardTimeoutError
+from ..common.headers import LinkType
 from . import link, machine, ram_dump, transfer
 from .emulator import Emulator
 from .job import DEFAULT_TIMEOUT, Job
@@ -191,11 +192,11 @@ class Board:
         if port == "agent":
             self._receive_from_agent(data)
         elif port == "console" and self.options.image:
-            self.console.receive(link.Type.STDOUT, data.replace(b"\r", b""))
+            self.console.receive(LinkType.STDOUT, data.replace(b"\r", b""))
 
     def _receive_from_agent(self, data: bytes) -> None:
         for kind, number, payload in self._decoder.feed(data):
-            if kind == link.Type.READY:
+            if kind == LinkType.READY:
                 self._ready = True
             elif job := self._jobs.get(number):
                 job.receive(kind, payload)

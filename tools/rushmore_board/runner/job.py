@@ -4,6 +4,7 @@ from signal import SIGKILL
 from typing import Self
 
 from ..common.errors import BoardError
+from ..common.headers import LinkType
 from . import link
 from .emulator import Emulator
 
@@ -83,12 +84,12 @@ class Job:
         self.signal(number)
         return self.wait()
 
-    def receive(self, kind: link.Type, payload: bytes) -> None:
-        if kind == link.Type.STDOUT:
+    def receive(self, kind: LinkType, payload: bytes) -> None:
+        if kind == LinkType.STDOUT:
             self.stdout += payload
-        elif kind == link.Type.STDERR:
+        elif kind == LinkType.STDERR:
             self.stderr += payload
-        elif kind == link.Type.STARTED:
+        elif kind == LinkType.STARTED:
             self._pid = int.from_bytes(payload, "little")
-        elif kind == link.Type.EXITED:
+        elif kind == LinkType.EXITED:
             self.status = int.from_bytes(payload, "little")

@@ -4,11 +4,13 @@ import functools
 from pathlib import Path
 from typing import Any
 
+from rushmore import keyfile
+
 from ..bootfiles import card, initramfs
 from ..builder import build
 from ..builder.build import Build
 from ..common import files
-from ..common.deployment import PUBLIC_KEY, Deployment
+from ..common.deployment import Deployment
 from ..common.errors import BoardError
 from ..common.steps import say
 from ..common.variant import Variant
@@ -94,6 +96,6 @@ def _enrolment(deployment: Deployment) -> bytes:
 def _identity(done: Build) -> str:
     with Board(done, Options(command="rushmore-device identity")) as board:
         identity = board.first_job.wait(ENROL_SECONDS).check().text.strip()
-    if not PUBLIC_KEY.fullmatch(identity):
+    if (key := keyfile.parse_key(identity)) is None:
         raise BoardError(f"`rushmore-device identity` printed {identity!r}, not 64 hex digits")
-    return identity.lower()
+    return key.hex()

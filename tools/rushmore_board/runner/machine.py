@@ -7,7 +7,7 @@ from ..bootfiles.boot_rom import Loader
 from ..bootfiles.device_tree import DeviceTree
 from ..builder import guest
 from ..builder.build import BOOT_LOADER, Build, assemble
-from ..common import memory_map
+from ..common import headers, memory_map
 from ..upstream import debian, qemu
 from . import device, link
 from .options import MAX_CORES, Options
@@ -31,7 +31,7 @@ def arguments(build: Build | None, options: Options, scratch: Path) -> list[str]
         words += ["-device", f"loader,file={escaped(image)},addr={address:#x},force-raw=on"]
     words += ["-device", f"loader,addr={memory_map.BOOT_LOADER:#x},cpu-num=0"]
     # With one core QEMU leaves CBAR at 0, and Linux would map the boot ROM as the SCU.
-    words += ["-global", f"cortex-a9-arm-cpu.reset-cbar={memory_map.SCU:#x}"]
+    words += ["-global", f"cortex-a9-arm-cpu.reset-cbar={headers.IMX6_MPCORE:#x}"]
     if options.icount:
         words += ["-icount", "shift=0,sleep=off"]
     if options.debian:
@@ -49,10 +49,12 @@ def _from_build(build: Build, options: Options, scratch: Path) -> dict[int, Path
     initrd = _write_initrd(build, options, scratch / "initrd")
     return {
         memory_map.BOOT_LOADER: BOOT_LOADER,
-        memory_map.KERNEL: build.kernel / "Image",
-        memory_map.DEVICE_TREE: _write_device_tree(build, options, initrd, scratch / "board.dtb"),
-        memory_map.INITRD: initrd,
-        memory_map.constant("RM_OPTEE_RAM_BASE"): build.firmware / "tee-raw.bin",
+        headers.KERNEL_ADDRESS: build.kernel / "Image",
+        headers.DEVICE_TREE_ADDRESS: _write_device_tree(
+            build, options, initrd, scratch / "board.dtb"
+        ),
+        headers.INITRD_ADDRESS: initrd,
+        headers.OPTEE_RAM_BASE: build.firmware / "tee-raw.bin",
     }
 
 
@@ -101,7 +103,7 @@ def _write_initrd(build: Build, options: Options, path: Path) -> Path:
 
 def _write_device_tree(build: Build, options: Options, initrd: Path, path: Path) -> Path:
     tree = DeviceTree(build.device_tree, path)
-    tree.set_initrd(memory_map.INITRD, initrd.stat().st_size)
+    tree.set_initrd(headers.INITRD_ADDRESS, initrd.stat().st_size)
     tree.set_signer(build.deployment.signer())
     tree.name_secure_console()
     tree.enable_agent_port()

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..common import headers
 from ..common.errors import BoardError
 from ..common.variant import MODES, PROFILES, Variant
 
-MAX_CORES = 4
+MAX_CORES = headers.CORES
 MAX_APPEND_BYTES = 512
 PACKAGE_NAME = re.compile(r"[a-z0-9][a-z0-9+.-]+")
 

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..common import memory_map
+from rushmore import abi
+
 from ..common.errors import BoardError
 from .job import Job
 from .qmp import Qmp
@@ -16,11 +17,8 @@ TABLET_RANGE = 0x8000
 # The tablet merges events that come between two of the board's polls.
 SETTLE_SECONDS = 0.05
 
+PANEL = (abi.PANEL_WIDTH, abi.PANEL_HEIGHT)
 SYNTAX = "tap X Y, down X Y, move X Y, up, sleep SECONDS or wait TEXT"
-
-
-def _panel() -> tuple[int, int]:
-    return memory_map.constant("RM_PANEL_WIDTH"), memory_map.constant("RM_PANEL_HEIGHT")
 
 
 class Pointer:
@@ -56,7 +54,7 @@ def _position(x: int, y: int) -> list[dict[str, object]]:
     """The middle of the pixel, so that either way of scaling back gives that pixel."""
     return [
         {"type": "abs", "data": {"axis": axis, "value": int((at + 0.5) * TABLET_RANGE / size)}}
-        for axis, at, size in zip("xy", (x, y), _panel(), strict=True)
+        for axis, at, size in zip("xy", (x, y), PANEL, strict=True)
     ]
 
 
@@ -79,14 +77,14 @@ def parse(path: Path) -> list[Action]:
             try:
                 actions.append(_parse_line(line.strip()))
             except ValueError:
-                width, height = _panel()
+                width, height = PANEL
                 advice = f"a line is {SYNTAX}, within {width}x{height}"
                 raise BoardError(f"{path}:{number}: cannot read {line[:60]!r}; {advice}") from None
     return actions
 
 
 def _parse_line(line: str) -> Action:
-    width, height = _panel()
+    width, height = PANEL
     match line.replace(",", " ").split():
         case ["tap" | "down" | "move" as verb, x, y] if (
             0 <= int(x) < width and 0 <= int(y) < height

@@ -13,9 +13,11 @@ from pathlib import Path
 
 from PIL import Image, ImageChops
 
+from rushmore import abi
+
 from .. import paths
 from ..builder.build import Build
-from ..common import files, memory_map
+from ..common import files
 from ..common.errors import BoardError, ToolError
 from ..common.variant import Variant
 from ..runner import launch
@@ -23,12 +25,11 @@ from ..runner.board import Board
 from ..runner.options import Options
 
 FOLDER = paths.OUT / "demo"
-PANEL = (memory_map.constant("RM_PANEL_WIDTH"), memory_map.constant("RM_PANEL_HEIGHT"))
+PANEL = (abi.PANEL_WIDTH, abi.PANEL_HEIGHT)
 SEALED = "scan.rsm"
 WIPE_SECONDS = 10
 
-# After the header, the grant and the first stripe's label: see abi/content.h.
-FIRST_PIXEL = 64 + 272 + 16
+FIRST_PIXEL = abi.ContentPreamble.SIZE + abi.StripeLabel.SIZE
 
 # An abdominal MR slice among pydicom's examples.
 SCAN = "data/test_files/examples_overlay.dcm"

@@ -7,6 +7,8 @@ from importlib import resources
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from rushmore import abi
+
 from . import pictures
 
 Box = tuple[int, int, int, int]
@@ -22,7 +24,7 @@ KEYS = _cells(660, 168, 4, (144, 132), (144, 132))
 DELETE_KEY, ENTER_KEY = KEYS[9], KEYS[11]
 TILES = _cells(580, 168, 3, (160, 160), (184, 184))
 CONFIRM_BUTTON = (176, 440, 532, 496)
-FACES_VIEW = (0, 64, 1280, 728)
+FACES_VIEW = (0, 64, abi.PANEL_WIDTH, 728)
 
 _NAME_PAPER = (0x3F, 0xE0, 0xC5)
 _LINE_HEIGHT = 32

@@ -1,4 +1,4 @@
-"""A pad of ten digits, in three columns and four rows. apps/examples/keypad has the same geometry."""
+"""A pad of ten digits, in three columns and four rows, laid out as in apps/examples/keypad."""
 
 import functools
 import hmac

@@ -1,4 +1,0 @@
-"""The board's panel."""
-
-WIDTH = 1280
-HEIGHT = 800

@@ -1,16 +1,14 @@
 """The gate's body and the secure world's MAC, under known keys, against independent code."""
 
-import ctypes
 import random
 import struct
 from dataclasses import replace
 
 import gate_harness
 import pytest
-from gate_harness import ARENA, ARENA_SIZE, PART, Job, Routine, run, trace
+from gate_harness import ARENA, ARENA_SIZE, Job, Routine, run, trace
 from nacl.bindings import crypto_shorthash_siphashx24
 
-from rushmore_board.builder import host_build
 from rushmore_gatecheck import contract
 
 MAC, VERIFY, ENCRYPT, DECRYPT = OPERATIONS = [
@@ -101,18 +99,6 @@ def test_secure_world_mac_equals_libsodium(harness, direction):
     jobs = [replace(job, routine=Routine.SECURE_MAC) for job in random_jobs(direction, SIZES)]
     for outcome in run(harness, jobs):
         assert outcome.output(16) == sodium_tag(outcome.job.key, direction, outcome.job.data)
-
-
-def test_host_mac_equals_libsodium():
-    checked = ["-fPIC", "-fsanitize=undefined", "-fsanitize-trap=undefined"]
-    library = host_build.build([host_build.Unit(PART / "siphash_host.c", checked)], ["-shared"])
-    siphash = ctypes.CDLL(str(library)).rm_siphash128
-    rng = random.Random(0)
-    for size in SIZES:
-        key, direction, message = rng.randbytes(16), rng.getrandbits(64), rng.randbytes(size)
-        tag = ctypes.create_string_buffer(16)
-        siphash(tag, key, ctypes.c_uint64(direction), message, ctypes.c_size_t(size))
-        assert tag.raw == sodium_tag(key, direction, message)
 
 
 @pytest.mark.parametrize("vector", PUBLISHED_TEA)

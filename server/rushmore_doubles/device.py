@@ -125,5 +125,6 @@ class SimulatedDevice:
 def sign_receipt(receipt: Receipt, key: SigningKey) -> bytes:
     """Packs and signs a receipt, as the secure world does."""
     longest = abi.ReceiptView(**vars(receipt.longest)).pack()
-    raw = abi.Receipt(magic=abi.RECEIPT_MAGIC, **vars(receipt) | {"longest": longest})
+    fields: dict[str, Any] = vars(receipt) | {"longest": longest}
+    raw = abi.Receipt(magic=abi.RECEIPT_MAGIC, **fields)
     return signature.append(raw.pack_before("signature"), key)

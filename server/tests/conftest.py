@@ -5,8 +5,6 @@ import pytest
 from nacl.bindings import crypto_scalarmult_base
 from server_support import DEVICE_SECRET, ROOT, TESTS, Command, cross_compile
 
-from rushmore_board.builder import host_build
-
 
 @pytest.fixture
 def rushmore(tmp_path, monkeypatch, capsys) -> Command:
@@ -20,12 +18,14 @@ def rushmore(tmp_path, monkeypatch, capsys) -> Command:
 
 
 @pytest.fixture(scope="session")
-def firmware_view():
-    """Reads bytes through the firmware's own headers."""
-    program = host_build.program(TESTS / "firmware_view.c")
+def firmware_view(tmp_path_factory):
+    """Reads bytes through the firmware's own headers, as compiled for the board."""
+    program = tmp_path_factory.mktemp("view") / "firmware_view"
+    cross_compile(program, "-static", "-Wall", "-Werror", TESTS / "firmware_view.c")
 
     def view(what: str, data: bytes) -> list[str]:
-        done = subprocess.run([program, what], input=data, stdout=subprocess.PIPE, check=True)
+        command = ["qemu-arm", program, what]
+        done = subprocess.run(command, input=data, stdout=subprocess.PIPE, check=True)
         return done.stdout.decode().split()
 
     return view

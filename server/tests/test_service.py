@@ -227,7 +227,7 @@ def test_a_receipt_is_checked_and_logged_if_it_has_news(service, device, name):
     good = Receipt.unpack(device.receipt(fetched))
     changes = [{"grant": bytes(32)}, {"content": bytes(32)}, {"frames": 0}]
     bad = [sign_receipt(replace(good, **change), device.receipt_key) for change in changes]
-    for receipt in [*bad, good.sign(SigningKey.generate())]:
+    for receipt in [*bad, sign_receipt(good, SigningKey.generate())]:
         assert refusal(send, service.url, "/v1/receipt", receipt)[0] == 403
     for ms, is_up, answer in [
         (0, True, b"logged"),

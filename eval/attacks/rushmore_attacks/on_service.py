@@ -25,6 +25,7 @@ from rushmore.service.core import Service
 from rushmore.service.folder import ServiceFolder
 from rushmore.service.handshakes import Handshakes, Pending
 from rushmore_doubles.device import SimulatedDevice
+from rushmore_doubles.initiator import Initiator
 
 ITEM = "scan"
 Control = Callable[[], AbstractContextManager[Any]]
@@ -37,11 +38,11 @@ class Scene:
     granted: SimulatedDevice
     neighbour: SimulatedDevice
 
-    def evidence(self, device: SimulatedDevice) -> tuple[noise.Initiator, bytes]:
+    def evidence(self, device: SimulatedDevice) -> tuple[Initiator, bytes]:
         link, hello = device.hello(self.service.link.certificate, ITEM)
         return link, device.evidence(link, self.service.link.hello(hello))
 
-    def releases(self, device: SimulatedDevice, link: noise.Initiator, evidence: bytes) -> bool:
+    def releases(self, device: SimulatedDevice, link: Initiator, evidence: bytes) -> bool:
         try:
             answer = b"".join(self.service.link.grant(evidence).chunks)
         except RushmoreError:
@@ -99,14 +100,14 @@ def _any_caller() -> AbstractContextManager[Any]:
 
 def _no_proof_of_key() -> AbstractContextManager[Any]:
     """The third message's agreement, the only one with the device's key, is left out."""
-    agree = noise._Party._agree
+    agree = noise.Party._agree
 
     def first_two(party: Any, secret: bytes, peer: bytes) -> None:
         party.agreements = getattr(party, "agreements", 0) + 1
         if party.agreements < 3:
             agree(party, secret, peer)
 
-    return patch.object(noise._Party, "_agree", first_two)
+    return patch.object(noise.Party, "_agree", first_two)
 
 
 def _handshakes_are_kept() -> AbstractContextManager[Any]:

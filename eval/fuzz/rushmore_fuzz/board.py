@@ -16,7 +16,8 @@ from PIL import Image
 
 import rushmore_board
 from rushmore import signature
-from rushmore.apps.manifest import PAGE_SIZE, Kind, Manifest, Rights, Segment
+from rushmore.abi import SegmentKind
+from rushmore.apps.manifest import PAGE_SIZE, Manifest, Rights, Segment
 from rushmore.deployment import Deployment
 from rushmore_board import Board, paths
 from rushmore_board.common.errors import BoardError
@@ -84,9 +85,9 @@ def _manifest(deployment: Deployment) -> bytes:
     """For the pages that guest/fuzzer.c makes."""
     pages = [struct.pack("<II", 0, n + 1).ljust(PAGE_SIZE, b"\0") for n in range(4)]
     segments = (
-        Segment(APP, 2, Kind.CODE),
-        Segment(APP + 2 * PAGE_SIZE, 1, Kind.READ_ONLY),
-        Segment(APP + 3 * PAGE_SIZE, 1, Kind.DATA),
+        Segment(APP, 2, SegmentKind.CODE),
+        Segment(APP + 2 * PAGE_SIZE, 1, SegmentKind.READ_ONLY),
+        Segment(APP + 3 * PAGE_SIZE, 1, SegmentKind.DATA),
     )
     hashes = tuple(hashlib.sha256(page).digest() for page in pages)
     manifest = Manifest("fuzzed", 1, Rights(), APP, APP + 0x100, True, segments, hashes)

@@ -17,8 +17,9 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from rushmore.abi import CONTENT_KEY_SIZE
 from rushmore.content.grant import GRANT_SIZE
-from rushmore.content.header import KEY_SIZE, Header
+from rushmore.content.header import Header
 from rushmore.content.stripes import FrameCipher
 from rushmore.service.database import Database, Schema
 
@@ -49,7 +50,7 @@ class Sealed:
 
 def seal(header: Header, frames: Iterable[bytes], duration_us: int = 0) -> Sealed:
     """Seals plain frames in memory, under a fresh key. The app sees `header.digest`."""
-    key = os.urandom(KEY_SIZE)
+    key = os.urandom(CONTENT_KEY_SIZE)
     cipher = FrameCipher(header, key)
     sealed = [cipher.seal(number, plain, duration_us) for number, plain in enumerate(frames)]
     if len(sealed) != header.frame_count:

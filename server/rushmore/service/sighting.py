@@ -72,7 +72,8 @@ def _toned(stored: Pixels, header: Header, view: View) -> Pixels:
     else:
         values, window = pixels.on_panel(stored, header.format, header.window), (0, 255)
         if view.flags & abi.VIEW_GREY:
-            values = (values.astype(np.int32) @ [[77], [150], [29]] + 128) >> 8
+            weights = np.array([[77], [150], [29]], np.int32)
+            values = (values.astype(np.int32) @ weights + 128) // 256
     if view.window_high > view.window_low:
         window = (view.window_low, view.window_high)
     return pixels.levels(values, window)

@@ -25,7 +25,7 @@ ELSEWHERE = (
     # In the cache, and in upstream's trees.
     *("products/*", "*rushmore/", "optee_msg.h", "binfmt_script.py"),
     # The reader writes these.
-    *("viewer.c", "greeter.c", "services/banner.*", "platform/mysoc"),
+    *("viewer.c", "greeter.c", "services/banner.*", "*mysoc*"),
     # architecture.md says why these do not exist.
     *("sandbox/", "modules/", "rushmore-core/input/"),
 )

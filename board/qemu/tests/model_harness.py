@@ -1,7 +1,6 @@
 """Drives a bare emulated board: through qtest, QMP, and a probe that runs on core 0."""
 
 import base64
-import json
 import socket
 import struct
 import subprocess
@@ -13,6 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from elftools.elf.elffile import ELFFile
+
+from rushmore_board.runner.control import Control
 
 TIMEOUT = 60
 
@@ -70,11 +71,11 @@ class Machine:
         self.process = subprocess.Popen(command, pass_fds=[p.fileno() for p in peers.values()])
         for peer in peers.values():
             peer.close()
-        for link in (qtest, qmp, self.gdb):
+        for link in (qtest, self.gdb):
             link.settimeout(TIMEOUT)
-        self._qtest, self._qmp = Link(qtest), Link(qmp)
+        self._qtest, self._qmp = Link(qtest), Control(qmp)
         self.raised: set[int] = set()
-        self.qmp("qmp_capabilities")
+        self._qmp.connect()
 
     def close(self) -> None:
         self.process.kill()
@@ -83,13 +84,7 @@ class Machine:
             link.close()
 
     def qmp(self, command: str, **arguments: object) -> Any:
-        request = json.dumps({"execute": command, "arguments": arguments})
-        for reply in map(json.loads, self._qmp.ask(request)):
-            if "error" in reply:
-                raise RuntimeError(reply["error"]["desc"])
-            if "return" in reply:
-                return reply["return"]
-        raise EOFError(f"QEMU ended during {command}")
+        return self._qmp.call(command, **arguments)
 
     def get(self, path: str, name: str) -> Any:
         return self.qmp("qom-get", path=f"/machine/{path}", property=name)

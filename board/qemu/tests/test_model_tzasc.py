@@ -23,6 +23,8 @@ from model_harness import (
     VAULT_SIZE,
 )
 
+from rushmore_board import BoardError
+
 SECRET = 0x5EC2E7
 ACTION, LOCKDOWN_RANGE, LOCKDOWN_SELECT, INT_STATUS, INT_CLEAR = 0x4, 0x8, 0xC, 0x10, 0x14
 FAIL_ADDRESS, FAIL_CONTROL, INVERSION = 0x20, 0x28, 0x34
@@ -206,5 +208,5 @@ def test_the_dump_holds_what_the_normal_world_can_read(machine, tmp_path):
 
 
 def test_a_dump_that_cannot_be_written_says_why(machine, tmp_path):
-    with pytest.raises(RuntimeError, match="No such file"):
+    with pytest.raises(BoardError, match="No such file"):
         list(dumped_words(machine, tmp_path / "missing/ram", []))

@@ -13,8 +13,8 @@ from ..builder.build import Build
 from ..common import tether
 from ..common.errors import BoardError, BoardTimeoutError
 from . import machine
+from .control import Control
 from .options import Options
-from .qmp import Qmp
 from .wiring import Wiring
 
 # In the order of the board's UARTs.
@@ -88,7 +88,7 @@ class Emulator:
     def _spawn(self, words: list[str], options: Options, scratch: Path, cleanup: ExitStack) -> None:
         with Wiring(cleanup) as wiring:
             self._ports = {name: wiring.serial_port(scratch / name) for name in PORTS}
-            self.qmp = Qmp(wiring.monitor())
+            self.qmp = Control(wiring.monitor())
             if options.gdb is not None:
                 self.gdb_port = wiring.debugger(options.gdb)
             command = [*words, *wiring.arguments, "-vnc", "none", "-S"]
@@ -104,7 +104,7 @@ class Emulator:
 
     def _greet(self) -> None:
         try:
-            self.qmp.call("qmp_capabilities")
+            self.qmp.connect()
         except BoardError:
             raise BoardError(self.report("the emulator did not start")) from None
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from rushmore import abi
 
 from ..common.errors import BoardError
+from .control import Control
 from .job import Job
-from .qmp import Qmp
 
 TABLET_RANGE = 0x8000
 
@@ -24,7 +24,7 @@ SYNTAX = "tap X Y, down X Y, move X Y, up, sleep SECONDS or wait TEXT"
 class Pointer:
     """Coordinates are the panel's pixels."""
 
-    def __init__(self, qmp: Qmp, run: Callable[[str], Job]) -> None:
+    def __init__(self, qmp: Control, run: Callable[[str], Job]) -> None:
         self._qmp = qmp
         self._run = run
         self._attached = False

@@ -17,7 +17,7 @@ from websockets.sync import server
 
 from ..common.errors import BoardError
 from ..upstream import sources
-from .qmp import Qmp
+from .control import Control
 from .wiring import listen
 
 USUAL_PORT = 6080
@@ -27,7 +27,7 @@ PAGE = Path(__file__).with_name("viewer.html")
 
 
 @contextlib.contextmanager
-def serve(qmp: Qmp) -> Iterator[str]:
+def serve(qmp: Control) -> Iterator[str]:
     """Yields the page's address."""
     novnc = sources.unpacked("novnc") / "usr/share/novnc"
     served = {f"/{path.relative_to(novnc)}": path for path in novnc.rglob("*.js")} | {"/": PAGE}
@@ -40,7 +40,7 @@ def serve(qmp: Qmp) -> Iterator[str]:
         yield f"http://127.0.0.1:{listener.getsockname()[1]}/"
 
 
-def led_is_lit(qmp: Qmp) -> bool:
+def led_is_lit(qmp: Control) -> bool:
     """The secure world's LED, which is on while the overlay shows something."""
     return bool(qmp.call("qom-get", path=LED_GPIO, property="outputs") >> LED_PIN & 1)
 
@@ -53,7 +53,7 @@ def _listen() -> socket.socket:
 
 
 def _respond(
-    qmp: Qmp, served: dict[str, Path], connection: server.ServerConnection, request: Request
+    qmp: Control, served: dict[str, Path], connection: server.ServerConnection, request: Request
 ) -> Response | None:
     """A page from another site must not see the panel or touch it, even through its own DNS."""
     host = request.headers.get("Host", "")
@@ -73,7 +73,7 @@ def _respond(
     return Response(HTTPStatus.OK, "OK", Headers(headers | {"X-Frame-Options": "DENY"}), body)
 
 
-def _carry(qmp: Qmp, browser: server.ServerConnection) -> None:
+def _carry(qmp: Control, browser: server.ServerConnection) -> None:
     with qmp.connect_vnc() as vnc, contextlib.suppress(ConnectionClosed, OSError):
         threading.Thread(target=_carry_back, args=(vnc, browser), daemon=True).start()
         try:

@@ -1,9 +1,10 @@
-"""Which top-level folder may depend on which: the direction of includes and of imports."""
+"""Which folder may depend on which: the direction of includes and of imports."""
 
 import ast
 import os
 import re
 from collections.abc import Iterator, Mapping
+from importlib.util import resolve_name
 from pathlib import PurePosixPath
 
 from .. import paths
@@ -34,9 +35,24 @@ ALLOWED = {
     "client-lib": ("abi/", "crypto-reg-only/include/"),
     "apps": ("abi/include/rushmore/", "client-lib/include/"),
 }
+# The parts of a Python package, from the bottom. Each may import only those before it.
+PACKAGES = {
+    "server/rushmore/": (
+        *("record", "abi", "errors", "progress", "files", "names", "signature", "keyfile"),
+        *("deployment", "certificates", "revocations", "content", "apps", "faces", "sources"),
+        *("render", "sealing", "inspection", "api", "service", "cli", "__main__", "__init__"),
+    ),
+    "tools/rushmore_board/": (
+        *("paths", "common", "upstream", "builder", "bootfiles", "runner", "images", "showcase"),
+        *("checks", "commands", "__init__"),
+    ),
+}
+# pip does not install these, so only tests and eval/ may use them.
+DOUBLES = "server/rushmore_doubles/"
 # Each SoC has its own, under the one name.
 MEMORY_MAP = "hal/memory_map.h"
 
+THIS_FILE = "tools/rushmore_board/checks/layers.py"
 INCLUDE = re.compile(r'^\s*[#.]\s*include\s*[<"]([^>"]+)', re.MULTILINE)
 SOC_NAME = re.compile(r"i\.?mx|sabre", re.IGNORECASE)
 C_SUFFIXES = (".c", ".h", ".S", ".inc", ".dts", ".dtsi")
@@ -46,8 +62,14 @@ def faults(texts: Mapping[str, str]) -> list[str]:
     """Each dependency that points the wrong way, given every source file's text by its path."""
     found = [
         f"{name} may not use {used}"
-        for name, used in dependencies(texts)
+        for name, used in dict.fromkeys(dependencies(texts))
         if not _is_allowed(PurePosixPath(name), used)
+    ]
+    found += [
+        f"{name} has no place in the order of its package; give it one in {THIS_FILE}"
+        for name in texts
+        for package, order in PACKAGES.items()
+        if name.startswith(package) and _part(name, package) not in order
     ]
     return found + [
         f"{name} names the SoC; only platform/{paths.SOC} may"
@@ -68,7 +90,10 @@ def dependencies(texts: Mapping[str, str]) -> Iterator[tuple[str, str]]:
                 if used := beside if beside in texts else headers.get(included):
                     yield name, used
         elif name.endswith(".py"):
-            yield from ((name, modules[m]) for m in _imports(text) if m in modules)
+            package = _module_name(str(PurePosixPath(name).with_name("__init__.py")), texts)
+            for candidates in _imports(text, package):
+                if used := next((modules[m] for m in candidates if m in modules), None):
+                    yield name, used
 
 
 def _module_name(name: str, texts: Mapping[str, str]) -> str:
@@ -77,16 +102,28 @@ def _module_name(name: str, texts: Mapping[str, str]) -> str:
     return ".".join([*reversed(packages), path.stem]).removesuffix(".__init__")
 
 
-def _imports(text: str) -> Iterator[str]:
+def _imports(text: str, package: str) -> Iterator[list[str]]:
+    """For each imported name: the module that it would be, and then the one that it is from."""
     for node in ast.walk(ast.parse(text)):
         if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            yield node.module
+            yield from ([alias.name] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            source = resolve_name("." * node.level + (node.module or ""), package)
+            yield from ([f"{source}.{alias.name}", source] for alias in node.names)
+
+
+def _part(name: str, package: str) -> str:
+    return name.removeprefix(package).partition("/")[0].removesuffix(".py")
 
 
 def _is_allowed(file: PurePosixPath, used: str) -> bool:
     ours, theirs = file.parts[0], used.partition("/")[0]
+    if used.startswith(DOUBLES) and not str(file).startswith((DOUBLES, "eval/")):
+        return "tests" in file.parts and ours in ORDER[ORDER.index(theirs) :]
+    for package, order in PACKAGES.items():
+        user, part = _part(str(file), package), _part(used, package)
+        if file.is_relative_to(package) and used.startswith(package) and {user, part} <= {*order}:
+            return order.index(part) <= order.index(user)
     if ours == theirs:
         return True
     if ours in ALLOWED and "tests" not in file.parts:

@@ -43,7 +43,7 @@ def repair() -> int:
 def _check_layers() -> None:
     names = _files(*layers.C_SUFFIXES, ".py", ".mk")
     if found := layers.faults({name: (paths.ROOT / name).read_text() for name in names}):
-        raise BuildError("\n".join([*found, "docs/architecture.md gives the order of the folders"]))
+        raise BuildError("\n".join([*found, f"{layers.THIS_FILE} gives the order"]))
 
 
 def _passes(name: str, run: Callable[[], object]) -> bool:

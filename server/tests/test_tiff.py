@@ -172,3 +172,18 @@ def test_what_would_show_wrong_pixels_is_refused(rushmore):
     assert "lacks pixels" in rushmore.refuses_to_seal(written(with_entry(strips, 257, value=40)))
     assert "damaged" in rushmore.refuses_to_seal(written(encoded(RGB, "TIFF")[:-9]))
     assert "colour model CFA" in rushmore.refuses_to_seal(written(tiff(GREY, photometric="cfa")))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("unit", [1.7e308, 1e300, 1e-300, 1e-310])
+def test_grey_at_the_ends_of_float64_shows_its_whole_range(rushmore, unit):
+    ramp = np.tile(np.linspace(-1, 1, 36), (20, 1))
+    path = written(tiff(ramp * unit))
+    assert_shows(rushmore.preview(path), stretched(ramp), 0.51)
+    assert_shows(rushmore.preview(path, f"--window=0,{unit}"), stretched(ramp, 0, 1), 0.51)
+
+
+@pytest.mark.filterwarnings("error")
+def test_colour_at_the_ends_of_float64_shows_its_whole_range(rushmore):
+    path = written(tiff((RGB / 127.5 - 1) * 1.7e308, photometric="rgb"))
+    assert_shows(rushmore.preview(path, "--format", "rgb888"), stretched(RGB), 1)

@@ -14,6 +14,9 @@ from rushmore.sources.source import Frame, Span
 _TOP_CODE = 0xFFFF
 # When the values must be squeezed, outliers give way so that the window keeps 1,024 codes.
 _MAX_WINDOWS_KEPT = 64
+# Near either end of float64 a window's width, or its inverse, overflows. Scaling by a power of two
+# first loses nothing.
+_WIDEST, _RESCALE = 1e290, 2.0**200
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,7 @@ class View:
 
 @dataclass(frozen=True)
 class Tone:
-    """code = (value - origin) * gain, counted down from `top` if inverted."""
+    """code = (value * scale - origin) * gain, counted down from `top` if inverted."""
 
     shown: Span
     view: View
@@ -50,6 +53,7 @@ class Tone:
     top: int
     inverted: bool
     dtype: np.dtype[Any]
+    scale: float = 1
 
     @property
     def window(self) -> Window:
@@ -62,8 +66,11 @@ class Tone:
     def _encode(self, values: Pixels) -> Pixels:
         # In place, because this is most of the work of sealing a scan.
         scaled = values.astype(np.float64)
-        scaled -= self.origin
-        scaled *= self.gain
+        with np.errstate(over="ignore"):  # Infinity is clipped like any other outlier.
+            if self.scale != 1:
+                scaled *= self.scale
+            scaled -= self.origin
+            scaled *= self.gain
         if self.inverted:
             np.subtract(self.top, scaled, out=scaled)
         # Unlike clip, fmax also turns NaN into black.
@@ -95,12 +102,15 @@ def survey(frames: Iterable[Frame], chosen: Span | None, inverted: bool) -> Tone
         least, most = _range(values)
         low, high = min(low, least), max(high, most)
     shown = view.span or _data_window(low, high, 0xFF if narrow else _TOP_CODE)
-    if not 1e-290 < shown[1] - shown[0] < 1e290:
+    width = shown[1] - shown[0]
+    scale = 1 / _RESCALE if width >= _WIDEST else _RESCALE if width <= 1 / _WIDEST else 1
+    window = (shown[0] * scale, shown[1] * scale)
+    if not 0 < window[1] - window[0] < math.inf:
         raise RushmoreError("has a range of values too wide or too narrow to show; give --window")
-    low, high = min(low, shown[0]), max(high, shown[1])
-    origin, gain, top = _exact(low, high, shown) if whole else _squeezed(low, high, shown)
+    low, high = min(low * scale, window[0]), max(high * scale, window[1])
+    origin, gain, top = (_exact if whole and scale == 1 else _squeezed)(low, high, window)
     dtype = np.dtype("u1" if narrow and top <= 0xFF else "u2")
-    return Tone(shown, view, origin, gain, top, inverted, dtype)
+    return Tone(shown, view, origin, gain, top, inverted, dtype, scale)
 
 
 def _visible(values: Pixels, frame: Frame) -> Pixels:

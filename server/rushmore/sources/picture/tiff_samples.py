@@ -159,7 +159,9 @@ def _full_scale(samples: Pixels, bits: Any, notes: Notes) -> Pixels:
             black, white = 0, 1
         else:
             notes.add("Its colours have no fixed white, so each page is scaled to its own range.")
-    fraction = np.nan_to_num((samples.astype(np.float64) - black) / (white - black)).clip(0, 1)
+    # In halves, because the difference of two float64 values can overflow.
+    above = samples.astype(np.float64) / 2 - black / 2
+    fraction = np.nan_to_num(above / (white / 2 - black / 2)).clip(0, 1)
     dtype = np.uint8 if samples.dtype == np.uint8 else np.uint16
     return np.asarray(np.rint(fraction * np.iinfo(dtype).max), dtype)
 

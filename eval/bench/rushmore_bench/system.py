@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
+from rushmore_board import paths
 from rushmore_board.common.errors import ToolError
+from rushmore_board.common.steps import output_of
 
 from . import elf, papers, programs
 from .lab import Findings, Lab
@@ -20,6 +22,7 @@ WORK = {
 TEA_SIZES = (8, 32, 128, 1024, 8192)
 REQUESTS_IN_A_RUN = 50
 KIB = 1024
+SCTLR = "cr1, cr0, {0}"
 
 
 def _calls(rig: Rig, program: Path, *, attested: bool) -> dict[str, int]:
@@ -29,11 +32,28 @@ def _calls(rig: Rig, program: Path, *, attested: bool) -> dict[str, int]:
     return figures
 
 
+def alignment_check(kernel: Path) -> int:
+    """The instructions with which a kernel's system call compares SCTLR and writes it back.
+
+    The guarded kernel may not write SCTLR, and so has none. Left in the baseline, they would hide
+    as many instructions of overhead.
+    """
+    objdump = [f"{paths.CROSS_COMPILE}objdump", "--disassemble=vector_swi", "--no-show-raw-insn"]
+    lines = output_of(*objdump, kernel).decode().splitlines()
+    uses = [number for number, line in enumerate(lines) if line.endswith(SCTLR)]
+    return uses[-1] - uses[0] + 1 if uses else 0
+
+
 def system(lab: Lab) -> Findings:
     rig = lab.rig()
     stock = _calls(lab.stock(), programs.unsigned_system(), attested=False)
     plain = _calls(rig, programs.unsigned_system(), attested=False)
     attested = _calls(rig, programs.SYSTEM, attested=True)
+
+    stock_check, our_check = (
+        alignment_check(r.build.kernel / "vmlinux") for r in (lab.stock(), rig)
+    )
+    baseline = stock | {"null": stock["null"] - stock_check + our_check}
 
     for key, work, figures, name, bound in [
         ("syscall_unattested", "A system call, unattested", plain, "null", 1.02),
@@ -41,12 +61,14 @@ def system(lab: Lab) -> Findings:
         ("fork_exit", "Fork and exit, unattested", plain, "fork_exit", 1.35),
         ("fork_exec", "Fork and exec, unattested", plain, "fork_exec", 1.5),
     ]:
-        yield Check(key, f"{work}, against the stock kernel", figures[name], stock[name], bound)
+        yield Check(key, f"{work}, against the stock kernel", figures[name], baseline[name], bound)
     ratios = ["Unattested ratio", "Attested ratio"]
     yield Table(
         "System calls and processes (SeCReT's Table 2)",
         "Instructions for one, and their ratio to the stock kernel's. The program run by exec is"
-        " BusyBox's true. The paper's ratio is of times, and applies to every process.",
+        " BusyBox's true. The paper's ratio is of times, and applies to every process."
+        f" Each of the stock kernel's system calls spends {stock_check} instructions on SCTLR for"
+        " the alignment trap, which ours leaves out; the two checks of getppid do not count them.",
         ["Work", "Stock", "Unattested", "Attested", *ratios, "Paper's ratio"],
         [
             [

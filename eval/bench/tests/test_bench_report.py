@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from rushmore_bench import __main__ as command
-from rushmore_bench import elf, markdown, page, parts, plugin, profile, trusted
+from rushmore_bench import elf, markdown, page, parts, plugin, profile, system, trusted
 from rushmore_bench.content import Content
 from rushmore_bench.lab import Lab
 from rushmore_bench.results import Check, Plot, Results, Table
@@ -165,3 +165,14 @@ def test_programs_at_one_address_are_told_apart(tmp_path: Path) -> None:
         ("two", "first"): 203,
         ("(unknown)", elf.UNKNOWN): 4000,
     }
+
+
+@pytest.mark.parametrize(
+    ("check", "count"),
+    [("mrc p15,0,ip,c1,c0,0; ldr r9,[r9]; teq r9,ip; mcrne p15,0,r9,c1,c0,0", 4), ("nop", 0)],
+)
+def test_the_baseline_counts_only_the_alignment_check(tmp_path, check, count):
+    text = f"vector_swi: mcr p15,0,r9,c13,c0,3; {check}; bx lr\nother: mrc p15,0,ip,c1,c0,0\n"
+    assemble = [f"{paths.CROSS_COMPILE}as", "-o", tmp_path / "kernel"]
+    subprocess.run(assemble, input=text, text=True, check=True)
+    assert system.alignment_check(tmp_path / "kernel") == count

@@ -6,7 +6,7 @@ import uuid
 
 import pytest
 
-from rushmore.apps.manifest import DEFAULT_SERVICE
+from rushmore.apps.manifest import DEFAULT_SECURE_SERVICE
 from rushmore_board.common.errors import BoardError
 from rushmore_fuzz import board as fuzzer
 from rushmore_fuzz import host
@@ -64,7 +64,7 @@ def test_rushmore_raw(board):
     def request(service: uuid.UUID) -> bytes:
         return struct.pack("<16xHHIQ16sI", 1, 0, 0, 1, service.bytes, SYNC)
 
-    board.write_file("sync", request(DEFAULT_SERVICE))
+    board.write_file("sync", request(DEFAULT_SECURE_SERVICE))
     board.write_file("unknown", request(uuid.UUID(int=1)).ljust(300, b"\0"))
     assert board.run("rushmore-raw --mac sync", check=True).text == "OK\n"
     job = board.run("rushmore-raw --mac unknown sync")

@@ -78,7 +78,9 @@ def test_a_folder_of_services_joins_the_firmwares_inputs(tmp_path, monkeypatch):
         (tmp_path / name).write_text(name)
     ours = optee.Firmware(Variant()).inputs().ours
     added = {name: text for name, text in ours.items() if b"mine." in text[:8] or "notes" in name}
-    assert added == {f"{optee.SERVICES}/{name}": name.encode() for name in ("mine.c", "mine.h")}
+    assert added == {
+        f"{optee.SECURE_SERVICES}/{name}": name.encode() for name in ("mine.c", "mine.h")
+    }
 
 
 @pytest.mark.parametrize(

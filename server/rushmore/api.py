@@ -68,7 +68,7 @@ def seal_data(
     *,
     cipher: Cipher = Cipher.CHACHA20_POLY1305,
 ) -> bytes:
-    """Seals bytes for a service. More than one row of 2,048 is padded to whole rows with zeros."""
+    """Seals bytes for a secure service. More than one row of 2,048 is padded to whole rows."""
     if not 1 <= len(data) <= MAX_FRAME_SIZE:
         raise RushmoreError(f"sealed data is 1 to {MAX_FRAME_SIZE:,} bytes, not {len(data):,}")
     width = min(len(data), MAX_SIDE)

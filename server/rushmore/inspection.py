@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rushmore import files, revocations, signature
 from rushmore.apps import executable, manifest
-from rushmore.apps.manifest import DEFAULT_SERVICE, PAGE_SIZE, Manifest
+from rushmore.apps.manifest import DEFAULT_SECURE_SERVICE, PAGE_SIZE, Manifest
 from rushmore.apps.sign import MAX_FILE_SIZE
 from rushmore.content import header as content
 from rushmore.content.file import SealedFile
@@ -72,8 +72,10 @@ def _describe_manifest(report: Report, found: Manifest) -> None:
     report.add("version", found.app_version)
     report.add("area", "{},{},{},{} (X,Y,W,H)".format(*found.rights.area))
     report.add("surfaces", found.rights.surfaces)
-    for service in found.rights.services:
-        report.add("service", f"{service}{' (default)' if service == DEFAULT_SERVICE else ''}")
+    for service in found.rights.secure_services:
+        report.add(
+            "service", f"{service}{' (default)' if service == DEFAULT_SECURE_SERVICE else ''}"
+        )
     report.add("entry", f"{found.entry:#x}{' (relocatable)' if found.relocatable else ''}")
     report.add("gate", f"{found.gate:#x}")
     for address, pages, kind in found.segments:

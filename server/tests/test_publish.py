@@ -18,7 +18,7 @@ from rushmore.content.header import Cipher, Format, Header
 from rushmore.content.stripes import FrameCipher
 from rushmore.deployment import Deployment
 from rushmore.service.admin import LocalAdmin
-from rushmore.service.core import Service
+from rushmore.service.core import ContentService
 from rushmore.service.errors import Refused
 from rushmore.service.folder import ServiceFolder
 from rushmore.service.running import running
@@ -120,7 +120,7 @@ def test_a_replacement_during_a_fetch_is_not_released(
 ):
     """It comes after each of the fetch's transactions in turn."""
     bob, ended = sealed(service, tmp_path / "bob.rsm", BOB), []
-    with closing(Service(service.deployment)) as ours:
+    with closing(ContentService(service.deployment)) as ours:
         transaction = ours.database.transaction
 
         @contextmanager

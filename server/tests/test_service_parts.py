@@ -12,7 +12,7 @@ from rushmore.content.header import Cipher, Format, Header
 from rushmore.deployment import Deployment
 from rushmore.errors import RushmoreError
 from rushmore.service import handshakes, items, wire
-from rushmore.service.core import Service
+from rushmore.service.core import ContentService
 from rushmore.service.errors import Refused
 from rushmore.service.folder import ServiceFolder
 from rushmore_doubles.device import Fetched, SimulatedDevice
@@ -20,12 +20,12 @@ from rushmore_doubles.device import Fetched, SimulatedDevice
 SAMPLES = Path(__file__).parent / "samples/service-1"
 
 
-def attest(service: Service, device: SimulatedDevice, item: str):
+def attest(service: ContentService, device: SimulatedDevice, item: str):
     link, hello = device.hello(service.link.certificate, item)
     return link, device.evidence(link, service.link.hello(hello))
 
 
-def fetch(service: Service, device: SimulatedDevice, item: str) -> Fetched:
+def fetch(service: ContentService, device: SimulatedDevice, item: str) -> Fetched:
     link, evidence = attest(service, device, item)
     size, chunks = service.link.grant(evidence)
     answer = b"".join(chunks)
@@ -43,7 +43,7 @@ def echo(_, request: items.Request) -> items.Sealed:
 @pytest.fixture
 def service(rushmore):
     extension = items.Extension("echo", items={"echo/": echo})
-    with closing(Service(rushmore.deployment, [extension])) as made:
+    with closing(ContentService(rushmore.deployment, [extension])) as made:
         yield made
 
 
@@ -55,7 +55,7 @@ def device(rushmore, service):
     return made
 
 
-def grant(service: Service, item: str, ttl: int = 60) -> None:
+def grant(service: ContentService, item: str, ttl: int = 60) -> None:
     service.call("grant", {"item": item, "app": "viewer", "device": "ward", "ttl": ttl})
 
 
@@ -129,7 +129,7 @@ def test_what_version_1_wrote_still_opens(rushmore):
     old.authority_path.write_bytes(sample["authority"])
     assert certificates.check(old, pem).name == "ward-3"
 
-    with closing(Service(rushmore.deployment)) as service:
+    with closing(ContentService(rushmore.deployment)) as service:
         assert service.link.receipt(sample["receipt"])
         service.call("withdraw", {"item": "scan", "app": "fmri", "device": "ward-3"})
         log = service.call("audit", {"after": 0})["entries"]

@@ -21,7 +21,7 @@ from rushmore.deployment import Deployment
 from rushmore.errors import RushmoreError
 from rushmore.service import noise, policy
 from rushmore.service.admin import LocalAdmin
-from rushmore.service.core import Service
+from rushmore.service.core import ContentService
 from rushmore.service.folder import ServiceFolder
 from rushmore.service.handshakes import Handshakes, Pending
 from rushmore_doubles.device import SimulatedDevice
@@ -33,7 +33,7 @@ Control = Callable[[], AbstractContextManager[Any]]
 
 @dataclass(frozen=True)
 class Scene:
-    service: Service
+    service: ContentService
     key: bytes
     granted: SimulatedDevice
     neighbour: SimulatedDevice
@@ -80,7 +80,7 @@ def _scene(folder: Path) -> Iterator[Scene]:
     deployment = Deployment(folder)
     deployment.init()
     granted, neighbour = (SimulatedDevice.enrolled(deployment, name) for name in ("a", "b"))
-    with closing(Service(deployment)) as service:
+    with closing(ContentService(deployment)) as service:
         recipient = ServiceFolder(deployment).recipient()
         key = api.seal_array(np.zeros((8, 8), np.uint8), folder / "item.rsm", recipient)
         admin = LocalAdmin(deployment)

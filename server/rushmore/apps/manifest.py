@@ -11,7 +11,7 @@ from rushmore.names import pack_app_name, unpack_app_name
 from rushmore.record import magic
 
 PAGE_SIZE = 4096
-DEFAULT_SERVICE = UUID(bytes=abi.DEFAULT_SERVICE_UUID)
+DEFAULT_SECURE_SERVICE = UUID(bytes=abi.DEFAULT_SERVICE_UUID)
 
 _DAMAGED = "has a damaged manifest; sign it again"
 
@@ -36,7 +36,7 @@ WHOLE_PANEL = Area()
 class Rights:
     area: Area = WHOLE_PANEL
     surfaces: int = 8
-    services: tuple[UUID, ...] = (DEFAULT_SERVICE,)
+    secure_services: tuple[UUID, ...] = (DEFAULT_SECURE_SERVICE,)
 
     def __post_init__(self) -> None:
         x, y, width, height = self.area
@@ -47,7 +47,7 @@ class Rights:
             )
         if not 1 <= self.surfaces <= abi.MAX_SURFACES:
             raise RushmoreError(f"an app may have 1 to {abi.MAX_SURFACES} surfaces")
-        if not 1 <= len(self.services) <= abi.MAX_SERVICES:
+        if not 1 <= len(self.secure_services) <= abi.MAX_SERVICES:
             raise RushmoreError(f"an app may use 1 to {abi.MAX_SERVICES} services")
 
 
@@ -66,7 +66,7 @@ class Manifest:
         """All that the signature covers."""
         if not 0 <= self.app_version < 1 << 32:
             raise RushmoreError(f"an app's version is a whole number from 0 to {(1 << 32) - 1}")
-        area, services = self.rights.area, self.rights.services
+        area, services = self.rights.area, self.rights.secure_services
         head = abi.Manifest(
             magic=abi.MANIFEST_MAGIC,
             version=abi.MANIFEST_VERSION,

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from rushmore.service.admin import Admin
 
 
-def add_service_options(parser: ArgumentParser) -> None:
+def add_content_service_options(parser: ArgumentParser) -> None:
     option = parser.add_argument_group("the service").add_argument
     option(
         "--url",
@@ -39,7 +39,7 @@ def connect(arguments: Namespace) -> "Admin":
     return RemoteAdmin(deployment, arguments.url, token)
 
 
-def has_service(arguments: Namespace) -> bool:
+def has_content_service(arguments: Namespace) -> bool:
     """Whether there is one to tell. A deployment that only seals files needs none."""
     from rushmore.deployment import Deployment
     from rushmore.service.folder import ServiceFolder

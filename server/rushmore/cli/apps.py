@@ -5,7 +5,7 @@ from pathlib import Path
 from uuid import UUID
 
 from rushmore.abi import MAX_SURFACES
-from rushmore.apps.manifest import DEFAULT_SERVICE, WHOLE_PANEL, Area, Rights
+from rushmore.apps.manifest import DEFAULT_SECURE_SERVICE, WHOLE_PANEL, Area, Rights
 from rushmore.cli.command import Commands, add_command
 from rushmore.errors import RushmoreError
 
@@ -32,7 +32,7 @@ def register(commands: Commands) -> None:
     option(
         "--service",
         metavar="S",
-        type=_service,
+        type=_secure_service,
         action="append",
         help="a service that it may call: a UUID or `default`; repeat it for several"
         " (default: the default service alone)",
@@ -53,7 +53,7 @@ def sign_app(arguments: Namespace) -> None:
 
     if earlier := sign.signed_rights(arguments.program):
         _refuse_widening(arguments, earlier)
-    services = tuple(dict.fromkeys(arguments.service or [DEFAULT_SERVICE]))
+    services = tuple(dict.fromkeys(arguments.service or [DEFAULT_SECURE_SERVICE]))
     surfaces = Rights.surfaces if arguments.surfaces is None else arguments.surfaces
     manifest = sign.sign_app(
         Deployment(arguments.deployment),
@@ -76,8 +76,8 @@ def _refuse_widening(arguments: Namespace, earlier: Rights) -> None:
         dropped.append(f"--area {','.join(map(str, earlier.area))}")
     if arguments.surfaces is None and earlier.surfaces < Rights.surfaces:
         dropped.append(f"--surfaces {earlier.surfaces}")
-    if arguments.service is None and DEFAULT_SERVICE not in earlier.services:
-        dropped += [f"--service {service}" for service in earlier.services]
+    if arguments.service is None and DEFAULT_SECURE_SERVICE not in earlier.secure_services:
+        dropped += [f"--service {service}" for service in earlier.secure_services]
     if dropped:
         raise RushmoreError(
             f"{arguments.program} was signed with {' '.join(dropped)}, and the defaults allow more;"
@@ -93,8 +93,8 @@ def _area(text: str) -> Area:
     return Area(x, y, width, height)
 
 
-def _service(text: str) -> UUID:
+def _secure_service(text: str) -> UUID:
     try:
-        return DEFAULT_SERVICE if text == "default" else UUID(text)
+        return DEFAULT_SECURE_SERVICE if text == "default" else UUID(text)
     except ValueError:
         raise ArgumentTypeError(f"{text!r} is neither a UUID nor `default`") from None

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from rushmore.cli.admin import add_service_options, connect, has_service
+from rushmore.cli.admin import add_content_service_options, connect, has_content_service
 from rushmore.cli.command import Commands, add_command
 
 
@@ -14,7 +14,7 @@ def register(commands: Commands) -> None:
     parser.add_argument("file", metavar="FILE", type=Path, help="the device's key, in hex")
     parser.add_argument("--name", metavar="ID", help="its name (default: FILE's, less the suffix)")
     parser.add_argument("--replace", action="store_true", help="take over a name and its grants")
-    add_service_options(parser)
+    add_content_service_options(parser)
 
 
 def init(arguments: Namespace) -> None:
@@ -47,6 +47,6 @@ def enrol(arguments: Namespace) -> None:
     deployment = Deployment(arguments.deployment)
     deployment.enrol(name, key, replace=arguments.replace)
     certificates.certify(deployment, name, receipt_key)
-    if has_service(arguments):
+    if has_content_service(arguments):
         connect(arguments).enrol(name, replace=arguments.replace)
     print(f"Enrolled {name}: {key.hex()}")

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from rushmore.cli.admin import add_service_options, connect, has_service
+from rushmore.cli.admin import add_content_service_options, connect, has_content_service
 from rushmore.cli.command import Commands, add_command
 from rushmore.errors import RushmoreError
 
@@ -17,7 +17,7 @@ def register(commands: Commands) -> None:
         "--below-version", metavar="V", type=int, help="revoke only the versions below V"
     )
     scope.add_argument("--undo", action="store_true", help="allow it again, in every version")
-    add_service_options(parser)
+    add_content_service_options(parser)
 
 
 def revoke(arguments: Namespace) -> None:
@@ -61,6 +61,6 @@ def _revoke_app(arguments: Namespace) -> None:
         f"Wrote {deployment.revocations_path}, serial {edited.serial}."
         " Apply it on each device with `rushmore-device update`."
     )
-    if has_service(arguments):
+    if has_content_service(arguments):
         connect(arguments).send_revocations(arguments.app)
         print("The service has the list.")

@@ -5,7 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from rushmore.cli import seal
-from rushmore.cli.admin import add_service_options, connect
+from rushmore.cli.admin import add_content_service_options, connect
 from rushmore.cli.command import Commands, add_command
 from rushmore.names import DEFAULT_APP, DEFAULT_DEVICE
 
@@ -23,7 +23,7 @@ def register(commands: Commands) -> None:
     option("--id", metavar="ITEM", required=True, help="1 to 63 of A-Z a-z 0-9 . _ + - /")
     option("--replace", action="store_true", help="replace that item, and withdraw its grants")
     seal.add_sealing_options(parser)
-    add_service_options(parser)
+    add_content_service_options(parser)
 
     parser = add_command(commands, "grant", grant)
     option = parser.add_argument
@@ -33,14 +33,14 @@ def register(commands: Commands) -> None:
     option("--ttl", metavar="S", type=int, help="seconds (default: as before, else 300)")
     option("--measurement", metavar="HEX", help="only this build, as `inspect` prints it")
     option("--undo", action="store_true", help="allow no more fetches")
-    add_service_options(parser)
+    add_content_service_options(parser)
 
     parser = add_command(commands, "audit", audit)
     option = parser.add_argument
     option("--format", choices=["text", "csv", "json"], default="text", help="json is one a line")
     option("--after", metavar="N", type=int, default=0, help="only the entries after number N")
     option("-o", "--output", metavar="FILE", type=Path, help="write it here, not to the terminal")
-    add_service_options(parser)
+    add_content_service_options(parser)
 
 
 def serve(arguments: Namespace) -> None:

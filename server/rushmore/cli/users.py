@@ -8,7 +8,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from pathlib import Path
 
-from rushmore.cli.admin import add_service_options, connect
+from rushmore.cli.admin import add_content_service_options, connect
 from rushmore.cli.command import Commands, add_command
 from rushmore.errors import RushmoreError
 
@@ -29,7 +29,7 @@ def register(commands: Commands) -> None:
 def _add(commands: Commands, name: str, run: Callable[[Namespace], None]) -> ArgumentParser:
     parser = add_command(commands, name, run)
     parser.add_argument("user", metavar="USER", help="1 to 48 of A-Z a-z 0-9 . _ + -")
-    add_service_options(parser)
+    add_content_service_options(parser)
     return parser
 
 

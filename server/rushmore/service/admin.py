@@ -11,7 +11,7 @@ from rushmore import certificates
 from rushmore.deployment import Deployment
 from rushmore.errors import RushmoreError, about
 from rushmore.service import wire
-from rushmore.service.core import Service
+from rushmore.service.core import ContentService
 from rushmore.service.errors import Refused
 from rushmore.service.folder import ServiceFolder, check_item_size
 from rushmore.service.operations import Json
@@ -76,12 +76,12 @@ class LocalAdmin(Admin):
     """Whoever can open the service's folder can read its token too, so none is asked for."""
 
     def call(self, operation: str, fields: Json) -> Json:
-        with closing(Service(self.deployment)) as service:
+        with closing(ContentService(self.deployment)) as service:
             return service.call(operation, fields)
 
     def _upload(self, item: str, sealed: Path, replace: bool) -> Json:
         with (
-            closing(Service(self.deployment)) as service,
+            closing(ContentService(self.deployment)) as service,
             sealed.open("rb") as source,
             service.store.receiving() as file,
         ):

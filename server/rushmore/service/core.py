@@ -17,7 +17,7 @@ from rushmore.service.schema import SCHEMA
 from rushmore.service.store import Store
 
 
-class Service:
+class ContentService:
     def __init__(
         self, deployment: Deployment, extensions: Sequence[Extension] = EXTENSIONS
     ) -> None:

@@ -67,7 +67,7 @@ MakeItem = Callable[[Database, Request], Sealed]
 # An administrator's command, from a JSON object to a JSON object. It is served, behind the token,
 # at POST /v1/admin/NAME. A command line reaches it with rushmore.cli.admin:
 #
-#     add_service_options(parser)
+#     add_content_service_options(parser)
 #     connect(arguments).call(NAME, {...})
 Operation = Callable[[Database, dict[str, Any]], dict[str, Any]]
 

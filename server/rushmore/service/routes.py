@@ -17,7 +17,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from rushmore.errors import RushmoreError
 from rushmore.service import wire
-from rushmore.service.core import Service
+from rushmore.service.core import ContentService
 from rushmore.service.errors import Refused
 
 MAX_BODY = 64 << 10
@@ -28,7 +28,7 @@ UPLOAD = "/v1/admin/items"
 _BINARY = "application/octet-stream"
 
 
-def make_app(service: Service) -> FastAPI:
+def make_app(service: ContentService) -> FastAPI:
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.add_middleware(_Gate, token=service.folder.token())
     for kind in (RushmoreError, HTTPException, RequestValidationError, ClientDisconnect):
@@ -41,7 +41,7 @@ def make_app(service: Service) -> FastAPI:
     return app
 
 
-def _add_device_routes(app: FastAPI, service: Service) -> None:
+def _add_device_routes(app: FastAPI, service: ContentService) -> None:
     link = service.link
 
     @app.get("/v1/certificate")
@@ -64,7 +64,7 @@ def _add_device_routes(app: FastAPI, service: Service) -> None:
         return PlainTextResponse("already logged")
 
 
-def _add_admin_routes(app: FastAPI, service: Service) -> None:
+def _add_admin_routes(app: FastAPI, service: ContentService) -> None:
     @app.put(UPLOAD)
     async def publish(id: str, request: Request, replace: bool = False) -> dict[str, Any]:
         size = int(request.headers.get("content-length", 0))

@@ -7,7 +7,7 @@ import uvicorn
 
 from rushmore.deployment import Deployment
 from rushmore.errors import RushmoreError
-from rushmore.service.core import Service
+from rushmore.service.core import ContentService
 from rushmore.service.routes import make_app
 
 _BACKLOG = 2048
@@ -15,7 +15,7 @@ _SHUTDOWN_SECONDS = 5
 
 
 def serve(deployment: Deployment, host: str, port: int) -> None:
-    with closing(Service(deployment)) as service, _listen(host, port) as listener:
+    with closing(ContentService(deployment)) as service, _listen(host, port) as listener:
         service.store.sweep()
         config = uvicorn.Config(
             make_app(service),

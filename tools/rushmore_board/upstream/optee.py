@@ -29,25 +29,27 @@ MIRRORED = [
 PRODUCTS = ["tee-raw.bin", "tee.elf"]
 # OP-TEE would record the date, and the commit of whatever repository lies above the cache.
 REPRODUCIBLE = ["SOURCE_DATE_EPOCH=0", "GIT_DIR=/dev/null"]
-SERVICES = f"{OURS}/rushmore-core/services"
-SERVICES_VARIABLE = "RUSHMORE_SERVICES"
-EXAMPLE_SERVICE = f"{SERVICES}/faces.c"
+SECURE_SERVICES = f"{OURS}/rushmore-core/services"
+SECURE_SERVICES_VARIABLE = "RUSHMORE_SERVICES"
+EXAMPLE_SECURE_SERVICE = f"{SECURE_SERVICES}/faces.c"
 
 
-def extra_services(ours: Snapshot) -> Snapshot:
+def extra_secure_services(ours: Snapshot) -> Snapshot:
     """The user's own services, from outside the checkout, to be built beside ours."""
-    if not (named := os.environ.get(SERVICES_VARIABLE)):
+    if not (named := os.environ.get(SECURE_SERVICES_VARIABLE)):
         return {}
     folder = Path(named).expanduser().absolute()
     sources = sorted(folder.glob("[!.]*.[ch]"))
     if not any(source.suffix == ".c" for source in sources):
-        raise BuildError(f"there is no .c file in {folder}; correct or unset {SERVICES_VARIABLE}")
+        raise BuildError(
+            f"there is no .c file in {folder}; correct or unset {SECURE_SERVICES_VARIABLE}"
+        )
     for source in sources:
-        if f"{SERVICES}/{source.name}" in ours:
+        if f"{SECURE_SERVICES}/{source.name}" in ours:
             raise BuildError(f"{source} has the name of a built-in service; rename it")
         if not re.fullmatch(r"[\w.-]+", source.name, re.ASCII):
             raise BuildError(f"make cannot build {source}; use only A-Z a-z 0-9 . _ - in its name")
-    return {f"{SERVICES}/{source.name}": source.read_bytes() for source in sources}
+    return {f"{SECURE_SERVICES}/{source.name}": source.read_bytes() for source in sources}
 
 
 class Firmware(Component):
@@ -64,8 +66,8 @@ class Firmware(Component):
         ours = files.mirror(MIRRORED, OURS) | files.snapshot(openssl.assembly(), f"{OURS}/openssl/")
         ours[f"{OURS}/platform/sub.mk"] = (paths.ROOT / "platform/sub.mk").read_bytes()
         if self.variant.release and os.environ.get("RUSHMORE_FACES") != "yes":
-            del ours[EXAMPLE_SERVICE]
-        return Inputs(cache.patches_in("board/optee/patches"), ours | extra_services(ours))
+            del ours[EXAMPLE_SECURE_SERVICE]
+        return Inputs(cache.patches_in("board/optee/patches"), ours | extra_secure_services(ours))
 
     def compile(self, step: Step, tree: Tree, inputs: Inputs) -> Path:
         tree.overlay(inputs.patches, inputs.ours)

@@ -49,14 +49,14 @@ def item_of(kind: str, user: str) -> str:
 
 def enrol(database: Database, item: str, secret: bytes, *, replace: bool) -> None:
     """Replacing an earlier secret also unlocks."""
-    sealed = Vault(database).seal(secret, "secret", item)
+    encrypted = Vault(database).encrypt(secret, "secret", item)
     with database.transaction() as db:
         if not replace and db.execute("SELECT 1 FROM accounts WHERE item = ?", (item,)).fetchone():
             raise Refused(
                 f"{item} is already enrolled; choose another name, or pass --replace",
                 HTTPStatus.CONFLICT,
             )
-        db.execute("REPLACE INTO accounts VALUES (?, 0, ?)", (item, sealed))
+        db.execute("REPLACE INTO accounts VALUES (?, 0, ?)", (item, encrypted))
         db.execute("DELETE FROM challenges WHERE item = ?", (item,))
         audit.record(db, "user-enrolled", item=item)
 
@@ -86,13 +86,13 @@ def issue(database: Database, request: items.Request) -> items.Sealed:
     vault, kind = Vault(database), _kind(request.item)
     layout = kind.shuffle()
     with database.transaction() as db:
-        secret = vault.open(_usable_account(db, request.item)["secret"], "secret", request.item)
+        secret = vault.decrypt(_usable_account(db, request.item)["secret"], "secret", request.item)
         frames = kind.render(secret, layout)
         height, width, _ = frames[0].shape
         header = Header(Cipher.CHACHA20_POLY1305, Format.RGB888, width, height, len(frames))
         id_, now = header.digest.hex(), time.time()
         asker = (request.item, request.device, request.app, request.grant.hex())
-        terms = (now + min(request.ttl, ANSWER_SECONDS), vault.seal(layout, "layout", id_))
+        terms = (now + min(request.ttl, ANSWER_SECONDS), vault.encrypt(layout, "layout", id_))
         db.execute("DELETE FROM challenges WHERE expires < ?", (now,))
         db.execute("REPLACE INTO challenges VALUES (?, ?, ?, ?, ?, ?, ?)", (id_, *asker, *terms))
     return items.seal(header, [frame.tobytes() for frame in frames])
@@ -105,12 +105,12 @@ def answer(database: Database, id_: str, positions: list[int]) -> Verdict:
         challenge = db.execute("SELECT * FROM challenges WHERE id = ?", (id_,)).fetchone()
         if not challenge or challenge["expires"] < time.time():
             return Verdict("expired")
-        item, layout = challenge["item"], vault.open(challenge["layout"], "layout", id_)
+        item, layout = challenge["item"], vault.decrypt(challenge["layout"], "layout", id_)
         if not all(0 <= position < len(layout) for position in positions):
             raise RushmoreError(f"a position is from 0 to {len(layout) - 1}")
         account = _usable_account(db, item)
         touched = bytes(layout[position] for position in positions)
-        right = _kind(item).is_right(vault.open(account["secret"], "secret", item), touched)
+        right = _kind(item).is_right(vault.decrypt(account["secret"], "secret", item), touched)
         return _settle(db, challenge, 0 if right else account["wrong"] + 1)
 
 

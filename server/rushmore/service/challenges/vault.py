@@ -1,6 +1,6 @@
-"""Seals what the database must not hold in the clear, under a key in a file beside it.
+"""Encrypts what the database must not hold in the clear, under a key in a file beside it.
 
-A PIN is sealed and not hashed, since a hash of one can be reversed by trying them all.
+A PIN is encrypted and not hashed, since a hash of one can be reversed by trying them all.
 """
 
 import os
@@ -25,12 +25,12 @@ class Vault:
             files.create(path, keyfile.format_secret(os.urandom(Aead.KEY_SIZE)), 0o600)
         self._box = Aead(keyfile.read_secret(path))
 
-    def seal(self, value: bytes, *words: str) -> bytes:
+    def encrypt(self, value: bytes, *words: str) -> bytes:
         return bytes(self._box.encrypt(value, "\0".join(words).encode()))
 
-    def open(self, sealed: bytes, *words: str) -> bytes:
+    def decrypt(self, ciphertext: bytes, *words: str) -> bytes:
         try:
-            return self._box.decrypt(sealed, "\0".join(words).encode())
+            return self._box.decrypt(ciphertext, "\0".join(words).encode())
         except CryptoError:
             raise Refused(
                 f"the service's database does not match its {KEY_FILE}; restore both, or enrol"

@@ -7,6 +7,7 @@ from rushmore_gatecheck import check_executable
 
 
 def report(program: str) -> int:
+    """Prints one program's findings, and returns its exit status."""
     try:
         findings = check_executable(program)
     except OSError as error:
@@ -20,6 +21,7 @@ def report(program: str) -> int:
 
 
 def main() -> int:
+    """Checks each program that is named, and returns the worst status."""
     parser = argparse.ArgumentParser(
         prog="python -m rushmore_gatecheck",
         description="Checks that the gate of a linked ARM program cannot spill its key.",

@@ -22,6 +22,7 @@ _TEA_CYCLES = 32
 
 
 def pair(number: int) -> Pair:
+    """A 64-bit number as its low word and its high word."""
     return constant(number), constant(number >> 32)
 
 
@@ -69,6 +70,7 @@ def sip_start(key: Words) -> Words:
 
 @lru_cache(maxsize=32)
 def sip_absorb(state: Words, block: Pair) -> Words:
+    """The SipHash state after one 8-byte block."""
     v = _pairs(state)
     v[3] = _xor(v[3], block)
     v = _rounds(v, 2)
@@ -77,6 +79,7 @@ def sip_absorb(state: Words, block: Pair) -> Words:
 
 @lru_cache(maxsize=1)
 def sip_finish(state: Words) -> Words:
+    """The four words of the tag that a SipHash state yields."""
     v = _pairs(state)
     tag: list[Term] = []
     for index, mark in ((2, 0xEE), (1, 0xDD)):
@@ -96,6 +99,7 @@ def _tea_mix(half: Term, cycle: int, key: Words) -> Term:
 
 @lru_cache(maxsize=4)
 def tea_encrypt(key: Words, block: Pair) -> Pair:
+    """One block, encrypted."""
     left, right = block
     for cycle in range(1, _TEA_CYCLES + 1):
         left = add(left, _tea_mix(right, cycle, key[:2]))
@@ -105,6 +109,7 @@ def tea_encrypt(key: Words, block: Pair) -> Pair:
 
 @lru_cache(maxsize=4)
 def tea_decrypt(key: Words, block: Pair) -> Pair:
+    """One block, decrypted."""
     left, right = block
     for cycle in range(_TEA_CYCLES, 0, -1):
         right = subtract(right, _tea_mix(left, cycle, key[2:]))

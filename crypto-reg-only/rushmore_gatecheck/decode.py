@@ -18,6 +18,8 @@ _SHIFTS = ("lsl", "lsr", "asr", "ror")
 
 @dataclass(frozen=True)
 class Shifted:
+    """An operand: a register, shifted by a constant."""
+
     register: int
     shift: str = "lsl"
     count: int = 0
@@ -28,6 +30,8 @@ Operand = int | Shifted
 
 @dataclass(frozen=True)
 class Compute:
+    """A data-processing instruction. A comparison has no target."""
+
     opcode: str
     target: int | None
     first: int | None
@@ -51,6 +55,8 @@ class Transfer:
 
 @dataclass(frozen=True)
 class Branch:
+    """A jump, relative to its own address."""
+
     distance: int
 
 

@@ -55,6 +55,7 @@ def _flags(opcode: str, a: Term, b: Term, old: Flags) -> Flags:
 
 
 def compute(state: State, action: Compute, output: Output) -> None:
+    """Applies a data-processing instruction to the state."""
     a = ZERO if action.first is None else state.registers[action.first]
     b = _value(state, action.second)
     carry = state.flags.carry
@@ -68,6 +69,7 @@ def compute(state: State, action: Compute, output: Output) -> None:
 
 
 def transfer(state: State, action: Transfer, output: Output) -> None:
+    """Applies a load or a store to the state, if its address and its value are allowed."""
     base, offset = state.registers[action.base], _value(state, action.offset)
     moved = terms.subtract(base, offset) if action.subtracts else terms.add(base, offset)
     start = moved if action.offset_first else base
@@ -110,6 +112,7 @@ def _check_store(state: State, register: int, size: int, output: Output) -> None
 
 
 def check_condition(state: State) -> None:
+    """Refuses a condition whose flags come from a secret or from memory."""
     if state.flags.taint is Taint.SECRET:
         raise Violation(Kind.SECRET_BRANCH)
     if state.flags.taint is Taint.LOADED:
@@ -117,6 +120,7 @@ def check_condition(state: State) -> None:
 
 
 def check_exit(state: State, output: Output) -> None:
+    """Refuses an exit that leaves a secret in the flags or a register, but for the result."""
     left = [
         f"r{number}"
         for number, value in enumerate(state.registers)

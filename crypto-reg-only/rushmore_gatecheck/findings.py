@@ -5,6 +5,8 @@ from enum import Enum
 
 
 class Kind(Enum):
+    """Each way in which a gate can fail the check. The value is the message."""
+
     NO_GATE = "there is no gate to check"
     SECRET_STORED = "stores a secret that is not the declared output"
     SECRET_BRANCH = "a secret decides what runs"
@@ -23,6 +25,8 @@ class Kind(Enum):
 
 @dataclass(frozen=True)
 class Finding:
+    """One fault, and the address of its instruction if it has one."""
+
     address: int | None
     kind: Kind
     detail: str = ""

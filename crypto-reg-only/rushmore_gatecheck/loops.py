@@ -22,6 +22,7 @@ class LoopHead:
         self._wildcards: set[Term] = set()
 
     def state(self) -> State:
+        """A state from which to walk the loop again."""
         limits = dict(zip(self._values, self._bounds, strict=True))
         return State(self._pc, self._values[:-1], Flags.unknown(Taint.PUBLIC), limits)
 

@@ -47,21 +47,27 @@ class Output:
         """A value that is not secret was XORed with one that is."""
 
     def may_store(self, state: State, word: Term) -> bool:
+        """Whether this secret word may be written to memory."""
         return False
 
     def may_return(self, word: Term) -> bool:
+        """Whether this secret word may be left in r0."""
         return False
 
 
 class Tea(Output):
+    """Lets out only the cipher's result for the block that was loaded last."""
+
     def __init__(self, cipher: Callable[[Words, Pair], Pair]) -> None:
         self._cipher = cipher
         self._key = _key(contract.GATE_TEA_SHARE)
 
     def note_load(self, state: State, word: Term) -> None:
+        """Takes the last two words that were loaded as the block."""
         state.block = state.block[1], word
 
     def may_store(self, state: State, word: Term) -> bool:
+        """Whether the word is half of that block's result."""
         return word in self._cipher(self._key, state.block)
 
 
@@ -74,6 +80,7 @@ class SipHash(Output):
         self._tag = ciphers.sip_finish(_ABSORBED)
 
     def note_mix(self, state: State, result: Term) -> None:
+        """Follows the hash: learns a word of the block, or sees that the block is absorbed."""
         # A block is XORed into v3 before its rounds, and into v0 after them.
         if (low := xor(result, _ABSORBED[6])).taint < Taint.SECRET:
             state.block = low, state.block[1]
@@ -100,7 +107,10 @@ def _rename(state: State, words: Words) -> bool:
 
 
 class Tag(SipHash):
+    """Lets out only the finished tag."""
+
     def may_store(self, state: State, word: Term) -> bool:
+        """Whether the word is one of the tag's four."""
         return word in self._tag
 
 
@@ -108,6 +118,7 @@ class Verdict(SipHash):
     """One bit: whether all four words of the tag equal four that are not secret."""
 
     def may_return(self, word: Term) -> bool:
+        """Whether the word says only that the whole tag matched, or that it did not."""
         matches = xor(word, constant(contract.GATE_MISMATCH))
         difference = _innermost(matches, ("lsr", "clz"))
         if matches is not shift_right(leading_zeros(difference), 5) or difference.operator != "or":

@@ -18,17 +18,22 @@ _OPPOSITE = {"eq": "ne", "ne": "eq", "hs": "lo", "lo": "hs", "hi": "ls", "ls": "
 
 @dataclass(frozen=True)
 class Flags:
+    """The condition flags: how secret they are, the carry, and what was compared to set them."""
+
     taint: Taint
     carry: Term
     compared: Pair | None = None  # the flags are those of compared[0] - compared[1]
 
     @staticmethod
     def unknown(taint: Taint) -> "Flags":
+        """Flags of which only the taint is known."""
         return Flags(taint, unknown(taint))
 
 
 @dataclass
 class State:
+    """The registers and the flags, with the bounds that the path's branches have proved."""
+
     pc: int
     registers: list[Term]  # r0 to lr
     flags: Flags
@@ -39,12 +44,14 @@ class State:
 
     @staticmethod
     def at_entry(pc: int, operations: Bounds) -> "State":
+        """The state in which the monitor enters the body, for a range of operations."""
         operation, source, target = (unknown(Taint.PUBLIC) for _ in range(3))
         registers = [operation, source, LENGTH, target, *[ZERO] * 4, *REGISTER_SHARE]
         registers += [constant(contract.GATE_KEY_PAGE), ZERO, ZERO]
         return State(pc, registers, Flags.unknown(Taint.PUBLIC), {operation: operations})
 
     def bounds(self, term: Term, depth: int = _BOUNDS_DEPTH) -> Bounds:
+        """The least and the greatest value that a term can have on this path."""
         if term.is_constant:
             return term.number, term.number
         if term in self.limits:

@@ -12,6 +12,8 @@ MASK = 0xFFFFFFFF
 
 
 class Taint(IntEnum):
+    """What a value depends on. A result takes the highest of its operands'."""
+
     PUBLIC = 0  # from constants and the caller's registers
     LOADED = 1  # also from the caller's memory
     SECRET = 2  # also from a share of a key
@@ -32,6 +34,7 @@ class Term:
 
     @property
     def is_constant(self) -> bool:
+        """Whether `number` is the term's value."""
         return self.operator == "constant"
 
 
@@ -58,6 +61,7 @@ def unknown(taint: Taint) -> Term:
 
 
 def constant(number: int) -> Term:
+    """A known number, cut to 32 bits."""
     return apply("constant", (), number & MASK)
 
 
@@ -65,6 +69,7 @@ ZERO = constant(0)
 
 
 def xor(*terms: Term) -> Term:
+    """Exclusive or, in one canonical form: equal operands cancel, and constants fold."""
     parts: set[Term] = set()
     number = 0
     for term in terms:
@@ -81,6 +86,7 @@ def xor(*terms: Term) -> Term:
 
 
 def bit_or(*terms: Term) -> Term:
+    """Inclusive or, whatever the order and the grouping of its operands."""
     parts: set[Term] = set()
     for term in terms:
         parts.update(term.operands if term.operator == "or" else (term,))
@@ -92,12 +98,14 @@ def _commuting(operator: str, a: Term, b: Term) -> Term:
 
 
 def bit_and(a: Term, b: Term) -> Term:
+    """Bitwise and. Constants fold."""
     if a.is_constant and b.is_constant:
         return constant(a.number & b.number)
     return _commuting("and", a, b)
 
 
 def add(a: Term, b: Term) -> Term:
+    """The sum, modulo 2**32."""
     if a.is_constant and b.is_constant:
         return constant(a.number + b.number)
     if a is ZERO or b is ZERO:
@@ -106,24 +114,29 @@ def add(a: Term, b: Term) -> Term:
 
 
 def carry(a: Term, b: Term) -> Term:
+    """The carry out of a + b."""
     return _commuting("carry", a, b)
 
 
 def subtract(a: Term, b: Term) -> Term:
+    """The difference, modulo 2**32."""
     return add(a, constant(-b.number)) if b.is_constant else apply("subtract", (a, b))
 
 
 def shift_left(term: Term, count: int) -> Term:
+    """A logical shift by a constant."""
     if term.is_constant:
         return constant(term.number << count)
     return apply("lsl", (term,), count) if count else term
 
 
 def shift_right(term: Term, count: int) -> Term:
+    """A logical shift by a constant."""
     if term.is_constant:
         return constant(term.number >> count)
     return apply("lsr", (term,), count) if count else term
 
 
 def leading_zeros(term: Term) -> Term:
+    """What the CLZ instruction gives."""
     return apply("clz", (term,))

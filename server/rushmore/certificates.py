@@ -23,6 +23,8 @@ _CLOCK_SKEW = timedelta(days=1)
 
 
 class Device(NamedTuple):
+    """What a device's certificate says of it."""
+
     name: str
     key: bytes
     receipt_key: bytes | None

@@ -14,6 +14,8 @@ from rushmore.names import check_device_name
 
 
 class Deployment:
+    """The folder that `rushmore init` makes. Nothing is read until it is needed."""
+
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.folder = Path(folder)
         self.secret_path = self.folder / "signer.key"
@@ -41,6 +43,7 @@ class Deployment:
         return made
 
     def signer(self) -> SigningKey:
+        """The signing key, once it is seen to match `signer.pub`."""
         self._require(self.secret_path)
         key = SigningKey(keyfile.read_signer(self.secret_path))
         if self.public_path.exists() and self.public_key() != bytes(key.verify_key):
@@ -51,6 +54,7 @@ class Deployment:
         return key
 
     def public_key(self) -> bytes:
+        """The Ed25519 key that the deployment's devices trust."""
         self._require(self.public_path)
         return keyfile.read_public(self.public_path)
 
@@ -68,6 +72,7 @@ class Deployment:
         return _usable(keyfile.read_public(path))
 
     def device_name(self, key: bytes) -> str | None:
+        """The first name under which a key is enrolled, if any."""
         for path in sorted(self.devices_path.glob("*.pub")):
             try:
                 if keyfile.read_public(path) == key:
@@ -85,6 +90,7 @@ class Deployment:
         raise RushmoreError("no device is enrolled with that key; add it with `rushmore enrol`")
 
     def enrol(self, name: str, key: bytes, *, replace: bool = False) -> None:
+        """Records a device's key. A name that has another key is refused, unless `replace`."""
         if key == self.public_key():
             raise RushmoreError("that is the deployment's own key; give the device's")
         path = self._device_path(name)

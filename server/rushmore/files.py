@@ -17,6 +17,7 @@ _IRREPLACEABLE = (
 
 
 def read_limited(path: Path, limit: int, what: str) -> bytes:
+    """The whole file, or a refusal that names `what` if it is over `limit` bytes."""
     with path.open("rb") as file:
         data = file.read(limit + 1)
     if len(data) > limit:
@@ -53,11 +54,13 @@ def _draft(path: Path, mode: int) -> Iterator[tuple[Path, BinaryIO]]:
 
 
 def sync(file: BinaryIO) -> None:
+    """Waits until what was written is on the disk."""
     file.flush()
     os.fsync(file.fileno())
 
 
 def sync_folder(folder: Path) -> None:
+    """Waits until the folder's names are on the disk."""
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         os.fsync(descriptor)

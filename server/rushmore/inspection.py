@@ -17,19 +17,24 @@ from rushmore.errors import RushmoreError, about
 
 @dataclass
 class Report:
+    """Labelled lines about one file, and whether it passed every check."""
+
     title: str
     rows: list[tuple[str, str]] = field(default_factory=list)
     sound: bool = True
 
     def add(self, label: str, text: object) -> None:
+        """Adds a line."""
         self.rows.append((label, str(text)))
 
     def fault(self, label: str, text: str) -> None:
+        """Adds a line, and marks the file as unsound."""
         self.add(label, text)
         self.sound = False
 
 
 def inspect(path: Path, deployment: Deployment) -> Report:
+    """Describes a file of any of the three kinds, and checks it against the deployment."""
     with path.open("rb") as file:
         magic = file.read(4)
     explainers = {b"\x7fELF": _app, content.MAGIC: _content, revocations.MAGIC: _revocations}

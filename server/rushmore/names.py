@@ -12,6 +12,7 @@ _NAME = re.compile(rf"[A-Za-z0-9._+-]{{1,{_LONGEST}}}")
 
 
 def pack_app_name(name: str) -> bytes:
+    """The name as manifests and grants hold it. One that is not allowed is refused."""
     if not _NAME.fullmatch(name):
         raise RushmoreError(
             f"{name!r} cannot name an app; use 1 to {_LONGEST} of A-Z a-z 0-9 . _ + -"
@@ -20,6 +21,7 @@ def pack_app_name(name: str) -> bytes:
 
 
 def unpack_app_name(field: bytes) -> str:
+    """The name in such a field. A damaged one is refused."""
     name = field.rstrip(b"\0").decode("latin-1")
     if not _NAME.fullmatch(name):
         raise RushmoreError("holds a damaged app name; make the file again")
@@ -27,6 +29,7 @@ def unpack_app_name(field: bytes) -> str:
 
 
 def check_device_name(name: str) -> str:
+    """Returns the name, if it is safe as a file's name."""
     if not re.fullmatch(r"[A-Za-z0-9_+][A-Za-z0-9._+-]{0,62}", name):
         raise RushmoreError(
             f"{name!r} cannot name a device; use 1 to 63 of A-Z a-z 0-9 . _ + -,"

@@ -13,6 +13,7 @@ _LOG_INTERVAL = 5.0
 
 
 def progress(items: Iterable[_Item], total: int, label: str) -> Iterator[_Item]:
+    """Yields the items, and says now and then how many are done."""
     terminal = sys.stderr.isatty()
     due = time.monotonic() + QUIET_SECONDS
     for done, item in enumerate(items):

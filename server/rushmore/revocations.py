@@ -21,6 +21,8 @@ MAX_SIZE = abi.Policy.SIZE + MAX_RULES * abi.PolicyRule.SIZE + signature.SIZE
 
 
 class Rule(NamedTuple):
+    """Which versions of one app may not run."""
+
     min_version: int = 0
     revoked: bool = False
 
@@ -30,15 +32,19 @@ class Rule(NamedTuple):
         return f"versions below {self.min_version} are revoked"
 
     def refuses(self, version: int) -> bool:
+        """Whether that version is revoked."""
         return self.revoked or version < self.min_version
 
 
 @dataclass
 class RevocationList:
+    """The rule for each app, by its name. A list replaces one with a lower serial."""
+
     serial: int = 0
     rules: dict[str, Rule] = field(default_factory=dict)
 
     def pack(self) -> bytes:
+        """All that the signature covers."""
         if len(self.rules) > MAX_RULES:
             raise RushmoreError(f"a list holds {MAX_RULES} apps; drop one with `revoke --undo`")
         head = abi.Policy(
@@ -75,6 +81,7 @@ class RevocationList:
 
 
 def current(deployment: Deployment) -> RevocationList:
+    """The deployment's list, with its signature checked. It is empty if there is none yet."""
     path = deployment.revocations_path
     if not path.exists():
         return RevocationList()
@@ -106,6 +113,7 @@ def revoke(deployment: Deployment, app: str, below_version: int | None = None) -
 
 
 def undo(deployment: Deployment, app: str) -> RevocationList:
+    """Lets every version of the app run again."""
     with _editing(deployment) as edited:
         if edited.rules.pop(app, None) is None:
             raise RushmoreError(

@@ -20,6 +20,8 @@ from rushmore.sources import open_source
 
 
 class Outcome(NamedTuple):
+    """What was made, and notes for the user on how."""
+
     size: Size
     format: Format
     frames: int
@@ -27,6 +29,7 @@ class Outcome(NamedTuple):
 
 
 def seal_file(path: Path, output: Path, to: file.Recipient | None, options: Options) -> Outcome:
+    """Renders and seals an image file. With no recipient there is no grant."""
     with _rendering(path, options) as rendering:
         size, count = rendering.layout.size, len(rendering.numbers)
         if options.fit is None and not PANEL.holds(size):

@@ -11,14 +11,17 @@ SIZE = abi.Grant.SIZE - abi.Grant.OFFSETS["signature"]
 
 
 def append(body: bytes, key: SigningKey) -> bytes:
+    """The body, and then its signature."""
     return body + key.sign(sha256(body).digest()).signature
 
 
 def digest(signed: bytes) -> bytes:
+    """The SHA-256 of all that comes before the signature."""
     return sha256(signed[:-SIZE]).digest()
 
 
 def is_valid(signed: bytes, public_key: bytes) -> bool:
+    """Whether the signature at the end is that key's."""
     try:
         VerifyKey(public_key).verify(digest(signed), signed[-SIZE:])
     except BadSignatureError:

@@ -44,6 +44,8 @@ def send(url: str, path: str, body: bytes | None = None) -> bytes:
 
 @dataclass(frozen=True)
 class Fetched:
+    """An item as a device gets it: its grant's terms, and the sealed file."""
+
     grant: bytes  # its id
     key: bytes = field(repr=False)
     lifetime_ms: int
@@ -51,9 +53,11 @@ class Fetched:
 
     @property
     def header(self) -> Header:
+        """The sealed file's."""
         return Header.unpack(self.file[:HEADER_SIZE])
 
     def plain(self, frame: int = 0) -> bytes:
+        """One frame's bytes."""
         size = self.header.sealed_frame_size
         start = PREAMBLE_SIZE + frame * size
         return FrameCipher(self.header, self.key).open(frame, self.file[start : start + size])
@@ -61,6 +65,8 @@ class Fetched:
 
 @dataclass
 class SimulatedDevice:
+    """A device's keys, and the claims that it makes for its app."""
+
     deployment_key: bytes
     app: str | None = DEFAULT_APP  # None is the unauthenticated firmware
     version: int = 1
@@ -73,6 +79,7 @@ class SimulatedDevice:
     def enrolled(
         cls, deployment: Deployment, name: str, app: str = DEFAULT_APP
     ) -> "SimulatedDevice":
+        """A new device that the deployment has enrolled and certified."""
         device = cls(deployment.public_key(), app)
         deployment.enrol(name, device.key)
         certificates.certify(deployment, name, bytes(device.receipt_key.verify_key))
@@ -80,9 +87,11 @@ class SimulatedDevice:
 
     @property
     def key(self) -> bytes:
+        """Its X25519 public key."""
         return noise.public_key(self.secret)
 
     def hello(self, certificate: bytes, item: str) -> tuple[Initiator, bytes]:
+        """A new handshake, and the body for /v1/hello."""
         link = Initiator(self.secret, wire.certified_key(certificate, self.deployment_key))
         return link, link.hello(wire.check_item_id(item).encode().ljust(abi.ITEM_ID_SIZE, b"\0"))
 
@@ -99,6 +108,7 @@ class SimulatedDevice:
         return challenge[: wire.KEY_SIZE] + evidence
 
     def accept(self, link: Initiator, answer: bytes) -> Fetched:
+        """Opens the answer from /v1/grant."""
         terms = abi.Terms.unpack(link.open_grant(answer[: wire.GRANT_SIZE]))
         file = answer[wire.GRANT_SIZE :]
         if sha256(file[:HEADER_SIZE]).digest() != terms.content:
@@ -111,6 +121,7 @@ class SimulatedDevice:
         return link, self.evidence(link, send(url, "/v1/hello", hello))
 
     def fetch(self, url: str, item: str) -> Fetched:
+        """The whole exchange for one item."""
         link, evidence = self.attest(url, item)
         return self.accept(link, send(url, "/v1/grant", evidence))
 

@@ -12,11 +12,13 @@ class Initiator(Party):
         self._service_key = service_key
 
     def hello(self, payload: bytes) -> bytes:
+        """The first message: e, es."""
         ours = self._mix_hash(public_key(self._ephemeral))
         self._agree(self._ephemeral, self._service_key)
         return ours + self._encrypt_and_hash(payload)
 
     def evidence(self, challenge: bytes, device_key: bytes, payload: bytes) -> bytes:
+        """Reads the challenge, and returns the third message: s, se."""
         theirs = self._mix_hash(challenge[:KEY_SIZE])
         self._agree(self._ephemeral, theirs)
         self._decrypt_and_hash(challenge[KEY_SIZE:])
@@ -27,4 +29,5 @@ class Initiator(Party):
         return message
 
     def open_grant(self, grant: bytes) -> bytes:
+        """The terms in the one transport message."""
         return self._decrypt(grant, b"")

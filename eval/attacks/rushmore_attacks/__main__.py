@@ -13,6 +13,7 @@ REPORT = paths.OUT / "attacks.tap"
 
 
 def main() -> int:
+    """Runs the attacks that are named, or all, and returns the exit status."""
     parser = argparse.ArgumentParser(prog="make attacks", description=__doc__)
     parser.add_argument("only", nargs="*", help="a piece of an attack's name")
     only = parser.parse_args().only

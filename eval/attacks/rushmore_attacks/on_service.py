@@ -33,16 +33,20 @@ Control = Callable[[], AbstractContextManager[Any]]
 
 @dataclass(frozen=True)
 class Scene:
+    """A content service with one item, a device that is granted it, and one that is not."""
+
     service: ContentService
     key: bytes
     granted: SimulatedDevice
     neighbour: SimulatedDevice
 
     def evidence(self, device: SimulatedDevice) -> tuple[Initiator, bytes]:
+        """Runs the handshake as far as the request for a grant, and returns that request."""
         link, hello = device.hello(self.service.link.certificate, ITEM)
         return link, device.evidence(link, self.service.link.hello(hello))
 
     def releases(self, device: SimulatedDevice, link: Initiator, evidence: bytes) -> bool:
+        """Whether this request gets the item's key."""
         try:
             answer = b"".join(self.service.link.grant(evidence).chunks)
         except RushmoreError:
@@ -50,17 +54,21 @@ class Scene:
         return device.accept(link, answer).key == self.key
 
     def releases_to(self, device: SimulatedDevice) -> bool:
+        """Whether a whole handshake by this device gets the item's key."""
         return self.releases(device, *self.evidence(device))
 
 
 @dataclass(frozen=True)
 class Attack:
+    """One attack, its defence, and a control that takes the defence away."""
+
     name: str
     defence: str
     control: Control
     run: Callable[[Scene], bool]
 
     def works(self, *, defended: bool) -> bool:
+        """Whether it gets the key from a new service, with or without the defence."""
         with tempfile.TemporaryDirectory() as scratch, _scene(Path(scratch)) as scene:
             if not scene.releases_to(scene.granted):
                 raise RushmoreError("the service refuses even the device that it granted")
@@ -72,6 +80,7 @@ ATTACKS: list[Attack] = []
 
 
 def attack(defence: str, control: Control) -> Callable[[Callable[[Scene], bool]], None]:
+    """Registers a function as an attack."""
     return lambda run: ATTACKS.append(Attack(run.__name__, defence, control, run))
 
 
@@ -119,11 +128,13 @@ def _handshakes_are_kept() -> AbstractContextManager[Any]:
 
 @attack("enrolment", _any_caller)
 def false_device(scene: Scene) -> bool:
+    """Asks from a device that was never enrolled."""
     return scene.releases_to(SimulatedDevice(scene.granted.deployment_key))
 
 
 @attack("proof of the device's key", _no_proof_of_key)
 def claim_another_devices_key(scene: Scene) -> bool:
+    """Sends the granted device's public key, without having its secret."""
     victim = scene.granted
     return scene.releases_to(dataclasses.replace(victim, secret=b"\7" * 32, claimed_key=victim.key))
 
@@ -141,9 +152,11 @@ def replay_evidence(scene: Scene) -> bool:
 
 @attack("the grant's app", _any_caller)
 def ask_as_another_app(scene: Scene) -> bool:
+    """Asks from the granted device, as an app that has no grant."""
     return scene.releases_to(dataclasses.replace(scene.granted, app="other"))
 
 
 @attack("the grant's device", _any_caller)
 def ask_as_another_device(scene: Scene) -> bool:
+    """Asks from an enrolled device that has no grant."""
     return scene.releases_to(scene.neighbour)

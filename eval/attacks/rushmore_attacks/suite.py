@@ -37,6 +37,8 @@ class Flag(enum.IntFlag):
 
 @dataclass(frozen=True)
 class Attack:
+    """An attack that runs on the board, and the control under which it must work."""
+
     name: str
     control: str
     flags: Flag
@@ -52,6 +54,7 @@ class Target:
     alone: str
 
     def options(self) -> dict[str, Any]:
+        """What to pass to `boot()` for this board."""
         options: dict[str, Any] = {"append": "maxcpus=3"} if self.spare_core else {}
         if self.control == "unauthenticated":
             options["mode"] = self.control
@@ -67,6 +70,8 @@ class Target:
 
 @dataclass(frozen=True)
 class Result:
+    """One line of the report, and the log that explains a failure."""
+
     attack: str
     passed: bool
     text: str

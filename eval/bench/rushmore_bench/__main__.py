@@ -45,6 +45,7 @@ def measure(names: list[str], lab: Lab, results: Results) -> None:
 
 
 def write(results: Results, folder: Path) -> None:
+    """Writes the report in each of its formats."""
     for name, render in REPORTS.items():
         files.write_if_changed(folder / name, render(results).encode(errors="replace"))
 
@@ -59,6 +60,7 @@ def _setting(names: list[str], source: Path | None) -> dict[str, str]:
 
 
 def main() -> int:
+    """Measures the parts that are named, or all, and returns the exit status."""
     parser = argparse.ArgumentParser(prog="make bench", description=__doc__)
     parser.add_argument("only", nargs="*", metavar="PART_OR_RATIO")
     parser.add_argument("--input", type=Path, metavar="FILE", help="a picture, in place of noise")

@@ -22,6 +22,7 @@ def _rate(key: str, work: str, played: dict[str, int], due: int) -> Check:
 
 
 def animations(lab: Lab) -> Findings:
+    """Checks that animations keep their rate, and what five cost against one."""
     rig, sealed = lab.rig(), lab.content.sealed
     costs = {}
     for count, frames in [(1, BRIEF_FRAMES), (5, RATE_FRAMES)]:
@@ -35,6 +36,7 @@ def animations(lab: Lab) -> Findings:
 
 
 def rates(lab: Lab) -> Findings:
+    """Tabulates the cost of a frame of several animations at once, by cipher."""
     rig = lab.rig()
     rows: list[list[Cell]] = []
     for count in COUNTS:
@@ -58,6 +60,7 @@ def rates(lab: Lab) -> Findings:
 
 
 def ring(lab: Lab) -> Findings:
+    """Tabulates the cost of playing with each number of frames read ahead."""
     rig = lab.rig()
     sealed = lab.content.sealed(SMALL, frames=2 * max(RING_SLOTS))
     counts = {1: "One animation", 3: "Three", 5: "Five"}
@@ -94,6 +97,7 @@ def _beside_plain(lab: Lab, count: int) -> int:
 
 
 def other_work(lab: Lab) -> Findings:
+    """Checks how much an animation slows other work, against a plain player."""
     ours = _beside(lab, 1)
     work = "Other work beside a 400x400 animation"
     against = f"{work}, against beside a plain player"
@@ -102,6 +106,7 @@ def other_work(lab: Lab) -> Findings:
 
 
 def load(lab: Lab) -> Findings:
+    """Tabulates how much animations slow other work, by their number and cipher."""
     alone = lab.stock().run(programs.PLAIN, "alone", BRIEF_FRAMES)["work"]
     plain = {count: _beside_plain(lab, count) for count in COUNTS}
     cases = [(1, cipher) for cipher in reversed(CIPHERS)]

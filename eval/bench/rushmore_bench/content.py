@@ -20,6 +20,8 @@ Size: TypeAlias = tuple[int, int]
 
 
 class Content:
+    """Seals the run's pictures, in one folder."""
+
     def __init__(self, folder: Path, source: Path | None) -> None:
         """Refuses a file that cannot be sealed, before anything is built or booted."""
         self.source = source

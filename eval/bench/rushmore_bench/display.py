@@ -47,10 +47,12 @@ STAGE_MARKS = {
 
 
 def name_of(size: Size) -> str:
+    """A size as WIDTHxHEIGHT."""
     return f"{size[0]}x{size[1]}"
 
 
 def frames(lab: Lab) -> Findings:
+    """Checks the cost of a frame in each format and cipher."""
     rig, sealed = lab.rig(), lab.content.sealed
     openssl = {size: lab.openssl(size) for size in (SMALL, FULL)}
     cases = [(SMALL, form) for form in FORMATS] + [(FULL, Format.RGB565), (FULL, Format.GREY8)]
@@ -89,6 +91,7 @@ def frames(lab: Lab) -> Findings:
 
 
 def libraries(lab: Lab) -> Findings:
+    """Tabulates a frame's cost against that of opening it with OpenSSL and libsodium."""
     size = 2 * SMALL[0] * SMALL[1]
     theirs = lab.stock().run(programs.libraries(), size)
     ours = lab.rig().run(programs.DISPLAY, lab.content.sealed(SMALL), "frame")["frame"]
@@ -108,6 +111,7 @@ def libraries(lab: Lab) -> Findings:
 
 
 def stage_of(block: Block, build: Build) -> str:
+    """Which stage of showing a frame a block of code belongs to."""
     if profile.level_of(block, build) != profile.SECURE:
         return CALL
     firmware = elf.executable(build.firmware / "tee.elf")
@@ -116,6 +120,7 @@ def stage_of(block: Block, build: Build) -> str:
 
 
 def stages(lab: Lab) -> Findings:
+    """Tabulates a frame's cost by stage, for each cipher and size."""
     rig = lab.rig()
     kinds = [(name, Format.RGB565, cipher) for cipher, name in CIPHERS.items()]
     rows: list[list[Cell]] = []
@@ -141,6 +146,7 @@ def stages(lab: Lab) -> Findings:
 
 
 def cores(lab: Lab) -> Findings:
+    """Checks the busiest core's share of a whole-panel frame on four cores."""
     openssl, rig = lab.openssl(FULL), lab.rig(cores=4)
     rig.run(programs.DISPLAY, lab.content.sealed(FULL), "stages", 4)
     work = "RGB565 frame, 1280x800, the busiest of four cores, against OpenSSL"
@@ -148,6 +154,7 @@ def cores(lab: Lab) -> Findings:
 
 
 def interrupts(lab: Lab) -> Findings:
+    """Checks the longest time for which a display call masks Linux's interrupts."""
     rig, runs = lab.rig(), []
     for cipher in CIPHERS:
         size = FULL if cipher is Cipher.CHACHA20_POLY1305 else SMALL
@@ -158,6 +165,7 @@ def interrupts(lab: Lab) -> Findings:
 
 
 def users_file(lab: Lab) -> Findings:
+    """Tabulates the cost of showing the file that INPUT= names, if there is one."""
     if not (source := lab.content.source):
         return
     rig = lab.rig()

@@ -16,12 +16,16 @@ UNKNOWN = "(no symbol)"
 
 @dataclass(frozen=True, order=True)
 class Span:
+    """A named range of addresses."""
+
     start: int
     size: int
     name: str
 
 
 class Executable:
+    """An ELF file's loaded bytes, symbols and debugging information."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         with path.open("rb") as file:
@@ -30,15 +34,18 @@ class Executable:
 
     @property
     def loaded_size(self) -> int:
+        """The bytes that its loadable segments take in the file."""
         return sum(len(data) for _, data in self._segments)
 
     def holds(self, address: int, code: bytes = b"") -> bool:
+        """Whether the address is in a loaded segment, with `code` there if that is given."""
         return any(
             0 <= address - start < len(data) and data.startswith(code, address - start)
             for start, data in self._segments
         )
 
     def function(self, address: int) -> str:
+        """The name of the function at an address."""
         return _name_at(self._functions, address)
 
     def source(self, address: int) -> str:
@@ -83,10 +90,12 @@ def _name_at(spans: list[Span], address: int) -> str:
 
 @functools.cache
 def executable(path: Path) -> Executable:
+    """The file's Executable, which is read only once."""
     return Executable(path)
 
 
 def is_arm_executable(path: Path) -> bool:
+    """Whether the file is a 32-bit little-endian ARM ELF file."""
     with path.open("rb") as file:
         start = file.read(20)
     return start.startswith(b"\x7fELF\x01\x01") and start[18:] == b"\x28\0"

@@ -15,12 +15,15 @@ Findings: TypeAlias = Iterator[Check | Table]
 
 
 class Lab:
+    """Boots each kind of board when it is first wanted, and keeps it."""
+
     def __init__(self, content: Content) -> None:
         self.content = content
         self._rigs: dict[tuple[str, int], Rig] = {}
         self._boards = ExitStack()
 
     def rig(self, mode: str = "authenticated", cores: int = 1) -> Rig:
+        """The board of that mode and number of cores."""
         if (mode, cores) not in self._rigs:
             options = Options(mode=mode, cores=cores)
             self._rigs[mode, cores] = self._boards.enter_context(booted(options))
@@ -35,5 +38,6 @@ class Lab:
         return self.rig().run(programs.PLAIN, "openssl", 2 * size[0] * size[1])["frame"]
 
     def power_off(self) -> None:
+        """Stops every board."""
         self._rigs.clear()
         self._boards.close()

@@ -16,6 +16,7 @@ METHOD = (
 
 
 def document(results: Results) -> str:
+    """The whole report, as HTML."""
     setting = "".join(f"<dt>{escape(k)}<dd>{escape(v)}" for k, v in results.setting.items())
     errors = "".join(
         f'<h2 class="failed">{escape(part)} failed</h2><pre>{escape(cause)}</pre>'

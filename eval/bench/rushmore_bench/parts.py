@@ -10,6 +10,8 @@ from .lab import Findings, Lab
 
 
 class Part(NamedTuple):
+    """A part of the benchmark that can run alone."""
+
     measure: Callable[[Lab], Findings]
     ratios: Sequence[str] = ()
     """The keys that it gives to `ratios` in results.json."""

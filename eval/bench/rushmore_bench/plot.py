@@ -12,6 +12,7 @@ SPAN = WIDTH - LEFT - RIGHT
 
 
 def figure(table: Table, plot: Plot) -> str:
+    """Bars for the plot's columns, in a group for each row."""
     indices = [table.columns.index(name) for name in plot.series]
     rows = [[row[index] for index in indices] for row in table.rows]
     numbers = [[cell if isinstance(cell, int | float) else None for cell in row] for row in rows]

@@ -19,6 +19,8 @@ HEADER = "include/qemu/qemu-plugin.h"
 
 @dataclass(frozen=True)
 class Block:
+    """A block of guest code, and all the instructions that ran in it during a window."""
+
     address: int
     first_bytes: bytes
     instructions: int

@@ -32,18 +32,22 @@ OUTPUT = paths.OUT / "bench/profile.txt"
 
 
 class Place(NamedTuple):
+    """Where instructions ran."""
+
     level: str
     program: str
     function: str
 
 
 def level_of(block: Block, build: Build) -> str:
+    """Whether a block is the secure world's, the kernel's or a program's."""
     if elf.executable(build.firmware / "tee.elf").holds(block.address):
         return SECURE
     return KERNEL if block.address >= abi.USER_END else USER
 
 
 def by_function(blocks: Sequence[Block], build: Build, user: Iterable[Path]) -> Counter[Place]:
+    """Sums the blocks' instructions for each function."""
     firmware = elf.executable(build.firmware / "tee.elf")
     kernel = elf.executable(build.kernel / "vmlinux")
     counts = user_functions([b for b in blocks if level_of(b, build) == USER], user)
@@ -76,6 +80,7 @@ def user_functions(blocks: Sequence[Block], candidates: Iterable[Path]) -> Count
 
 
 def listing(counts: Counter[Place], levels: set[str]) -> list[str]:
+    """A line of totals, and then one for each function of those levels, costliest first."""
     total = counts.total()
     sums = [
         f"{sum(n for place, n in counts.items() if place.level == level):,} {level}"
@@ -96,6 +101,7 @@ def _user_programs(build: Build, put: Sequence[Path]) -> list[Path]:
 
 
 def main() -> int:
+    """Profiles the command, and returns the exit status."""
     parser = argparse.ArgumentParser(prog="make profile", description=__doc__)
     parser.add_argument("command", metavar="COMMAND", help="a line for the board's shell")
     parser.add_argument("--put", type=Path, action="append", default=[])

@@ -23,12 +23,14 @@ TRIPLE = paths.CROSS_COMPILE.rstrip("-")
 
 @functools.cache
 def unsigned_system() -> Path:
+    """The system-call benchmark without its manifest, so that it is not attested."""
     FOLDER.mkdir(parents=True, exist_ok=True)
     return Path(shutil.copy(paths.GUEST / "unsigned/bench-system", FOLDER / "unsigned-system"))
 
 
 @functools.cache
 def libraries() -> Path:
+    """The program that times Debian's OpenSSL and libsodium."""
     words = [f"{GUEST}/libraries.c", f"{GUEST}/measure.c"]
     for package in ("libssl-dev", "libsodium-dev"):
         usr = sources.unpacked(package) / "usr"
@@ -38,6 +40,7 @@ def libraries() -> Path:
 
 @functools.cache
 def display_with_ring(slots: int) -> Path:
+    """The display benchmark, with a library that reads this many frames ahead."""
     library = sorted(paths.ROOT.glob("client-lib/display/*.c"))
     words = [f"-DRUSHMORE__RING_SLOTS={slots}", f"{GUEST}/display.c", f"{GUEST}/measure.c"]
     return _sign(_link(f"ring-{slots}", *words, *library, guest.LIBRARY), DISPLAY.name)

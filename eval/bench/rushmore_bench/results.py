@@ -25,10 +25,12 @@ class Check:
 
     @property
     def figure(self) -> float:
+        """What the bound applies to: the ratio, or with no baseline the measure itself."""
         return self.measured if self.baseline is None else self.measured / self.baseline
 
     @property
     def missed(self) -> bool:
+        """Whether the figure is over its bound."""
         return self.figure > self.at_most
 
 
@@ -45,6 +47,8 @@ class Plot:
 
 @dataclass(frozen=True)
 class Table:
+    """Figures that have no bound."""
+
     title: str
     note: str
     columns: Sequence[str]
@@ -54,6 +58,8 @@ class Table:
 
 @dataclass
 class Results:
+    """All that one run found."""
+
     setting: dict[str, str]
     """What was measured, and with what."""
     ratio_keys: Sequence[str]
@@ -63,6 +69,7 @@ class Results:
     """Why each part that did not finish failed."""
 
     def add(self, finding: Check | Table) -> None:
+        """Files a check or a table."""
         if isinstance(finding, Check):
             self.checks.append(finding)
         else:
@@ -70,14 +77,17 @@ class Results:
 
     @property
     def missed(self) -> list[str]:
+        """The keys of the checks that are over their bounds."""
         return [check.key for check in self.checks if check.missed]
 
     @property
     def passed(self) -> bool:
+        """Whether every part ran and every bound was met."""
         return not self.missed and not self.errors
 
     @property
     def verdict(self) -> str:
+        """One line that says what was met, missed or not measured."""
         met = len(self.checks) - len(self.missed)
         text = f"{met} of {len(self.checks)} bounds met."
         if self.missed:
@@ -87,6 +97,7 @@ class Results:
         return text
 
     def bounds(self) -> Table:
+        """The checks, as a table."""
         rows: list[list[Cell]] = [
             [
                 *(check.work, check.key, check.measured, check.baseline),
@@ -100,9 +111,11 @@ class Results:
         return Table("Bounds", "Guest instructions, unless the row says otherwise.", columns, rows)
 
     def all_tables(self) -> list[Table]:
+        """The table of bounds, if there are any, and then the others."""
         return [self.bounds(), *self.tables] if self.checks else self.tables
 
     def to_json(self) -> str:
+        """The text of results.json."""
         document = {
             "version": FORMAT_VERSION,
             "setting": self.setting,
@@ -127,4 +140,5 @@ def shown(cell: Cell) -> str:
 
 
 def is_numeric(table: Table, column: int) -> bool:
+    """Whether a column holds only figures, and so is aligned to the right."""
     return all(re.fullmatch(r"[\d,./ ]*", shown(row[column])) for row in table.rows)

@@ -20,6 +20,8 @@ SETTLE = "sleep 3"
 
 
 class Rig:
+    """Runs commands on a paused board, and collects the windows that they mark."""
+
     def __init__(self, board: Board, log: Path) -> None:
         self.build = board.build
         self.windows: list[Window] = []
@@ -29,6 +31,7 @@ class Rig:
         self._present: set[Path] = set()
 
     def execute(self, command: str) -> Job:
+        """Runs a shell command to its end."""
         with self._running():
             job = self._board.run(command, TIMEOUT)
         self.windows = plugin.take_windows(self._log)
@@ -58,6 +61,7 @@ class Rig:
 
 @contextlib.contextmanager
 def booted(options: Options) -> Iterator[Rig]:
+    """A board with the counting plugin, for the length of a `with` block."""
     options = dataclasses.replace(options, icount=True, boot_timeout=TIMEOUT)
     build = launch.prepare(options.variant, options.deployment)
     with tempfile.TemporaryDirectory(prefix="rushmore-bench-") as name:

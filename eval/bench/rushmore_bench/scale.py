@@ -10,6 +10,7 @@ SIZE = (200, 200)
 
 
 def scale(lab: Lab) -> Findings:
+    """Measures each cost at its usual size and at ten times that."""
     rig = lab.rig()
     app = elf.executable(programs.CLIENT).loaded_size
     played, threaded, launched = [], [], []

@@ -45,6 +45,7 @@ def alignment_check(kernel: Path) -> int:
 
 
 def system(lab: Lab) -> Findings:
+    """Checks and tabulates system calls and processes against the stock kernel."""
     rig = lab.rig()
     stock = _calls(lab.stock(), programs.unsigned_system(), attested=False)
     plain = _calls(rig, programs.unsigned_system(), attested=False)
@@ -83,10 +84,12 @@ def system(lab: Lab) -> Findings:
 
 
 def request(rig: Rig, repeats: int = REQUESTS_IN_A_RUN) -> int:
+    """The instructions for one request and its reply."""
     return rig.run(programs.CHANNEL, "request", repeats)["request"]
 
 
 def gate(lab: Lab) -> Findings:
+    """Checks and tabulates TEA in the gate, and what the MACs add to a request."""
     tea = {size: lab.rig().run(programs.CHANNEL, "tea", size) for size in TEA_SIZES}
     work = "TEA over 1,024 bytes in the gate, against plain C"
     yield Check("tea_reg_only", work, tea[1024]["gate"], tea[1024]["plain"], 1.03)
@@ -109,6 +112,7 @@ def launch(rig: Rig, client: Path, key: str, payload: int = 128) -> dict[str, in
 
 
 def clients(lab: Lab) -> Findings:
+    """Tabulates the cost of a request and of a launch in each mode."""
     rigs = lab.stock(), lab.rig(), lab.rig("rehash")
     yield Table(
         "A request in each mode",

@@ -71,6 +71,7 @@ def _our_part(path: Path) -> str:
 
 
 def trusted(_: Lab) -> Findings:
+    """Counts the lines and bytes of a release's firmware, by part."""
     firmware = elf.executable(optee.Firmware(Variant(profile="release")).product() / "tee.elf")
     located = {name: _locate(name) for name in {span.name for span in firmware.sources}}
     size: Counter[str] = Counter()

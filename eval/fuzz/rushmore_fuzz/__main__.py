@@ -83,6 +83,7 @@ def _seconds(text: str) -> int:
 
 
 def main() -> int:
+    """Lists, fuzzes or replays targets, and returns the exit status."""
     parser = argparse.ArgumentParser(prog="make fuzz")
     for name in ("target", "duration", "replay"):
         parser.add_argument(f"--{name}", default="")

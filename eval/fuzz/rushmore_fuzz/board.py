@@ -36,6 +36,8 @@ APP = 0x10000
 
 @dataclass
 class Outcome:
+    """How many calls a run made, and its finding if it has one."""
+
     monitor_calls: int = 0
     accepted: int = 0
     optee_calls: int = 0
@@ -44,6 +46,7 @@ class Outcome:
 
     @property
     def smcs(self) -> int:
+        """The calls to the monitor and to OP-TEE together."""
         return self.monitor_calls + self.optee_calls
 
 

@@ -33,10 +33,12 @@ def measure(corpora: Iterable[Path], annotated: Path | None = None) -> dict[str,
 
 
 def total(found: dict[str, tuple[int, int]]) -> tuple[int, int]:
+    """The lines reached, and all the lines, over every file."""
     return sum(lines[0] for lines in found.values()), sum(lines[1] for lines in found.values())
 
 
 def table(found: dict[str, tuple[int, int]]) -> str:
+    """A line of text for each file, and one for the total."""
     rows = [*found.items(), ("all", total(found))]
     return "\n".join(
         f"{name:40} {reached:5} of {lines:5} lines {reached / lines:7.1%}"

@@ -19,6 +19,8 @@ FINDINGS = OUT / "findings"
 
 @dataclass(frozen=True)
 class Outcome:
+    """How many inputs a target ran, and the one that broke it if any did."""
+
     target: str
     inputs: int
     finding: Path | None
@@ -32,12 +34,14 @@ class Outcome:
 
 
 def targets(program: Path) -> dict[str, str]:
+    """What each of the program's targets does, by its name."""
     listing = subprocess.check_output([program], env=environment(None), text=True)
     rows = sorted(line.partition("\t") for line in listing.splitlines())
     return {name: about for name, _, about in rows}
 
 
 def environment(target: str | None) -> dict[str, str]:
+    """The variables that run one target, or with None have the program list them."""
     # The firmware's heap is checked by the harness, and a failed assertion should say where.
     variables = os.environ | KEYS | {"ASAN_OPTIONS": "detect_leaks=0:handle_abort=1"}
     variables |= {"UBSAN_OPTIONS": "print_stacktrace=1", "LLVM_PROFILE_FILE": os.devnull}
@@ -66,6 +70,7 @@ def fuzz(program: Path, target: str, folder: Path, *limits: str, into: Path = FI
 
 
 def replay(program: Path, target: str, finding: Path) -> Outcome:
+    """Runs one saved input again."""
     return _run(program, target, finding, replayed=finding)
 
 

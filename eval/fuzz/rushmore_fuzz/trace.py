@@ -17,6 +17,7 @@ FIRST_STACK = re.compile(r"(?:abort|Panic)[\s\S]*?Call stack:\n((?:E/TC.* 0x\w+\
 
 
 def describe(board: Board) -> str:
+    """The secure world's last stack, and where each core is."""
     lines = []
     if stack := FIRST_STACK.search(board.secure_log()):
         frames = re.findall(r"0x[0-9a-f]{8}", stack[1])

@@ -35,11 +35,14 @@ class Mapping:
 
     @property
     def segment(self) -> Segment:
+        """Its entry in the manifest."""
         return Segment(self.address, len(self.content) // PAGE_SIZE, self.kind)
 
 
 @dataclass(frozen=True)
 class Executable:
+    """What a manifest says of a program, with the pages themselves."""
+
     entry: int
     gate: int
     relocatable: bool
@@ -47,9 +50,11 @@ class Executable:
 
     @property
     def segments(self) -> tuple[Segment, ...]:
+        """The manifest's table of segments."""
         return tuple(mapping.segment for mapping in self.mappings)
 
     def page_hashes(self) -> tuple[bytes, ...]:
+        """The SHA-256 of each page, segment after segment."""
         return tuple(
             sha256(mapping.content[start : start + PAGE_SIZE]).digest()
             for mapping in self.mappings
@@ -58,6 +63,7 @@ class Executable:
 
 
 def load(program: bytes) -> Executable:
+    """Reads a program, or says why it cannot be attested."""
     if not program.startswith(b"\x7fELF"):
         raise RushmoreError(f"is not an ELF executable; build it with {_COMPILER} -static")
     try:

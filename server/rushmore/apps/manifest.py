@@ -17,12 +17,16 @@ _DAMAGED = "has a damaged manifest; sign it again"
 
 
 class Segment(NamedTuple):
+    """A run of pages that are all code, all read-only or all data."""
+
     address: int
     pages: int
     kind: SegmentKind
 
 
 class Area(NamedTuple):
+    """The part of the panel that an app may draw on, in pixels."""
+
     x: int = 0
     y: int = 0
     width: int = abi.PANEL_WIDTH
@@ -34,6 +38,8 @@ WHOLE_PANEL = Area()
 
 @dataclass(frozen=True)
 class Rights:
+    """Where an app may draw, how many surfaces it may have, and what it may call."""
+
     area: Area = WHOLE_PANEL
     surfaces: int = 8
     secure_services: tuple[UUID, ...] = (DEFAULT_SECURE_SERVICE,)
@@ -53,6 +59,8 @@ class Rights:
 
 @dataclass(frozen=True)
 class Manifest:
+    """An app's name, its rights and the hash of each of its pages."""
+
     name: str
     app_version: int
     rights: Rights
@@ -113,10 +121,12 @@ class Manifest:
 
 
 def pad(program: bytes) -> bytes:
+    """The program, with zeros up to a whole number of pages."""
     return program + bytes(-len(program) % PAGE_SIZE)
 
 
 def attach(program: bytes, signed: bytes) -> bytes:
+    """The signed app: the padded program, its signed manifest and the footer."""
     footer = abi.ManifestFooter(size=len(signed), magic=abi.MANIFEST_FOOTER_MAGIC)
     return pad(program) + signed + footer.pack()
 

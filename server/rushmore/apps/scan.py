@@ -32,6 +32,8 @@ _HIGH_HALF = re.compile(
 
 
 class Hit(NamedTuple):
+    """A forbidden instruction, and its offset in the segment."""
+
     offset: int
     what: str
 

@@ -12,6 +12,7 @@ from rushmore.errors import RushmoreError
 
 
 def build_parser() -> argparse.ArgumentParser:
+    """The parser, with every command."""
     parser = argparse.ArgumentParser(
         prog="rushmore",
         description="Signs apps, and seals and serves pictures, for Rushmore's secure display.",
@@ -39,6 +40,7 @@ def _add_deployment(parser: argparse.ArgumentParser, default: Path | str) -> Non
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Runs one command, and returns its exit status. A refusal is printed, not raised."""
     arguments = build_parser().parse_args(argv)
     # Unwinding removes unfinished output.
     previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))

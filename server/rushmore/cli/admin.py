@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 
 def add_content_service_options(parser: ArgumentParser) -> None:
+    """Adds --url and --token-file."""
     option = parser.add_argument_group("the service").add_argument
     option(
         "--url",
@@ -25,6 +26,7 @@ def add_content_service_options(parser: ArgumentParser) -> None:
 
 
 def connect(arguments: Namespace) -> "Admin":
+    """The content service at --url, or else the one in the deployment's folder."""
     from rushmore import keyfile
     from rushmore.deployment import Deployment
     from rushmore.errors import RushmoreError

@@ -11,6 +11,7 @@ from rushmore.errors import RushmoreError
 
 
 def register(commands: Commands) -> None:
+    """Adds this module's command to the parser."""
     option = add_command(commands, "sign-app", sign_app).add_argument
     option("program", metavar="PROGRAM", type=Path, help="a static 32-bit ARM executable")
     option("-o", "--output", metavar="OUT", type=Path, help="where to write (default: in place)")

@@ -11,6 +11,7 @@ _NOTES_SHOWN = 20
 
 
 def register(commands: Commands) -> None:
+    """Adds this module's command to the parser."""
     add = add_command(commands, "seal-faces", seal_faces).add_argument
     add("table", metavar="CSV", type=Path, help="ids and names, under a header")
     add("-o", "--output", metavar="OUT", type=Path, required=True, help="the sealed table")

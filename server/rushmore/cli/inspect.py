@@ -7,6 +7,7 @@ from rushmore.cli.command import Commands, add_command
 
 
 def register(commands: Commands) -> None:
+    """Adds this module's command to the parser."""
     parser = add_command(commands, "inspect", inspect)
     parser.add_argument("file", metavar="FILE", type=Path, help="its type is told by its content")
 

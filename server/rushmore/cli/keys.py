@@ -8,6 +8,7 @@ from rushmore.cli.command import Commands, add_command
 
 
 def register(commands: Commands) -> None:
+    """Adds this module's commands to the parser."""
     add_command(commands, "init", init)
 
     parser = add_command(commands, "enrol", enrol)

@@ -8,6 +8,7 @@ from rushmore.errors import RushmoreError
 
 
 def register(commands: Commands) -> None:
+    """Adds this module's command to the parser."""
     parser = add_command(commands, "revoke", revoke)
     who = parser.add_mutually_exclusive_group(required=True)
     who.add_argument("--app", metavar="N", help="the name in its manifest")

@@ -22,6 +22,7 @@ _PANEL = f"{abi.PANEL_WIDTH}x{abi.PANEL_HEIGHT}"
 
 
 def register(commands: Commands) -> None:
+    """Adds this module's commands to the parser."""
     parser = add_command(commands, "seal", seal)
     _add_files(parser, "OUT.rsm")
     option = parser.add_argument
@@ -43,6 +44,7 @@ def register(commands: Commands) -> None:
 
 
 def add_sealing_options(parser: ArgumentParser) -> None:
+    """Adds the options that `seal` and `publish` share."""
     option = parser.add_argument
     option("--fps", metavar="N", type=_fps, help="frames a second (default: the file's, else 10)")
     option("--frame", metavar="N", type=int, help="seal only this frame, counting from 0")

@@ -13,6 +13,7 @@ DEFAULT_PORT = 8700
 
 
 def register(commands: Commands) -> None:
+    """Adds this module's commands to the parser."""
     option = add_command(commands, "serve", serve).add_argument
     option("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
     option("--port", type=int, default=DEFAULT_PORT, help="0 picks one (default: %(default)s)")

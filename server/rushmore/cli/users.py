@@ -18,6 +18,7 @@ _LONGEST_LINE = 256
 
 
 def register(commands: Commands) -> None:
+    """Adds this module's commands to the parser."""
     _add_enrolment(commands, "enrol-pin", enrol_pin)
     parser = _add_enrolment(commands, "enrol-pictures", enrol_pictures)
     for option, what in (("--own", "the user's 2 to 4"), ("--decoys", "others, to make nine")):

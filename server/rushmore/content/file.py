@@ -33,10 +33,12 @@ class Recipient:
         """Refuses, before any frame is sealed, what this recipient would not take."""
 
     def grant(self, header: Header, key: bytes) -> bytes:
+        """The signed grant of this content's key."""
         return Grant(header.digest, self.device, self.app).issue(key, self.signer)
 
 
 def file_size(header: Header) -> int:
+    """The bytes in a whole sealed file with this header."""
     return PREAMBLE_SIZE + header.frame_count * header.sealed_frame_size
 
 
@@ -77,6 +79,7 @@ class SealedFile:
         self.issued_grant = issued if any(issued) else None
 
     def sealed_frame(self, number: int) -> bytes:
+        """One frame's sealed stripes. Frames count from 0."""
         if not 0 <= number < self.header.frame_count:
             raise RushmoreError(f"has frames 0 to {self.header.frame_count - 1}, not {number}")
         with self.path.open("rb") as file:

@@ -18,11 +18,14 @@ _SUITE = hpke.Suite(hpke.KEM.X25519, hpke.KDF.HKDF_SHA256, hpke.AEAD.CHACHA20_PO
 
 @dataclass(frozen=True)
 class Grant:
+    """Whom a grant is for. `content` is the header's digest, and `device` an X25519 key."""
+
     content: bytes
     device: bytes
     app: str
 
     def issue(self, content_key: bytes, signer: SigningKey) -> bytes:
+        """Wraps the key for the device, and signs the whole."""
         info = abi.Grant(
             magic=abi.GRANT_MAGIC,
             version=abi.GRANT_VERSION,

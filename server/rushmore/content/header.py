@@ -38,6 +38,8 @@ _ALIASES = {"aes": "aes-256-gcm", "caam": "aes-256-ccm", "vc": "visual", "rgb24"
 
 
 class Cipher(_Choice):
+    """What content is sealed with. abi/content.h describes each."""
+
     CHACHA20_POLY1305 = abi.CipherId.CHACHA20_POLY1305
     AES_256_GCM = abi.CipherId.AES_256_GCM
     AES_256_CCM = abi.CipherId.AES_256_CCM
@@ -45,6 +47,8 @@ class Cipher(_Choice):
 
 
 class Format(_Choice):
+    """How a frame's bytes stand for pixels. abi/content.h describes each."""
+
     RGB565 = abi.Format.RGB565
     RGB888 = abi.Format.RGB888
     GREY8 = abi.Format.GREY8
@@ -59,6 +63,8 @@ _PIXEL_SIZE = {Format.RGB565: 2, Format.RGB888: 3, Format.GREY16: 2}
 
 @dataclass(frozen=True)
 class Header:
+    """What anyone can know of sealed content. Making one checks it against the limits."""
+
     cipher: Cipher
     format: Format
     width: int
@@ -93,20 +99,24 @@ class Header:
 
     @property
     def frame_size(self) -> int:
+        """The bytes in one plain frame."""
         if self.format is Format.PAIRS:
             return self.height // 2 * ((self.width + 7) // 8)
         return self.width * self.height * _PIXEL_SIZE.get(self.format, 1)
 
     @property
     def sealed_frame_size(self) -> int:
+        """The bytes in one frame with its stripes' labels and tags."""
         stripes = (self.frame_size + abi.STRIPE_SIZE - 1) // abi.STRIPE_SIZE
         return self.frame_size + stripes * abi.STRIPE_OVERHEAD
 
     @property
     def digest(self) -> bytes:
+        """The SHA-256 that names this content in grants, stripes and receipts."""
         return sha256(self.pack()).digest()
 
     def pack(self) -> bytes:
+        """The bytes that start a sealed file."""
         return abi.ContentHeader(
             magic=abi.CONTENT_MAGIC,
             version=abi.CONTENT_VERSION,
@@ -123,6 +133,7 @@ class Header:
 
     @classmethod
     def unpack(cls, data: bytes) -> "Header":
+        """Reads a header, and refuses one that is damaged or of a newer version."""
         if not data.startswith(MAGIC):
             raise RushmoreError("is not sealed content; make some with `rushmore seal`")
         if len(data) != HEADER_SIZE:

@@ -12,6 +12,8 @@ from rushmore.errors import RushmoreError, about
 
 
 class OpenedFile:
+    """A sealed file and its key. Each frame is opened when it is asked for."""
+
     def __init__(self, sealed: SealedFile, key: bytes) -> None:
         self.header = sealed.header
         self.key = key
@@ -20,6 +22,7 @@ class OpenedFile:
 
     @classmethod
     def as_device(cls, path: Path, device_secret: bytes, signer: bytes | None) -> "OpenedFile":
+        """Opens a file through its grant, whose signature is checked if there is a `signer`."""
         with about(path):
             sealed = SealedFile(path)
             issued = sealed.issued_grant
@@ -32,15 +35,19 @@ class OpenedFile:
             return cls(sealed, unwrap(issued, device_secret))
 
     def plain(self, frame: int = 0) -> bytes:
+        """One frame's bytes."""
         with about(self._sealed.path):
             return self._cipher.open(frame, self._sealed.sealed_frame(frame))
 
     def stored(self, frame: int = 0) -> Pixels:
+        """One frame's pixels, as its format holds them."""
         header = self.header
         return pixels.decode(self.plain(frame), header.format, header.width, header.height)
 
     def on_panel(self, frame: int = 0) -> Pixels:
+        """One frame's colours, as the panel shows them in the default window."""
         return pixels.on_panel(self.stored(frame), self.header.format, self.header.window)
 
     def duration_us(self, frame: int = 0) -> int:
+        """How long a frame stays up, in microseconds. It is 0 for a still."""
         return duration_of(self._sealed.sealed_frame(frame))

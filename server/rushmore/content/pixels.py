@@ -44,6 +44,7 @@ def header_window(form: Format, dtype: np.dtype[Any], window: Window) -> Window:
 
 
 def encode(pixels: Pixels, window: Window, form: Format, *, dither: bool = False) -> bytes:
+    """The plain bytes of one frame in that format."""
     if form in (Format.GREY8, Format.GREY16):
         return _encode_grey(_luma(pixels), window, form).tobytes()
     shown = levels(pixels, window) if pixels.ndim == 2 else pixels

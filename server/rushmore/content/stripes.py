@@ -38,6 +38,8 @@ _CIPHERS: dict[Cipher, type[ChaCha20Poly1305 | AESGCM | AESCCM | _VisualShare]] 
 
 
 class FrameCipher:
+    """The cipher of one piece of content, under its key."""
+
     def __init__(self, header: Header, key: bytes) -> None:
         self._frame_size = header.frame_size
         self._digest = header.digest
@@ -55,6 +57,7 @@ class FrameCipher:
         return b"".join(parts)
 
     def open(self, frame: int, sealed: bytes) -> bytes:
+        """The plain frame. A stripe that was changed or moved is refused."""
         duration_us = duration_of(sealed)
         step = SEALED_STRIPE_SIZE
         return b"".join(
@@ -74,4 +77,5 @@ class FrameCipher:
 
 
 def duration_of(sealed_frame: bytes) -> int:
+    """The microseconds in the first stripe's label, which this does not authenticate."""
     return StripeLabel.unpack(sealed_frame).duration_us

@@ -21,6 +21,8 @@ _LINE_END = re.compile(r"\r\n?|\n")
 
 @dataclass(frozen=True)
 class Person:
+    """One row of the file, and the line that it is on."""
+
     line: int
     id: str
     name: str

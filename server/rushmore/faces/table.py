@@ -31,6 +31,8 @@ _SPELLINGS = {"Þ": "Th", "þ": "th", "ð": "d", "Ħ": "H", "ħ": "h", "Ə": "E"
 
 @dataclass(frozen=True)
 class Table:
+    """The plain table, and the width of its labels in characters."""
+
     data: bytes
     columns: int
 

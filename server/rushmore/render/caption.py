@@ -19,6 +19,8 @@ _COMFORTABLE_WIDTH = 400
 
 
 class Caption:
+    """A text and its font, to be drawn at whatever width the picture has."""
+
     def __init__(self, text: str, font_path: Path | None) -> None:
         self._text = unicodedata.normalize("NFC", text).strip()
         if not 1 <= len(self._text) <= MAX_LENGTH:

@@ -14,6 +14,8 @@ from rushmore.sources.source import Source, check_size
 
 
 class Size(NamedTuple):
+    """A width and a height, in pixels."""
+
     width: int
     height: int
 
@@ -21,6 +23,7 @@ class Size(NamedTuple):
         return f"{self.width}x{self.height}"
 
     def holds(self, other: "Size") -> bool:
+        """Whether the other fits inside this one."""
         return other.width <= self.width and other.height <= self.height
 
 
@@ -29,17 +32,21 @@ PANEL = Size(abi.PANEL_WIDTH, abi.PANEL_HEIGHT)
 
 @dataclass(frozen=True)
 class Layout:
+    """The size at which the picture is drawn, and the caption's band under it."""
+
     picture: Size
     band: Pixels | None
     even_height: bool
 
     @property
     def size(self) -> Size:
+        """The whole frame's."""
         band_height, band_width = (0, 0) if self.band is None else self.band.shape
         height = self.picture.height + band_height
         return Size(max(self.picture.width, band_width), height + height % 2 * self.even_height)
 
     def compose(self, pixels: Pixels, window: Window) -> Pixels:
+        """One frame: the picture, resized and centred, over the caption."""
         pixels = resize(pixels, self.picture)
         if self.size == self.picture:
             return pixels
@@ -64,6 +71,7 @@ def square_size(source: Source) -> Size:
 
 
 def plan(natural: Size, fit: Size | None, caption: Caption | None, even_height: bool) -> Layout:
+    """The layout that shrinks the picture just enough to fit with its caption."""
     if fit and even_height:
         fit = Size(fit.width, fit.height & ~1)
     room = fit or natural

@@ -25,6 +25,8 @@ DEFAULT_DURATION_US = 100_000
 
 @dataclass(frozen=True)
 class Options:
+    """The choices of `rushmore seal` and `preview`. None leaves one to the file or a default."""
+
     selection: Selection = field(default_factory=Selection)
     frame: int | None = None
     fit: Size | None = None
@@ -68,6 +70,7 @@ class Rendering:
 
     @property
     def window(self) -> Window:
+        """The default window, as the header holds it."""
         return pixels.header_window(self.format, self._dtype, self._window)
 
     def frames(self) -> Iterator[tuple[bytes, int]]:
@@ -78,6 +81,7 @@ class Rendering:
             yield plain, self._duration_us(frame)
 
     def notes(self) -> Iterator[str]:
+        """What the user should know about how the picture was changed."""
         yield from self.source.notes
         stored = Size(self.source.width, self.source.height)
         if self.natural_size != stored:

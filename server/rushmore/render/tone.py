@@ -57,10 +57,12 @@ class Tone:
 
     @property
     def window(self) -> Window:
+        """The codes that are shown as black and as white."""
         low, high = sorted(int(code) for code in self._encode(np.array(self.shown)))
         return low, high
 
     def codes(self, frame: Frame) -> Pixels:
+        """One frame's values, as codes."""
         return self._encode(self.view.values(frame))
 
     def _encode(self, values: Pixels) -> Pixels:
@@ -78,6 +80,7 @@ class Tone:
         return np.asarray(np.rint(scaled, out=scaled), self.dtype)
 
     def describe(self) -> str:
+        """A sentence that says which values are black and white."""
         if self.view.curved:
             return "Values are shown through the file's own curve; --window replaces it."
         low, high = self.shown

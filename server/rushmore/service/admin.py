@@ -22,11 +22,14 @@ _SLOWEST_BYTES_A_SECOND = 4 << 20
 
 
 class Admin(ABC):
+    """The administrator's commands, however the content service is reached."""
+
     def __init__(self, deployment: Deployment) -> None:
         self.deployment = deployment
 
     @abstractmethod
-    def call(self, operation: str, fields: Json) -> Json: ...
+    def call(self, operation: str, fields: Json) -> Json:
+        """Runs one operation, and returns its answer. A refusal raises RushmoreError."""
 
     @abstractmethod
     def _upload(self, item: str, sealed: Path, replace: bool) -> Json: ...
@@ -56,17 +59,21 @@ class Admin(ABC):
         return self.call("grant", {**who, "ttl": ttl, "measurement": measurement})
 
     def withdraw(self, item: str, app: str, device: str) -> None:
+        """Takes back a grant."""
         self.call("withdraw", {"item": item, "app": app, "device": device})
 
     def revoke_device(self, device: str, *, revoked: bool = True) -> None:
+        """Cuts a device off, or with `revoked` false lets it back."""
         key = self.deployment.device_key(device).hex()
         self.call("revoke-device", {"device": device, "key": key, "revoked": revoked})
 
     def send_revocations(self, changed_app: str) -> None:
+        """Gives the service the deployment's revocation list."""
         signed = self.deployment.revocations_path.read_bytes()
         self.call("revocations", {"list": signed.hex(), "app": changed_app})
 
     def audit(self, after: int = 0) -> Iterator[Json]:
+        """Each entry of the audit log whose number is above `after`."""
         while entries := self.call("audit", {"after": after})["entries"]:
             yield from entries
             after = entries[-1]["number"]
@@ -76,6 +83,7 @@ class LocalAdmin(Admin):
     """Whoever can open the service's folder can read its token too, so none is asked for."""
 
     def call(self, operation: str, fields: Json) -> Json:
+        """Runs the operation in this process, on the service's folder."""
         with closing(ContentService(self.deployment)) as service:
             return service.call(operation, fields)
 
@@ -90,6 +98,8 @@ class LocalAdmin(Admin):
 
 
 class RemoteAdmin(Admin):
+    """Works over HTTP, with the service's token."""
+
     def __init__(self, deployment: Deployment, url: str, token: str | None = None) -> None:
         import httpx
 
@@ -103,6 +113,7 @@ class RemoteAdmin(Admin):
         )
 
     def call(self, operation: str, fields: Json) -> Json:
+        """Posts the operation to the service."""
         return self._request("POST", operation, json=fields)
 
     def _upload(self, item: str, sealed: Path, replace: bool) -> Json:

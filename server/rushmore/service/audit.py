@@ -29,6 +29,7 @@ def record(
 
 
 def read(db: sqlite3.Connection, after: int, limit: int) -> list[dict[str, Any]]:
+    """Up to `limit` entries whose numbers are above `after`, oldest first."""
     rows = db.execute(
         "SELECT * FROM audit WHERE number > ? ORDER BY number LIMIT ?", (after, limit)
     )

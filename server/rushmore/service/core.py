@@ -18,6 +18,8 @@ from rushmore.service.store import Store
 
 
 class ContentService:
+    """What `rushmore serve` runs: its `link` answers devices, and `call` the administrator."""
+
     def __init__(
         self, deployment: Deployment, extensions: Sequence[Extension] = EXTENSIONS
     ) -> None:
@@ -39,9 +41,11 @@ class ContentService:
             raise
 
     def close(self) -> None:
+        """Closes the database."""
         self.database.close()
 
     def call(self, operation: str, fields: Json) -> Json:
+        """Runs one of the administrator's operations."""
         if operation not in self._operations:
             raise Refused(f"the service has no command {operation!a}", HTTPStatus.NOT_FOUND)
         return self._operations[operation](self.database, fields)

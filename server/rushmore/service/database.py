@@ -16,6 +16,8 @@ Schema = Sequence[Sequence[str]]
 
 
 class Database:
+    """One connection, which its threads use one transaction at a time."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self._lock = threading.Lock()
@@ -32,6 +34,7 @@ class Database:
             raise RushmoreError(f"{path}: {error}; restore it from a backup") from None
 
     def close(self) -> None:
+        """Closes the connection."""
         self._connection.close()
 
     @contextmanager

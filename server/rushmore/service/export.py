@@ -16,6 +16,7 @@ _SHORT_DIGEST = 12
 
 
 def as_text(entries: Entries) -> Iterator[str]:
+    """A line for each entry, with digests shortened and proofs left out."""
     for entry in entries:
         words = [f"{name}={entry[name]}" for name in ("device", "app", "item") if entry[name]]
         words += [
@@ -27,10 +28,12 @@ def as_text(entries: Entries) -> Iterator[str]:
 
 
 def as_json(entries: Entries) -> Iterator[str]:
+    """A line of JSON for each entry, whole."""
     return (json.dumps(entry) + "\n" for entry in entries)
 
 
 def as_csv(entries: Entries) -> Iterator[str]:
+    """A header, and then a row for each entry, with its detail as JSON."""
     yield _csv_line(COLUMNS)
     for entry in entries:
         flat = {**entry, "detail": json.dumps(entry["detail"])}

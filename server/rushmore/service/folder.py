@@ -29,6 +29,8 @@ class _StoreRecipient(Recipient):
 
 
 class ServiceFolder:
+    """Where each of the content service's files is, and how to read its keys."""
+
     def __init__(self, deployment: Deployment) -> None:
         self.deployment = deployment
         self.path = deployment.folder / "service"
@@ -55,15 +57,19 @@ class ServiceFolder:
         return self
 
     def link_key(self) -> bytes:
+        """The X25519 secret with which it answers handshakes."""
         return keyfile.read_secret(self.link_key_path)
 
     def store_key(self) -> bytes:
+        """The X25519 secret for which published items' keys are wrapped."""
         return keyfile.read_secret(self.store_key_path)
 
     def token(self) -> str:
+        """The administrator's token, in hex."""
         return keyfile.read_secret(self.token_path).hex()
 
     def certificate(self) -> bytes:
+        """The certificate, once it is seen to be this deployment's and for the link key."""
         certificate = self.certificate_path.read_bytes()
         own_key = noise.public_key(self.link_key())
         with about(self.certificate_path):

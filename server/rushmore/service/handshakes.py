@@ -13,11 +13,15 @@ LIFETIME_SECONDS = 120
 
 
 class Pending(NamedTuple):
+    """A handshake that has been answered, and the item that it asks for."""
+
     noise: Responder
     item: str
 
 
 class Handshakes:
+    """The pending handshakes, each named by the service's ephemeral key."""
+
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._pending: OrderedDict[bytes, tuple[float, Pending]] = OrderedDict()
@@ -31,6 +35,7 @@ class Handshakes:
             self._pending[name] = (time.monotonic() + LIFETIME_SECONDS, pending)
 
     def take(self, name: bytes) -> Pending:
+        """Removes and returns one, so that it is used only once."""
         with self._lock:
             self._drop_expired()
             if name not in self._pending:

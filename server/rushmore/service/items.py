@@ -59,6 +59,7 @@ def seal(header: Header, frames: Iterable[bytes], duration_us: int = 0) -> Seale
 
 
 def prefix_of(item: str, prefixes: Iterable[str]) -> str | None:
+    """The longest of the prefixes that the id starts with, if any."""
     return max((prefix for prefix in prefixes if item.startswith(prefix)), key=len, default=None)
 
 
@@ -74,6 +75,8 @@ Operation = Callable[[Database, dict[str, Any]], dict[str, Any]]
 
 @dataclass(frozen=True)
 class Extension:
+    """One extension. `items` maps the start of an id to the function that makes its items."""
+
     name: str
     schema: Schema = ()
     items: Mapping[str, MakeItem] = field(default_factory=dict)  # by a prefix that ends in "/"

@@ -25,11 +25,15 @@ _CHUNK = 1 << 20
 
 
 class Delivery(NamedTuple):
+    """An answer that is sent in pieces, and its whole length."""
+
     size: int
     chunks: Iterator[bytes]
 
 
 class Link:
+    """Answers each of a device's messages. docs/protocol.md gives the exchange."""
+
     def __init__(
         self,
         folder: ServiceFolder,
@@ -46,6 +50,7 @@ class Link:
         self._handshakes = Handshakes()
 
     def hello(self, message: bytes) -> bytes:
+        """Starts a handshake, and returns the challenge."""
         _expect_size(message, wire.HELLO_SIZE, "a hello")
         noise = Responder(self._secret)
         item, challenge = noise.answer(message)
@@ -54,6 +59,7 @@ class Link:
         return challenge
 
     def grant(self, message: bytes) -> Delivery:
+        """Checks the evidence and the policy, and returns the grant and then the sealed item."""
         _expect_size(message, wire.KEY_SIZE + wire.EVIDENCE_SIZE, "a request for a grant")
         noise, item = self._handshakes.take(message[: wire.KEY_SIZE])
         key, payload = noise.read_evidence(message[wire.KEY_SIZE :])

@@ -19,10 +19,13 @@ PROTOCOL = b"Noise_XK_25519_ChaChaPoly_SHA256"
 
 
 def public_key(secret: bytes) -> bytes:
+    """The X25519 public key of a secret."""
     return sodium.crypto_scalarmult_base(secret)
 
 
 class Party:
+    """Noise's symmetric state, and the keys of one side."""
+
     def __init__(self, secret: bytes, service_key: bytes) -> None:
         self.hash = self._chain = PROTOCOL
         self._key, self._count = b"", 0
@@ -81,6 +84,8 @@ class Party:
 
 
 class Responder(Party):
+    """The content service's side."""
+
     def __init__(self, secret: bytes) -> None:
         super().__init__(secret, public_key(secret))
 
@@ -102,4 +107,5 @@ class Responder(Party):
         return device, payload
 
     def encrypt_grant(self, terms: bytes) -> bytes:
+        """The one transport message."""
         return self._encrypt(terms, b"")

@@ -21,11 +21,14 @@ _Value = TypeVar("_Value", str, int, bool)
 
 
 class Operations:
+    """The operations that every content service has, whatever its extensions."""
+
     def __init__(self, deployment: Deployment, prefixes: Collection[str]) -> None:
         self._deployment = deployment
         self._prefixes = prefixes
 
     def table(self) -> dict[str, Operation]:
+        """Each operation, by the name in its URL."""
         return {
             "enrol": self._enrol,
             "grant": self._grant,

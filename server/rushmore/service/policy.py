@@ -12,12 +12,15 @@ from rushmore.service.wire import Claims
 
 
 class Permission(NamedTuple):
+    """Who may have the item, and for how many seconds."""
+
     device: str
     app: str
     ttl: int
 
 
 def device_name(db: sqlite3.Connection, key: bytes) -> str:
+    """The name under which a key is enrolled. An unknown key is refused."""
     row = db.execute("SELECT name FROM devices WHERE key = ? ORDER BY name", (key,)).fetchone()
     if not row:
         raise Refused("this device is not enrolled; use `rushmore enrol` and `rushmore grant`")

@@ -29,6 +29,7 @@ _BINARY = "application/octet-stream"
 
 
 def make_app(service: ContentService) -> FastAPI:
+    """The web application, with the routes for devices, the administrator and extensions."""
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.add_middleware(_Gate, token=service.folder.token())
     for kind in (RushmoreError, HTTPException, RequestValidationError, ClientDisconnect):

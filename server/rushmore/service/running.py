@@ -24,6 +24,8 @@ _STOP_SECONDS = 20
 
 @dataclass(frozen=True)
 class Running:
+    """A content service in a child process."""
+
     deployment: Deployment
     process: "subprocess.Popen[str]"
     url: str
@@ -31,6 +33,7 @@ class Running:
 
     @property
     def board_url(self) -> str:
+        """Its address, as the emulated board sees it."""
         return self.url.replace("127.0.0.1", _HOST_FROM_BOARD)
 
     def command(self, *arguments: object) -> str:
@@ -57,6 +60,7 @@ def scratch_copy(deployment: Deployment, folder: Path) -> Deployment:
 
 @contextmanager
 def running(deployment: Deployment, port: int = 0) -> Iterator[Running]:
+    """Runs `rushmore serve` for the length of a `with` block."""
     command = _rushmore(deployment, "serve", "--port", port)
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:

@@ -15,6 +15,7 @@ _SHUTDOWN_SECONDS = 5
 
 
 def serve(deployment: Deployment, host: str, port: int) -> None:
+    """Prints the address that it listens on, and serves until a signal stops it."""
     with closing(ContentService(deployment)) as service, _listen(host, port) as listener:
         service.store.sweep()
         config = uvicorn.Config(

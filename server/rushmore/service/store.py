@@ -27,6 +27,8 @@ from rushmore.service.folder import ServiceFolder
 
 
 class Store:
+    """The folder of published items, and their rows in the database."""
+
     def __init__(self, folder: ServiceFolder, database: Database) -> None:
         self._path = folder.items_path
         self._key = folder.store_key()

@@ -22,6 +22,7 @@ _LONGEST_ID = abi.ITEM_ID_SIZE - 1
 
 
 def check_item_id(item: str) -> str:
+    """Returns the id, if a device could ask for it."""
     if not re.fullmatch(rf"[A-Za-z0-9._+/-]{{1,{_LONGEST_ID}}}", item):
         raise RushmoreError(
             f"{item!a} cannot name an item; use 1 to {_LONGEST_ID} of A-Z a-z 0-9 . _ + - /"
@@ -30,15 +31,18 @@ def check_item_id(item: str) -> str:
 
 
 def unpack_item_id(field: bytes) -> str:
+    """The id in a hello. One that is not allowed is refused."""
     return check_item_id(field.rstrip(b"\0").decode("latin-1"))
 
 
 def issue_certificate(service_key: bytes, signer: SigningKey) -> bytes:
+    """The deployment's signed word that this key is its content service's."""
     raw = abi.ServerCertificate(magic=abi.SERVER_MAGIC, version=abi.SERVER_VERSION, key=service_key)
     return signature.append(raw.pack_before("signature"), signer)
 
 
 def certified_key(certificate: bytes, deployment_key: bytes) -> bytes:
+    """The key in a certificate. One that the deployment did not sign is refused."""
     if len(certificate) == abi.ServerCertificate.SIZE:
         raw = abi.ServerCertificate.unpack(certificate)
         is_known = (raw.magic, raw.version, raw.zero) == (abi.SERVER_MAGIC, abi.SERVER_VERSION, 0)
@@ -49,6 +53,8 @@ def certified_key(certificate: bytes, deployment_key: bytes) -> bytes:
 
 @dataclass(frozen=True)
 class Claims:
+    """What the secure world says of the app that is asking."""
+
     app: str | None  # None from the unauthenticated firmware
     measurement: bytes
     receipt_key: bytes
@@ -56,6 +62,7 @@ class Claims:
 
     @classmethod
     def unpack(cls, data: bytes) -> "Claims":
+        """Reads the evidence's payload, and refuses a flag that it does not know."""
         raw = abi.Claims.unpack(data)
         if raw.flags & ~abi.CLAIM_ATTESTED:
             raise RushmoreError("the evidence has a flag that this service does not know")

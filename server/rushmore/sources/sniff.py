@@ -21,6 +21,7 @@ _OTHERS = {
 
 
 def kind_of(path: Path) -> str:
+    """DICOM, NIFTI or PICTURE. Any other file is refused."""
     if path.exists() and not path.is_file():
         raise RushmoreError("is not an ordinary file; save the image to a file first")
     start = _start(path)
@@ -36,10 +37,12 @@ def kind_of(path: Path) -> str:
 
 
 def is_dicom(start: bytes) -> bool:
+    """Whether a file that starts so is DICOM, with or without its preamble."""
     return start[128:132] == b"DICM" or bool(_BARE_DICOM.match(start))
 
 
 def is_nifti(start: bytes) -> bool:
+    """Whether a file that starts so is NIfTI-1 or NIfTI-2."""
     return start[344:348] in (b"n+1\0", b"ni1\0") or start[4:8] in (b"n+2\0", b"ni2\0")
 
 

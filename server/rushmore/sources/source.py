@@ -18,6 +18,8 @@ Colour: TypeAlias = tuple[int, int, int]
 
 
 class Kind(Enum):
+    """Whether pixels are colours or greys to show as they are, or values that need a window."""
+
     COLOUR = auto()  # uint8 RGB or RGBA
     GREY = auto()  # uint8, ready to show
     MEASURED = auto()  # numbers of any type, which need a window
@@ -25,6 +27,8 @@ class Kind(Enum):
 
 @dataclass(frozen=True)
 class Selection:
+    """Which series, plane and orientation the user asked for."""
+
     series: str | None = None
     plane: str | None = None
     orientation: str | None = None
@@ -52,6 +56,8 @@ class Cover:
 
 @dataclass(frozen=True)
 class Frame:
+    """One frame's pixels, and what its file says about showing them."""
+
     pixels: Pixels
     duration_us: int | None = None
     # The values that the file shows as black and white, after `curve` if it has one.
@@ -62,6 +68,8 @@ class Frame:
 
 @dataclass(frozen=True)
 class Source:
+    """An opened input. Its frames are read only when they are asked for."""
+
     kind: Kind
     width: int
     height: int
@@ -83,11 +91,13 @@ class Source:
             raise RushmoreError("has no frames; export it again")
 
     def frames(self, numbers: range) -> Iterator[Frame]:
+        """Reads those frames. A decoder's failure becomes a refusal."""
         with decoding():
             yield from self.read(numbers)
 
 
 def check_size(width: int, height: int) -> None:
+    """Refuses a picture that is empty, or too large to decode."""
     if min(width, height) < 1:
         raise RushmoreError(f"is damaged: it claims {width}x{height} pixels; export it again")
     if width * height > MAX_PIXELS:

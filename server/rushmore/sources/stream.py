@@ -18,10 +18,12 @@ def _start(path: Path) -> bytes:
 
 
 def is_compressed(path: Path) -> bool:
+    """Whether the file is gzip or bzip2, by its content."""
     return _start(path).startswith((b"\x1f\x8b", b"BZh"))
 
 
 def open_stream(path: Path) -> BinaryIO:
+    """The file's bytes, decompressed if need be."""
     if not is_compressed(path):
         return path.open("rb")
     opener = bz2.BZ2File if _start(path).startswith(b"BZh") else gzip.GzipFile

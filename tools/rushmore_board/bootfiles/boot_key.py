@@ -27,6 +27,8 @@ PEM = serialization.Encoding.PEM
 
 
 class BootKey:
+    """A deployment's release key, or the one that signs all its other images."""
+
     def __init__(self, deployment: Deployment, variant: Variant) -> None:
         """The key for this variant, made on first use. Its .pub stops a lost one being replaced."""
         name, other = (RELEASE_KEY, DEV_KEY) if variant == SHIPPED else (DEV_KEY, RELEASE_KEY)
@@ -61,10 +63,12 @@ class BootKey:
         return secret.exists() and _load(secret).public_key() == self._key.public_key()
 
     def public_pem(self) -> bytes:
+        """Its public half, as PEM."""
         form = serialization.PublicFormat.SubjectPublicKeyInfo
         return self._key.public_key().public_bytes(PEM, form)
 
     def sign(self, content: bytes) -> bytes:
+        """A signature in PKCS #1 v1.5 with SHA-256."""
         return self._key.sign(content, padding.PKCS1v15(), hashes.SHA256())
 
     def offer_to_mkimage(self, folder: Path) -> None:

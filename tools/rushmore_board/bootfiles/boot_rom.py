@@ -29,6 +29,7 @@ class Loader:
 
     @classmethod
     def parse(cls, area: bytes) -> "Loader":
+        """Reads the loader's area of a card, and refuses one that the ROM would not run."""
         try:
             header, entry, dcd, boot_data, address, csf = IVT.unpack_from(area)
             if header != IVT_HEADER or min(dcd, boot_data, csf) < address:

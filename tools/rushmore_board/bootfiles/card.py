@@ -45,16 +45,19 @@ def write(path: Path, loader: bytes, signed_fit: bytes, data: Path | None) -> No
 
 
 def add_store(path: Path) -> None:
+    """Writes the label that lets the board keep revocation lists on this card."""
     _write_at(path, range(STORE, STORE + SECTOR), LABEL)
 
 
 def read(path: Path, area: range) -> bytes:
+    """The bytes of one area of a card."""
     with path.open("rb") as file:
         file.seek(area.start)
         return file.read(len(area))
 
 
 def check(image: Path) -> None:
+    """Refuses a file that is not the size of a card."""
     if not image.is_file() or image.stat().st_size != SIZE:
         raise BoardError(f"{image} is not a card of {SIZE >> 20} MiB; make one with `make image`")
 

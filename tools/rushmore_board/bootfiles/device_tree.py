@@ -12,21 +12,27 @@ AGENT_PORT_ALIAS = "serial2"
 
 
 class DeviceTree:
+    """A device tree blob in a file, which each method changes in place."""
+
     def __init__(self, original: Path, copy: Path) -> None:
         self.path = copy
         shutil.copyfile(original, copy)
 
     def set_initrd(self, start: int, size: int) -> None:
+        """Tells Linux where its initramfs is."""
         self._put("/chosen", "linux,initrd-start", "x", f"{start:x}")
         self._put("/chosen", "linux,initrd-end", "x", f"{start + size:x}")
 
     def append_arguments(self, arguments: str) -> None:
+        """Adds to the kernel's command line."""
         self._put("/chosen", "bootargs", "s", f"{self._get('/chosen', 'bootargs')} {arguments}")
 
     def set_signer(self, key: bytes) -> None:
+        """Gives the secure world its deployment's public key."""
         self._put("/secure-chosen", "rushmore,signer", "bx", *(f"{byte:x}" for byte in key))
 
     def set_revocations(self, signed: bytes) -> None:
+        """Gives the secure world the revocation list that it starts with."""
         self._put("/secure-chosen", "rushmore,revocations", "bx", *(f"{b:x}" for b in signed))
 
     def name_secure_console(self) -> None:
@@ -39,15 +45,18 @@ class DeviceTree:
             self._put(f"/cpus/cpu@{core}", "status", "s", "fail")
 
     def turn_off(self, defences: Sequence[str]) -> None:
+        """Names the defences that a mutant firmware is to go without."""
         self._put("/secure-chosen", "rushmore,defence-off", "s", *defences)
 
     def enable_agent_port(self) -> None:
+        """Turns on the UART through which the runner reaches its agent."""
         node = self._get("/aliases", AGENT_PORT_ALIAS)
         self._put(node, "status", "s", "okay")
         # No DMA channel gets a name, so the driver does without: SDMA is not emulated.
         self._put(node, "dma-names", "s", "none")
 
     def finish(self) -> None:
+        """Leaves room for the nodes that OP-TEE adds. Call it last."""
         padded = output_of("dtc", "-q", "-Idtb", "-Odtb", f"-p{ROOM_FOR_OPTEE}", self.path)
         self.path.write_bytes(padded)
 

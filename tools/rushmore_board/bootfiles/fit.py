@@ -26,6 +26,8 @@ class Parts:
 
 @dataclass(frozen=True)
 class Signed:
+    """The two things that go on a card."""
+
     loader: bytes
     """u-boot.imx"""
     fit: bytes
@@ -44,6 +46,7 @@ def contents(parts: Parts) -> dict[str, tuple[str, Path, int]]:
 
 
 def sign(parts: Parts, key: BootKey) -> Signed:
+    """Makes and signs the FIT, and a U-Boot that trusts only that key."""
     mkimage: list[str | Path] = ["env", "SOURCE_DATE_EPOCH=0", parts.u_boot / "mkimage"]
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)

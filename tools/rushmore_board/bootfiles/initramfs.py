@@ -40,15 +40,18 @@ class Archive:
     def add(
         self, name: str, mode: int, content: bytes = b"", device: tuple[int, int] = (0, 0)
     ) -> None:
+        """Adds one entry, owned by root and with no date."""
         encoded = os.fsencode(name) + b"\0"
         fields = (0, mode, 0, 0, 1, 0, len(content), 0, 0, *device, len(encoded), 0)
         self._write(b"070701" + b"".join(b"%08x" % field for field in fields) + encoded)
         self._write(content)
 
     def add_program(self, name: str, source: Path) -> None:
+        """Adds a file that anyone may run."""
         self.add(name, stat.S_IFREG | 0o755, source.read_bytes())
 
     def add_paths(self, folder: str, sources: Iterable[Path]) -> None:
+        """Adds files, links and whole folders of the host's under `folder`."""
         for name, path, mode in entries(sources):
             if stat.S_ISLNK(mode):
                 self.add(f"{folder}/{name}", mode, os.fsencode(path.readlink()))
@@ -56,6 +59,7 @@ class Archive:
                 self.add(f"{folder}/{name}", mode, path.read_bytes() if stat.S_ISREG(mode) else b"")
 
     def finish(self) -> None:
+        """Ends the archive."""
         self.add("TRAILER!!!", 0)
 
     def _write(self, data: bytes) -> None:
@@ -64,6 +68,7 @@ class Archive:
 
 
 def add_system(archive: Archive, busybox: Path, programs: Iterable[Path]) -> None:
+    """Adds what every board has: its folders, init, BusyBox and our programs."""
     for folder in FOLDERS:
         archive.add(folder, stat.S_IFDIR | 0o755)
     archive.add("dev/console", stat.S_IFCHR | 0o600, device=CONSOLE_DEVICE)
@@ -76,6 +81,7 @@ def add_system(archive: Archive, busybox: Path, programs: Iterable[Path]) -> Non
 
 
 def add_boot_step(archive: Archive, name: str) -> None:
+    """Adds one script of board/rootfs/init.d."""
     script = (paths.ROOT / "board/rootfs/init.d" / name).read_bytes()
     archive.add(f"etc/init.d/{name}", stat.S_IFREG | 0o644, script)
 
@@ -87,6 +93,7 @@ def add_card(archive: Archive) -> None:
 
 
 def add_agent(archive: Archive, agent: Path, first_requests: bytes) -> None:
+    """Adds the runner's agent, and the requests that it starts with."""
     archive.add_program("sbin/board-agent", agent)
     archive.add("etc/first-requests", stat.S_IFREG | 0o600, first_requests)
     add_boot_step(archive, "40-agent.sh")

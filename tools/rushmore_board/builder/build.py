@@ -68,6 +68,7 @@ def build_programs(deployment: Deployment, *, release: bool = False) -> None:
 
 
 def last_build(variant: Variant, deployment: Deployment) -> Build:
+    """What out/ records for this variant, with nothing built or checked for changes."""
     parts = {part: (paths.OUT / variant.name / part).resolve() for part in PARTS}
     if not all(path.exists() for path in (*parts.values(), deployment.records / "programs.txt")):
         raise BuildError(f"{variant.name} is not built for this deployment; leave out --no-build")

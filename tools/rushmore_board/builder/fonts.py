@@ -21,6 +21,7 @@ CHARACTERS = range(0x20, 0x100)
 
 
 def assembly(name: str, weight: str, size: int) -> Iterator[str]:
+    """The lines that define one font: its metrics, and each character's coverage."""
     path = resources.files("font_roboto") / "files" / f"Roboto-{weight}.ttf"
     font = ImageFont.truetype(str(path), size, layout_engine=ImageFont.Layout.BASIC)
     coverage = bytearray()
@@ -37,6 +38,7 @@ def assembly(name: str, weight: str, size: int) -> Iterator[str]:
 
 
 def main() -> None:
+    """Writes every font to the file that is named."""
     lines = [line for name, face in FONTS.items() for line in assembly(name, *face)]
     output = Path(sys.argv[1])
     files.write_if_changed(output, "\n".join([".section .rodata", *lines, ""]).encode())

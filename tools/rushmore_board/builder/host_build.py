@@ -71,6 +71,7 @@ def build(units: Iterable[Unit], link: Sequence[str]) -> Path:
 
 
 def compile_unit(unit: Unit) -> Path:
+    """The unit's object file, which is made again only if its source or options changed."""
     source = unit.source
     command = ["clang", *COMMON, *unit.options, "-iquote", str(source.parent)]
     command += [f"-I{folder}" for folder in paths.include_folders()]

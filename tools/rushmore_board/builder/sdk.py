@@ -26,6 +26,7 @@ Libs: -L${prefix}/lib -lrushmore
 
 
 def write_command() -> None:
+    """Writes out/bin/rushmore, which runs this checkout's code with the demo's keys."""
     deployment = shlex.quote(str(paths.DEFAULT_DEPLOYMENT))
     python = shlex.quote(str(paths.ROOT / "board/python"))
     script = (
@@ -37,6 +38,7 @@ def write_command() -> None:
 
 
 def write(prefix: Path = SDK) -> None:
+    """Writes the library, its headers and its pkg-config file under a prefix."""
     files.write_if_changed(prefix / "lib/librushmore.a", guest.LIBRARY.read_bytes())
     files.write_if_changed(prefix / "lib/pkgconfig/rushmore.pc", PKG_CONFIG)
     headers.write(prefix / "include")
@@ -60,6 +62,7 @@ def install(prefix: Path) -> None:
 
 
 def usage(prefix: Path = SDK) -> str:
+    """What to tell a user who wants to build against that prefix."""
     folder = shlex.quote(str(prefix / "lib/pkgconfig"))
     commands = shlex.quote(str(paths.RUSHMORE.parent if prefix == SDK else prefix / "bin"))
     return f'To build your own app:\n  export PKG_CONFIG_PATH={folder} PATH={commands}:"$PATH"'

@@ -35,11 +35,14 @@ WITH_A_VALUE = {"-I", "-include", "-isystem", "-iquote"}
 
 
 def check_programs() -> None:
+    """Runs clang-tidy over the library and the programs that run on the board."""
     commands = guest.compile_commands()
     tidy({name: [ARM, *words] for name, words in commands.items()}, paths.ROOT)
 
 
 def tidy(commands: dict[str, list[str]], folder: Path) -> None:
+    """Runs clang-tidy over each file with its own options, and raises with any findings."""
+
     def findings(source: str) -> str:
         result = subprocess.run(
             [
@@ -73,14 +76,18 @@ def _with_config(inputs: Inputs) -> Inputs:
 
 
 class FirmwareAnalysis(optee.Firmware):
+    """clang-tidy over our part of the secure world. The cache remembers a pass."""
+
     def __init__(self) -> None:
         super().__init__(Variant())
         self.name = "lint-optee"
 
     def inputs(self) -> Inputs:
+        """The firmware's, and clang-tidy's settings."""
         return _with_config(super().inputs())
 
     def build(self, step: Step, tree: Tree, inputs: Inputs, product: Path) -> None:
+        """Compiles the firmware to learn each file's options, and checks our files."""
         objects = self.compile(step, tree, inputs)
         commands = {}
         for record in (objects / optee.OURS).rglob(".*.o.cmd"):
@@ -94,12 +101,16 @@ class FirmwareAnalysis(optee.Firmware):
 
 
 class EmulatorAnalysis(qemu.Qemu):
+    """clang-tidy over our models in QEMU. The cache remembers a pass."""
+
     name = "lint-qemu"
 
     def inputs(self) -> Inputs:
+        """The emulator's, and clang-tidy's settings."""
         return _with_config(super().inputs())
 
     def build(self, step: Step, tree: Tree, inputs: Inputs, product: Path) -> None:
+        """Compiles only our models, and checks them."""
         objects = self.configure(step, tree, inputs)
         step.run("ninja", "build.ninja", cwd=objects)
         entries = json.loads((objects / "compile_commands.json").read_text())
@@ -110,11 +121,14 @@ class EmulatorAnalysis(qemu.Qemu):
 
 
 class KernelAnalysis(linux.Kernel):
+    """sparse over our part of the kernel. The cache remembers a pass."""
+
     def __init__(self) -> None:
         super().__init__(Variant())
         self.name = "lint-linux"
 
     def build(self, step: Step, tree: Tree, inputs: Inputs, product: Path) -> None:
+        """Configures the kernel, and checks our folder with warnings as errors."""
         make = self.configure(step, tree, inputs)
         step.run(*make, JOBS, "prepare")
         # Sparse cannot see the lock that Linux's pte_offset_map_lock() takes.

@@ -33,6 +33,7 @@ def check() -> int:
 
 
 def repair() -> int:
+    """Formats C and Python, and generates the Python that comes from C headers."""
     _run("clang-format", "-i", *_files(".c", ".h"))
     bindings.write()
     _run("ruff", "check", "--quiet", "--fix-only", *_files(".py"))

@@ -26,6 +26,7 @@ def folders() -> list[Path]:
 
 
 def run(only: str, *, long: bool) -> int:
+    """Runs the quick tests or the long ones that match `only`, and returns the exit status."""
     done = launch.prepare(Variant())
     report = paths.OUT / "test" / ("long.xml" if long else "results.xml")
     report.unlink(missing_ok=True)

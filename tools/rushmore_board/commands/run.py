@@ -26,6 +26,7 @@ from ..runner.options import Options
 
 
 def main() -> int:
+    """Does what the command line says, and returns the exit status."""
     arguments = parse(sys.argv[1:])
     actions = touch.parse(arguments.touch) if arguments.touch else []
     outputs = [arguments.screenshot, arguments.dump_ram, arguments.secure_log]
@@ -45,6 +46,7 @@ def main() -> int:
 
 
 def parse(words: list[str]) -> argparse.Namespace:
+    """Reads board/run's options and its command."""
     parser = argparse.ArgumentParser(
         prog="board/run",
         usage="%(prog)s [OPTION]... -- COMMAND",
@@ -156,14 +158,18 @@ def _follow(job: Job, until: str | None, timeout: float | None) -> int:
 
 
 class Printer:
+    """Copies a job's output to ours as it comes."""
+
     def __init__(self, job: Job) -> None:
         self._job = job
         self._printed = {"stdout": 0, "stderr": 0}
 
     def behind(self) -> bool:
+        """Whether the job has output that has not been copied."""
         return any(len(getattr(self._job, name)) > size for name, size in self._printed.items())
 
     def catch_up(self) -> None:
+        """Copies whatever is new."""
         for name, size in self._printed.items():
             fresh = getattr(self._job, name)[size:]
             stream = getattr(sys, name).buffer

@@ -25,6 +25,7 @@ KEPT_BY_CLEAN = {"deployment", "device"}
 
 
 def build_all(arguments: argparse.Namespace) -> int:
+    """`make`."""
     done = build.build(Variant(arguments.mode, arguments.profile), Deployment(arguments.deployment))
     if not done.variant.release:
         launch.enrol(done)
@@ -33,6 +34,7 @@ def build_all(arguments: argparse.Namespace) -> int:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    """`make run`."""
     options = _options(arguments, put=_put(arguments))
     if not arguments.app:
         return console.run(options)
@@ -42,29 +44,34 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def demo_app(arguments: argparse.Namespace) -> int:
+    """`make demo-NAME`."""
     from ..showcase import demos
 
     return demos.run(_options(arguments, put=[]), arguments.app)
 
 
 def make_image(arguments: argparse.Namespace) -> int:
+    """`make image`."""
     contents = image.Contents(start=arguments.start, put=_put(arguments), data=arguments.data)
     variant = Variant(arguments.mode, arguments.profile)
     return image.run(variant, Deployment(arguments.deployment), contents)
 
 
 def attacks(arguments: argparse.Namespace) -> int:
+    """`make attacks`."""
     only = arguments.only.replace(",", " ").split()
     return subprocess.call([sys.executable, "-P", "-m", "rushmore_attacks", *only])
 
 
 def bench(arguments: argparse.Namespace) -> int:
+    """`make bench`."""
     words = [f"--input={arguments.input}"] if arguments.input else []
     words += arguments.only.replace(",", " ").split()
     return subprocess.call([sys.executable, "-P", "-m", "rushmore_bench", *words])
 
 
 def profile(arguments: argparse.Namespace) -> int:
+    """`make profile`."""
     given = [name for name in ("mode", "profile", "deployment", "world") if vars(arguments)[name]]
     words = [f"--{name}={vars(arguments)[name]}" for name in given]
     words += [*(f"--put={path}" for path in _put(arguments)), "--", arguments.command]
@@ -72,6 +79,7 @@ def profile(arguments: argparse.Namespace) -> int:
 
 
 def install(arguments: argparse.Namespace) -> int:
+    """`make install`."""
     prefix = Path(arguments.prefix).expanduser().absolute()
     build.build_programs(Deployment())
     sdk.install(prefix)
@@ -80,6 +88,7 @@ def install(arguments: argparse.Namespace) -> int:
 
 
 def clean(_: argparse.Namespace) -> int:
+    """`make clean`, which keeps the keys and the cache."""
     for entry in paths.OUT.glob("[!.]*"):
         if entry.is_symlink() or entry.is_file():
             entry.unlink()
@@ -141,6 +150,7 @@ def _optional_path(text: str) -> Path | None:
 
 
 def main() -> int:
+    """Runs the task that the Makefile names, and returns the exit status."""
     parser = argparse.ArgumentParser(prog="make")
     parser.add_argument("task", choices=TASKS)
     for name in ("mode", "profile", "only", "put", "prefix", "app", "command", "world"):

@@ -16,6 +16,7 @@ STATUS_SIGNALLED = 128
 
 
 def exit_with(main: Callable[[], int]) -> NoReturn:
+    """Runs a command's main, and turns errors and signals into a message and a status."""
     for ending in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, lambda number, _: sys.exit(STATUS_SIGNALLED + number))
     try:

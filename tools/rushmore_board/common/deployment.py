@@ -13,6 +13,8 @@ from .steps import output_of, say
 
 
 class Deployment:
+    """The deployment in a folder, or the demo's, and where its signed programs go."""
+
     def __init__(self, folder: str | Path | None = None) -> None:
         self.folder = Path(folder or paths.DEFAULT_DEPLOYMENT).resolve()
         self.is_default = self.folder == paths.DEFAULT_DEPLOYMENT.resolve()
@@ -30,6 +32,7 @@ class Deployment:
         files.write_if_changed(self.records / "signer", self.signer())
 
     def signer(self) -> bytes:
+        """Its public key, read as the `rushmore` command reads it."""
         path = self.folder / "signer.pub"
         if not path.is_file():
             raise BuildError(f"there is no {path}; make it with `rushmore -d {self.folder} init`")

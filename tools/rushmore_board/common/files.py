@@ -32,6 +32,7 @@ def write_if_changed(path: Path, content: bytes, mode: int = 0o644) -> None:
 
 
 def link(path: Path, target: Path) -> None:
+    """Makes `path` a symbolic link to `target`, in one step."""
     if path.is_symlink() and path.readlink() == target:
         return
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -64,6 +65,7 @@ def staged(folder: Path) -> Iterator[Path]:
 
 @contextlib.contextmanager
 def locked(path: Path, waiting: str = "") -> Iterator[None]:
+    """Holds a lock between processes, and prints `waiting` if it must wait for it."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a") as lock:
         try:
@@ -111,5 +113,6 @@ def digest(*parts: Mapping[str, bytes]) -> str:
 
 
 def sha256(path: Path) -> str:
+    """The file's digest, in hex."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -26,10 +26,13 @@ CALLERS_VARIABLES = {"MAKEFLAGS", "MFLAGS", "MAKELEVEL", "MAKEOVERRIDES", "PYTHO
 
 
 def say(text: str) -> None:
+    """Prints progress on standard error, which leaves standard output to the board."""
     print(text, file=sys.stderr, flush=True)
 
 
 class Step:
+    """A piece of a build, with a log of its own."""
+
     def __init__(self, name: str) -> None:
         self.name = name
         self.log = paths.LOGS / f"{name}.log"
@@ -38,6 +41,7 @@ class Step:
         self.log.write_text("")
 
     def run(self, *command: str | Path, cwd: Path | None = None) -> None:
+        """Runs a command into the log. A failure raises with the lines that show its cause."""
         words = [str(word) for word in command]
         with self.log.open("ab", buffering=0) as log:
             log.write(f"$ {shlex.join(words)}\n".encode())
@@ -61,6 +65,7 @@ class Step:
 
 @contextlib.contextmanager
 def step(name: str, doing: str = "Building") -> Iterator[Step]:
+    """Announces a step, and says how long it took if that was long."""
     current = Step(name)
     say(f"{doing} {name} (log: {os.path.relpath(current.log)})")
     yield current

@@ -19,6 +19,7 @@ def spawn(
     environment: Mapping[str, str] | None = None,
     descriptors: Sequence[int] = (),
 ) -> subprocess.Popen[bytes]:
+    """Starts a command whose whole process group gets the signal `ending` when we end."""
     return subprocess.Popen(
         ["bash", "-c", SCRIPT, str(ending.value), *command],
         stdin=subprocess.PIPE,

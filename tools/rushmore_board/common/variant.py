@@ -10,6 +10,8 @@ PROFILES = ("dev", "mutant", "release", "xtest")
 
 @dataclass(frozen=True)
 class Variant:
+    """A mode and a profile."""
+
     mode: str = MODES[0]
     profile: str = PROFILES[0]
 
@@ -22,12 +24,15 @@ class Variant:
 
     @property
     def name(self) -> str:
+        """As it appears in out/ and in the cache."""
         return f"{self.mode}-{self.profile}"
 
     @property
     def guarded(self) -> bool:
+        """Whether the monitor guards the kernel."""
         return self.mode != "unauthenticated"
 
     @property
     def release(self) -> bool:
+        """Whether it is built for deployment."""
         return self.profile == "release"

@@ -49,6 +49,7 @@ class Contents:
 
 
 def run(variant: Variant, deployment: Deployment, contents: Contents) -> int:
+    """Writes the card under out/image, and says how to boot it."""
     folder = paths.OUT / "image" / variant.profile
     make(variant, deployment, contents, folder)
     shown = os.path.relpath(folder / "sd.img")
@@ -85,6 +86,7 @@ def make(variant: Variant, deployment: Deployment, contents: Contents, folder: P
 
 
 def gather(done: Build, contents: Contents, scratch: Path) -> Parts:
+    """Builds U-Boot, the initramfs and the device tree that a card needs."""
     archive = _write_initramfs(done, contents, scratch / "initramfs.cpio")
     tree = _write_device_tree(done, archive, scratch / "board.dtb")
     return Parts(done, UBoot().product(), tree, archive)

@@ -36,11 +36,13 @@ INSECURE_OPTIONS = re.compile(r"^(CFG_(?:INSECURE|TEE_CORE_DEBUG|RM_REHASH))=y$"
 
 
 def check(parts: Parts, key: BootKey) -> None:
+    """Refuses an image about which there is any finding."""
     if found := findings(parts, key):
         raise BuildError("\n  ".join(["this is not fit to release:", *found]))
 
 
 def findings(parts: Parts, key: BootKey) -> list[str]:
+    """Each reason why the image is not fit to release."""
     return [
         *(f"OP-TEE has {it}" for it in in_firmware(parts.build.firmware)),
         *(f"Linux has {it}" for it in in_kernel(parts.build.kernel)),
@@ -52,6 +54,7 @@ def findings(parts: Parts, key: BootKey) -> list[str]:
 
 
 def in_firmware(folder: Path) -> Iterator[str]:
+    """What OP-TEE has that a release must not, or lacks that it must have."""
     names = symbols(folder / "tee.elf")
     yield from matches(names, FIRMWARE)
     if "mon_smc_entry" not in names:
@@ -63,6 +66,7 @@ def in_firmware(folder: Path) -> Iterator[str]:
 
 
 def in_kernel(folder: Path) -> Iterator[str]:
+    """What Linux has that a release must not, or lacks that it must have."""
     names = symbols(folder / "vmlinux")
     yield from matches(names, KERNEL)
     if "rushmore_hand_over" not in names:
@@ -78,6 +82,7 @@ def symbols(elf: Path) -> list[str]:
 
 
 def matches(names: list[str], forbidden: dict[str, str]) -> Iterator[str]:
+    """Each forbidden thing whose pattern matches a name, with the first such name."""
     for what, pattern in forbidden.items():
         if name := next(filter(re.compile(pattern).fullmatch, names), None):
             yield f"{what} ({name})"

@@ -59,6 +59,7 @@ class Board:
         self.close()
 
     def close(self) -> None:
+        """Stops the board, after syncing its card if that is kept."""
         try:
             if self.options.state and self._ready and self.alive:
                 with contextlib.suppress(BoardError):
@@ -70,19 +71,23 @@ class Board:
 
     @property
     def build(self) -> Build:
+        """What it booted. A board that booted a card has none."""
         if not self._build:
             raise BoardError("this board booted an image, not a build")
         return self._build
 
     @property
     def alive(self) -> bool:
+        """Whether it has neither crashed nor been stopped."""
         return self.emulator.failure is None
 
     @property
     def gdb_port(self) -> int | None:
+        """The loopback port on which a debugger can attach, if one was asked for."""
         return self.emulator.gdb_port
 
     def require_agent(self) -> None:
+        """Refuses to go on with a release, which takes no commands."""
         if not self.has_agent:
             raise BoardError(
                 "a release takes no commands, files or touches from the runner;"
@@ -90,6 +95,7 @@ class Board:
             )
 
     def wait_until_up(self) -> None:
+        """Returns once the board takes commands."""
         self.require_agent()
         self.emulator.wait(lambda: self._ready, self.options.boot_timeout, "the board to boot")
 
@@ -119,6 +125,7 @@ class Board:
         transfer.send(self.start, f"mkdir -p {folder} && tar -x -C {folder}", packed)
 
     def write_file(self, path: str, content: bytes, mode: int = 0o644) -> None:
+        """Writes a file on the board."""
         name = shlex.quote(path)
         transfer.send(self.start, f"cat >{name} && chmod {mode:o} {name}", content)
 
@@ -151,6 +158,7 @@ class Board:
 
     @contextlib.contextmanager
     def paused(self) -> Iterator[None]:
+        """Stops the board's cores for the length of a `with` block."""
         running = self.emulator.qmp.call("query-status")["running"]
         self.emulator.qmp.call("stop")
         try:
@@ -186,6 +194,7 @@ class Board:
         return self.run("dmesg").text if self.alive else self.emulator.log("console")
 
     def secure_log(self) -> str:
+        """All that the secure world has printed."""
         return self.emulator.log("secure")
 
     def _receive(self, port: str, data: bytes) -> None:

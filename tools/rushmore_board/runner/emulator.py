@@ -57,10 +57,12 @@ class Emulator:
             self.qmp.call("cont")
 
     def close(self) -> None:
+        """Kills the emulator, and wakes whoever waits on it."""
         self._fail("the board has been stopped")
         self._cleanup.close()
 
     def send(self, port: str, data: bytes) -> None:
+        """Writes to one of the board's serial ports."""
         try:
             with self._sending:
                 while data:
@@ -82,6 +84,7 @@ class Emulator:
         raise BoardError(self.report(f"{self.failure} while waiting for {what}"))
 
     def log(self, port: str) -> str:
+        """All that the board has written to the port "secure" or "console"."""
         with self.changed:
             return self.logs[port].decode(errors="replace").replace("\r", "")
 
@@ -139,6 +142,7 @@ class Emulator:
             self.changed.notify_all()
 
     def report(self, headline: str) -> str:
+        """The headline, and the part of each log that is likely to explain it."""
         logs = {"secure console": self.log("secure"), "kernel console": self.log("console")}
         if not self._output.closed:
             self._output.seek(0)

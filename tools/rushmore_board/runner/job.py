@@ -54,18 +54,22 @@ class Job:
 
     @property
     def ended(self) -> bool:
+        """Whether it has exited."""
         return self.status is not None
 
     def wait(self, timeout: float | None = DEFAULT_TIMEOUT) -> Self:
+        """Returns once it has exited. A timeout or a crash raises."""
         self.emulator.wait(lambda: self.ended, timeout, self)
         return self
 
     def check(self) -> Self:
+        """Raises, with its output, unless it exited with status 0."""
         if self.status != 0:
             raise BoardError(f"`{self.command}` ended with status {self.status}:\n{self.output}")
         return self
 
     def printed(self, text: str, count: int = 1) -> bool:
+        """Whether it has printed the text at least `count` times."""
         return self.stdout.count(text.encode()) + self.stderr.count(text.encode()) >= count
 
     def wait_for(self, text: str, timeout: float | None = DEFAULT_TIMEOUT, count: int = 1) -> Self:
@@ -85,6 +89,7 @@ class Job:
         return self.wait()
 
     def receive(self, kind: LinkType, payload: bytes) -> None:
+        """Takes one of the agent's messages about this job."""
         if kind == LinkType.STDOUT:
             self.stdout += payload
         elif kind == LinkType.STDERR:

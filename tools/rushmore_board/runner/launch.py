@@ -35,6 +35,7 @@ def boot(**options: Any) -> Board:
 
 
 def power_on(options: Options, *, rebuild: bool = True) -> Board:
+    """Builds what the options need and starts the board, without waiting for it to boot."""
     initramfs.entries(map(Path, options.put))
     if options.image:
         card.check(Path(options.image))

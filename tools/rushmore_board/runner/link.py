@@ -8,10 +8,12 @@ from ..common.headers import LINK_MAX_PAYLOAD, LinkHeader, LinkType
 
 
 def start(job: int, command: str) -> bytes:
+    """The message that starts a shell command as that job."""
     return _encode(LinkType.START, job, os.fsencode(command))
 
 
 def signal(job: int, number: int) -> bytes:
+    """The message that sends a signal to a job's process group."""
     return _encode(LinkType.SIGNAL, job, number.to_bytes(4, "little"))
 
 
@@ -22,10 +24,13 @@ def _encode(kind: LinkType, job: int, payload: bytes) -> bytes:
 
 
 class Decoder:
+    """Cuts the agent's stream of bytes into messages."""
+
     def __init__(self) -> None:
         self._pending = bytearray()
 
     def feed(self, data: bytes) -> Iterator[tuple[LinkType, int, bytes]]:
+        """Takes more bytes, and yields the type, job and payload of each whole message."""
         self._pending += data
         while len(self._pending) >= LinkHeader.SIZE:
             header = LinkHeader.unpack(self._pending)

@@ -16,6 +16,8 @@ PACKAGE_NAME = re.compile(r"[a-z0-9][a-z0-9+.-]+")
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
+    """The keywords of `boot()`, most of which are also options of board/run."""
+
     mode: str = MODES[0]
     profile: str = PROFILES[0]
     deployment: Path | None = None
@@ -67,8 +69,10 @@ class Options:
 
     @property
     def variant(self) -> Variant:
+        """The build that `mode` and `profile` pick."""
         return Variant(self.mode, self.profile)
 
     @property
     def core_count(self) -> int:
+        """`cores`, or its default."""
         return self.cores or (1 if self.icount else MAX_CORES)

@@ -30,15 +30,19 @@ class Pointer:
         self._attached = False
 
     def move(self, x: int, y: int) -> None:
+        """Moves to a point, without pressing or releasing."""
         self._send(*_position(x, y))
 
     def down(self, x: int, y: int) -> None:
+        """Presses at a point."""
         self._send(*_position(x, y), _button(down=True))
 
     def up(self) -> None:
+        """Releases."""
         self._send(_button(down=False))
 
     def tap(self, x: int, y: int) -> None:
+        """Presses and releases at a point."""
         self.down(x, y)
         self.up()
 
@@ -64,6 +68,8 @@ def _button(*, down: bool) -> dict[str, object]:
 
 @dataclass(frozen=True)
 class Action:
+    """One line of a script of touches."""
+
     verb: str
     point: tuple[int, ...] = ()
     seconds: float = 0
@@ -71,6 +77,7 @@ class Action:
 
 
 def parse(path: Path) -> list[Action]:
+    """Reads a script of touches, and refuses a bad line by its number."""
     actions = []
     for number, line in enumerate(path.read_text("utf-8-sig", "replace").splitlines(), 1):
         if line.strip() and not line.lstrip().startswith("#"):

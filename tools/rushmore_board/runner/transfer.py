@@ -69,6 +69,7 @@ def _finish(job: Job, timeout: float) -> None:
 
 
 def pack(sources: Iterable[Path]) -> bytes:
+    """A tar archive of those files and folders, owned by root."""
     packed = io.BytesIO()
     with tarfile.open(fileobj=packed, mode="w", format=tarfile.GNU_FORMAT) as tar:
         for name, path, _ in initramfs.entries(sources):

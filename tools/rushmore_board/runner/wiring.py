@@ -16,6 +16,8 @@ from .machine import escaped
 
 @dataclass(frozen=True)
 class SerialPort:
+    """Our two ends of one of the board's UARTs."""
+
     to_board: BinaryIO
     from_board: BinaryIO
 
@@ -49,12 +51,14 @@ class Wiring:
         )
 
     def monitor(self) -> socket.socket:
+        """Our end of the QMP connection."""
         near, far = socket.socketpair()
         self._add_socket(far, "id=qmp")
         self.arguments += ["-mon", "chardev=qmp,mode=control"]
         return self._ours.enter_context(near)
 
     def debugger(self, port: int) -> int:
+        """Lets GDB attach on a loopback port, and returns it. 0 picks a free one."""
         listener = listen(port)
         chosen: int = listener.getsockname()[1]
         self._add_socket(listener, "id=gdb,server=on,wait=off,nodelay=on")
@@ -67,6 +71,7 @@ class Wiring:
 
 
 def listen(port: int) -> socket.socket:
+    """A listening socket on loopback. 0 picks a free port."""
     try:
         return socket.create_server(("127.0.0.1", port))
     except OSError as error:

@@ -44,6 +44,7 @@ REFUSALS = {
 
 
 def run(options: Options, image: Path | None) -> int:
+    """Tells the story with that image, or with a sample scan."""
     if options.variant != Variant():
         raise ToolError("the demo runs on the default build; leave out MODE and PROFILE")
     if image and not image.exists():
@@ -137,4 +138,5 @@ def _await_panel(board: Board, expected: Image.Image, complaint: str) -> None:
 
 
 def tell(outcome: str, detail: str) -> None:
+    """Prints one line of the story."""
     print(f"{outcome:<9} {detail}", flush=True)

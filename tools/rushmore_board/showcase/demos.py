@@ -24,12 +24,15 @@ from .stage import OWN_PICTURES, PEOPLE, PIN, USER, Stage, stage
 
 @dataclass(frozen=True)
 class Demo:
+    """One app, running on a board with its sample content."""
+
     name: str
     scene: Stage
     board: Board
     app: Job
 
     def photograph(self) -> None:
+        """Saves the panel and Linux's framebuffer, which must differ."""
         panel, linux = self.board.screenshot(), person.linux_screen(self.board)
         if not ImageChops.difference(panel, linux).getbbox():
             raise BoardError("the panel shows nothing but Linux's framebuffer")
@@ -37,12 +40,14 @@ class Demo:
         linux.save(demo.FOLDER / self.name / "linux.png")
 
     def logged(self, event: str) -> dict[str, object]:
+        """The detail of the first such event in the content service's audit log."""
         for entry in self.scene.service.admin.audit():
             if entry["event"] == event:
                 return dict(entry["detail"])
         raise BoardError(f"the service's log has no {event!r}")
 
     def sign_in(self, cells: Sequence[reading.Box], button: reading.Box) -> None:
+        """Touches the cells and then the button, and waits to be accepted."""
         person.enter(self.board, self.app, cells)
         self.photograph()
         person.touch(self.board, self.app, "accepted", reading.middle(button))
@@ -105,6 +110,7 @@ _STORIES: dict[str, Callable[[Demo], None]] = {
 
 
 def run(options: Options, name: str) -> int:
+    """Runs one app's script, and saves its pictures under out/demo."""
     if options.variant != Variant():
         raise ToolError("the demo runs on the default build; leave out MODE and PROFILE")
     done = launch.prepare(options.variant, options.deployment)

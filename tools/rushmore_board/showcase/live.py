@@ -12,6 +12,7 @@ from .stage import APPS, OWN_PICTURES, PIN, USER, stage
 
 
 def run(options: Options, app: str) -> int:
+    """Prepares every app, says how to use each, and opens the console."""
     with stage(launch.prepare(options.variant, options.deployment)) as scene:
         commands = {name: scene.prepare(name) for name in dict.fromkeys([app, *APPS])}
         admin = [os.path.relpath(paths.RUSHMORE), "-d", str(scene.service.deployment.folder)]

@@ -21,6 +21,7 @@ FACES_PLAY = (56, 764)
 
 
 def linux_screen(board: Board) -> Image.Image:
+    """What Linux's framebuffer holds, without the overlay."""
     size = board.screenshot().size
     return Image.frombytes("RGB", size, board.read_file("/dev/fb0"), "raw", "BGRX")
 
@@ -48,5 +49,6 @@ def touch(board: Board, app: Job, reply: str, *path: reading.Point) -> str:
 
 
 def enter(board: Board, app: Job, cells: Iterable[reading.Box]) -> None:
+    """Touches each cell in turn, waiting each time for the app to take it."""
     for cell in cells:
         touch(board, app, "entered", reading.middle(cell))

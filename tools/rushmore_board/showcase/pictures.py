@@ -9,6 +9,8 @@ _UNIT = 8
 
 
 class Sketch:
+    """A picture that is being drawn."""
+
     def __init__(self, top: str, bottom: str) -> None:
         size = (100 * _UNIT, 100 * _UNIT)
         ends = [Image.new("RGB", size, colour) for colour in (bottom, top)]
@@ -16,15 +18,18 @@ class Sketch:
         self._draw = ImageDraw.Draw(self.image)
 
     def oval(self, colour: str, x: float, y: float, across: float, down: float = 0) -> None:
+        """Fills an ellipse, given its centre and radii. One radius makes a circle."""
         down = down or across
         self._draw.ellipse(
             [n * _UNIT for n in (x - across, y - down, x + across, y + down)], colour
         )
 
     def shape(self, colour: str, *points: float) -> None:
+        """Fills a polygon, given x and y of each corner."""
         self._draw.polygon([n * _UNIT for n in points], colour)
 
     def block(self, colour: str, *corners: float, radius: float = 0) -> None:
+        """Fills a rectangle, whose corners may be rounded."""
         self._draw.rounded_rectangle([n * _UNIT for n in corners], radius * _UNIT, colour)
 
 
@@ -134,4 +139,5 @@ NAMES = list(_SKETCHES)
 
 
 def draw(name: str) -> Image.Image:
+    """The picture of that name."""
     return _SKETCHES[name]().image.reduce(2)

@@ -34,6 +34,7 @@ _ALIKE = 25
 
 
 def middle(box: Box) -> Point:
+    """The centre of a box."""
     return (box[0] + box[2]) // 2, (box[1] + box[3]) // 2
 
 

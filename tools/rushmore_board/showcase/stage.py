@@ -42,26 +42,31 @@ class Stage:
 
     @functools.cached_property
     def service(self) -> Running:
+        """The content service, which is started when it is first needed."""
         copy = scratch_copy(self._deployment, self.folder / "deployment")
         return self._cleanup.enter_context(running(copy))
 
     def prepare(self, app: str) -> str:
+        """Makes an app's content, and returns the command that starts it on the board."""
         if app not in APPS:
             raise ToolError(f"there is no app {app!r}; use one of {', '.join(APPS)}")
         command: str = getattr(self, app)()
         return command
 
     def fmri(self) -> str:
+        """Publishes and grants the sample scans, and returns the command."""
         for item, scan in SCANS.items():
             self.service.command("publish", scan, "--id", item, "--format", "grey16")
             self.service.admin.grant(item, "fmri", DEVICE, 600)
         return f"fmri --from {self.service.board_url} {' '.join(SCANS)}"
 
     def keypad(self) -> str:
+        """Enrols the user's PIN, and returns the command."""
         self.service.admin.call("enrol-pin", {"user": USER, "pin": PIN})
         return self._allow("keypad")
 
     def twofactor(self) -> str:
+        """Enrols the user's pictures, and returns the command."""
         files = {name: self.folder / f"{name}.png" for name in pictures.NAMES}
         for name, path in files.items():
             pictures.draw(name).save(path)
@@ -70,6 +75,7 @@ class Stage:
         return self._allow("twofactor")
 
     def faces(self) -> str:
+        """Seals the table of people and writes a recording, and returns the command."""
         table, recording = self.folder / "people.rsm", self.folder / "track.jsonl"
         output_of(paths.RUSHMORE, "-d", self._deployment.folder, "seal-faces", PEOPLE, "-o", table)
         recording.write_text("".join(track.lines()))
@@ -83,6 +89,7 @@ class Stage:
 
 @contextmanager
 def stage(done: Build) -> Iterator[Stage]:
+    """A stage in a temporary folder, for the length of a `with` block."""
     with ExitStack() as cleanup:
         folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="rushmore-apps-"))
         try:

@@ -17,6 +17,7 @@ _WALKS = [
 
 
 def lines() -> Iterator[str]:
+    """A line of JSON for each frame."""
     for frame in range(FPS * SECONDS):
         # There and back, so that it loops.
         along = (1 - math.cos(2 * math.pi * frame / (FPS * SECONDS))) / 2

@@ -28,6 +28,7 @@ def mirror(suite: str) -> str:
 
 
 def download(uri: str, sha256: str, destination: Path) -> None:
+    """Fetches a file through apt's own transport, which checks its digest."""
     helper = ["/usr/lib/apt/apt-helper", "-o", "Acquire::Retries=3", "download-file"]
     output_of(*helper, uri, destination, f"SHA256:{sha256}")
 

@@ -41,15 +41,19 @@ class Component(ABC):
     """Raise it when a change to build() changes what it makes."""
 
     @abstractmethod
-    def inputs(self) -> Inputs: ...
+    def inputs(self) -> Inputs:
+        """All that the product depends on, besides the upstream package."""
 
     @abstractmethod
-    def build(self, step: Step, tree: Tree, inputs: Inputs, product: Path) -> None: ...
+    def build(self, step: Step, tree: Tree, inputs: Inputs, product: Path) -> None:
+        """Builds in `tree`, and puts the finished files in `product`."""
 
     def unpack(self, step: Step, archive: Path, folder: Path) -> None:
+        """Unpacks the upstream package's source."""
         sources.unpack(archive, folder)
 
     def lock(self, tree: Tree) -> Path:
+        """The file that is locked while this is built."""
         return build_lock()
 
     def product(self) -> Path:
@@ -84,6 +88,7 @@ class Component(ABC):
 
 
 def build_lock() -> Path:
+    """The lock that lets one large build run at a time."""
     return Path(os.environ.get("RUSHMORE_BUILD_LOCK") or paths.cache() / "build.lock")
 
 
@@ -96,9 +101,11 @@ def prune(folder: Path, keep: int, unused_seconds: float) -> None:
 
 
 def patches_in(folder: str) -> Snapshot:
+    """The patches in one folder of the checkout."""
     found = (paths.ROOT / folder).glob("*.patch")
     return {f"{folder}/{patch.name}": patch.read_bytes() for patch in found}
 
 
 def read(*names: str) -> Snapshot:
+    """Those files of the checkout."""
     return {name: (paths.ROOT / name).read_bytes() for name in names}

@@ -45,9 +45,11 @@ class Curl(Component):
         return tree.folder / "curl.lock"
 
     def inputs(self) -> Inputs:
+        """Only its options: it has no patch or file of ours."""
         return Inputs(settings={"options": "\n".join([*self._options, *RESOLVER]).encode()})
 
     def build(self, step: Step, tree: Tree, inputs: Inputs, product: Path) -> None:
+        """Makes libcurl.a, and copies its headers."""
         objects = tree.folder / self.name
         files.remove(objects)
         objects.mkdir()

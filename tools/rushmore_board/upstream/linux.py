@@ -32,9 +32,12 @@ REPRODUCIBLE = [
 
 
 class LinuxComponent(Component):
+    """Something built from Debian's kernel source."""
+
     package = "linux-source-6.12"
 
     def unpack(self, step: Step, archive: Path, folder: Path) -> None:
+        """Unpacks the tarball that is inside the package."""
         with tempfile.TemporaryDirectory() as scratch:
             sources.unpack(archive, Path(scratch))
             tarball = Path(scratch) / f"usr/src/{self.package}.tar.xz"
@@ -52,6 +55,7 @@ class Kernel(LinuxComponent):
         self._objects_name = self.name
 
     def inputs(self) -> Inputs:
+        """Our patches, our sources and this variant's config fragments."""
         return Inputs(
             cache.patches_in("board/linux/patches"),
             files.mirror(MIRRORED, OURS),
@@ -73,6 +77,7 @@ class Kernel(LinuxComponent):
         return make
 
     def build(self, step: Step, tree: Tree, inputs: Inputs, product: Path) -> None:
+        """Configures and compiles the kernel."""
         step.run(*self.configure(step, tree, inputs), JOBS, "Image")
         objects = self._objects(step, tree)
         for made in ("arch/arm/boot/Image", "vmlinux", "System.map", ".config"):
@@ -102,6 +107,7 @@ class DeviceTree(LinuxComponent):
         return tree.folder / "device-tree.lock" if tree.source.exists() else super().lock(tree)
 
     def inputs(self) -> Inputs:
+        """Our device tree sources, and the headers that they include."""
         found = (paths.ROOT / "board/linux").glob("*.dts*")
         settings = cache.read(*(f"board/linux/{path.name}" for path in found))
         for folder in ("abi", f"platform/{paths.SOC}"):
@@ -109,6 +115,7 @@ class DeviceTree(LinuxComponent):
         return Inputs(settings=settings)
 
     def build(self, step: Step, tree: Tree, inputs: Inputs, product: Path) -> None:
+        """Preprocesses and compiles the device tree against the kernel's own includes."""
         dts = tree.source / "arch/arm/boot/dts"
         includes = [".", dts / "nxp/imx", dts, tree.source / "scripts/dtc/include-prefixes"]
         with tempfile.TemporaryDirectory() as scratch:
@@ -126,9 +133,11 @@ class KselftestHeader(LinuxComponent):
     name = "kselftest-header"
 
     def inputs(self) -> Inputs:
+        """Nothing of ours."""
         return Inputs()
 
     def build(self, step: Step, tree: Tree, inputs: Inputs, product: Path) -> None:
+        """Copies the header out of the kernel's tree."""
         shutil.copy(tree.source / "tools/testing/selftests/kselftest.h", product)
 
 
@@ -142,6 +151,7 @@ def parse_options(fragments: Iterable[str]) -> dict[str, str]:
 
 
 def check_options(requested: dict[str, str], config: str) -> None:
+    """Refuses a config in which Kconfig has dropped or changed a requested option."""
     actual = parse_options([config])
     lost = [
         f"  {name}={value} became {actual.get(name, 'n')}"

@@ -63,6 +63,7 @@ class Firmware(Component):
         self.name = f"optee-{variant.name}"
 
     def inputs(self) -> Inputs:
+        """Our patches and sources, OpenSSL's assembly and the user's secure services."""
         ours = files.mirror(MIRRORED, OURS) | files.snapshot(openssl.assembly(), f"{OURS}/openssl/")
         ours[f"{OURS}/platform/sub.mk"] = (paths.ROOT / "platform/sub.mk").read_bytes()
         if self.variant.release and os.environ.get("RUSHMORE_FACES") != "yes":
@@ -70,6 +71,7 @@ class Firmware(Component):
         return Inputs(cache.patches_in("board/optee/patches"), ours | extra_secure_services(ours))
 
     def compile(self, step: Step, tree: Tree, inputs: Inputs) -> Path:
+        """Compiles OP-TEE, and returns the folder of objects."""
         tree.overlay(inputs.patches, inputs.ours)
         objects = tree.folder / f"optee-{self.variant.name}"
         settings = ["conf.mk", "release.mk"] if self.variant.release else ["conf.mk"]
@@ -89,6 +91,7 @@ class Firmware(Component):
         return objects
 
     def build(self, step: Step, tree: Tree, inputs: Inputs, product: Path) -> None:
+        """Keeps the binaries, and the record of the options that they were built with."""
         objects = self.compile(step, tree, inputs)
         for name in PRODUCTS:
             shutil.copy(objects / "core" / name, product)

@@ -19,15 +19,19 @@ DEVICES = "configs/devices/arm-softmmu/rushmore.mak"
 
 
 class Qemu(Component):
+    """Makes qemu-system-arm."""
+
     package = "qemu"
     name = "qemu"
 
     def inputs(self) -> Inputs:
+        """Our patches, our models and the arguments for configure."""
         ours = files.snapshot(paths.ROOT / "board/qemu/models", OURS)
         ours[DEVICES] = (paths.ROOT / "board/qemu/devices.mak").read_bytes()
         return Inputs(cache.patches_in("board/qemu/patches"), ours, cache.read(ARGUMENTS))
 
     def configure(self, step: Step, tree: Tree, inputs: Inputs) -> Path:
+        """Runs configure if its arguments changed, and returns the folder of objects."""
         tree.overlay(inputs.patches, inputs.ours)
         objects = tree.folder / "objects"
         stamp = objects / "configured-with"
@@ -42,6 +46,7 @@ class Qemu(Component):
         return objects
 
     def build(self, step: Step, tree: Tree, inputs: Inputs, product: Path) -> None:
+        """Keeps the emulator, and the keymap that its VNC server needs."""
         objects = self.configure(step, tree, inputs)
         step.run("ninja", JOBS, BINARY, cwd=objects)
         shutil.copy(objects / BINARY, product)

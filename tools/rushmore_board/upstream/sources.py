@@ -17,6 +17,8 @@ LOCK_FILE = paths.ROOT / "board/sources.lock"
 
 @dataclass(frozen=True)
 class Source:
+    """One entry of board/sources.lock."""
+
     name: str
     suite: str
     series: str
@@ -27,10 +29,12 @@ class Source:
 
     @property
     def file_name(self) -> str:
+        """The name of its file in Debian's pool."""
         return Path(self.path).name
 
 
 def locked(name: str) -> Source:
+    """The entry of that name."""
     entries = tomllib.loads(LOCK_FILE.read_text())
     if name not in entries:
         raise BuildError(f"{name} is not in {LOCK_FILE}; add it there")
@@ -66,6 +70,7 @@ def identity(archive: Path) -> str:
 
 
 def unpack(archive: Path, folder: Path) -> None:
+    """Unpacks a .deb, or a tarball without its top folder."""
     if archive.suffix == ".deb":
         output_of("dpkg-deb", "--extract", archive, folder)
     else:

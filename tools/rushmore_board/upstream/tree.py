@@ -18,6 +18,8 @@ PATCHED_PATH = re.compile(rb"^(?:---|\+\+\+) [^/\s]+/(\S+)", re.MULTILINE)
 
 
 class Tree:
+    """The cache's folder for one upstream version: its source, and the builds beside it."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.source = folder / "source"

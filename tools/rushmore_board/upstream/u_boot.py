@@ -30,11 +30,13 @@ class UBoot(Component):
     name = "u-boot"
 
     def inputs(self) -> Inputs:
+        """Debian's patches and ours, our board's files and the headers that they include."""
         ours = files.snapshot(paths.ROOT / "board/u-boot/sabrelite", f"{OURS}/")
         ours |= {PLACED[name]: content for name, content in cache.read(*PLACED).items()}
         return Inputs(_debian_patches() | cache.patches_in("board/u-boot/patches"), ours)
 
     def compile(self, step: Step, tree: Tree, inputs: Inputs) -> Path:
+        """Configures and compiles U-Boot, and returns the folder of objects."""
         tree.overlay(inputs.patches, inputs.ours)
         objects = tree.folder / "objects"
         make: list[str | Path] = ["env", "SOURCE_DATE_EPOCH=0", "make", "-C", tree.source]
@@ -46,6 +48,7 @@ class UBoot(Component):
         return objects
 
     def build(self, step: Step, tree: Tree, inputs: Inputs, product: Path) -> None:
+        """Keeps the pieces, and mkimage."""
         objects = self.compile(step, tree, inputs)
         for name in PRODUCTS:
             shutil.copy(objects / name, product)

@@ -34,11 +34,14 @@ SCHEMA: Schema = [
 
 @dataclass(frozen=True)
 class Verdict:
+    """What the app is told of an answer."""
+
     verdict: str  # accepted, wrong, locked or expired
     tries_left: int | None = None
 
 
 def item_of(kind: str, user: str) -> str:
+    """The id of a user's challenge of that kind. A name that is not allowed is refused."""
     if not re.fullmatch(r"[A-Za-z0-9_][A-Za-z0-9._+-]{0,47}", user):
         raise RushmoreError(
             f"{user[:60]!r} cannot name a user; use 1 to 48 of A-Z a-z 0-9 . _ + -,"
@@ -62,10 +65,12 @@ def enrol(database: Database, item: str, secret: bytes, *, replace: bool) -> Non
 
 
 def unlock(database: Database, user: str) -> list[str]:
+    """Gives a user their tries back, and returns the accounts that this changed."""
     return _change(database, user, "UPDATE accounts SET wrong = 0 WHERE item = ?", "user-unlocked")
 
 
 def forget(database: Database, user: str) -> list[str]:
+    """Deletes a user's secrets, and returns the accounts that this removed."""
     return _change(database, user, "DELETE FROM accounts WHERE item = ?", "user-forgotten")
 
 

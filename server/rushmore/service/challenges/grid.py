@@ -47,6 +47,7 @@ def tile_of(path: Path) -> bytes:
 
 
 def check_counts(own: int, decoys: int) -> None:
+    """Refuses numbers of pictures that do not make a grid."""
     if not FEWEST_OWN <= own <= MOST_OWN or own + decoys != TILES:
         raise RushmoreError(
             f"give {FEWEST_OWN} to {MOST_OWN} pictures of the user's own, and decoys to make"
@@ -55,6 +56,7 @@ def check_counts(own: int, decoys: int) -> None:
 
 
 def secret_of(own: list[bytes], decoys: list[bytes]) -> bytes:
+    """What is stored for a user: how many tiles are their own, and then all nine."""
     check_counts(len(own), len(decoys))
     tiles = own + decoys
     if any(len(tile) != _TILE_SIZE for tile in tiles):
@@ -65,14 +67,19 @@ def secret_of(own: list[bytes], decoys: list[bytes]) -> bytes:
 
 
 class Grid:
+    """The challenge in which a user picks out their own pictures."""
+
     name = "twofactor"
 
     def shuffle(self) -> bytes:
+        """Which tile goes in each cell."""
         return bytes(secrets.SystemRandom().sample(range(TILES), TILES))
 
     def render(self, secret: bytes, layout: bytes) -> list[Pixels]:
+        """A frame for each cell."""
         tiles = np.frombuffer(secret, np.uint8, offset=1).reshape(TILES, SIDE, SIDE, 3)
         return [tiles[symbol] for symbol in layout]
 
     def is_right(self, secret: bytes, touched: bytes) -> bool:
+        """Whether exactly the user's own tiles were touched, in any order."""
         return hmac.compare_digest(bytes(sorted(touched)), bytes(range(secret[0])))

@@ -41,17 +41,22 @@ def look_alikes(pin: str) -> int:
 
 
 class Keypad:
+    """The challenge in which a user types a PIN on shuffled keys."""
+
     name = "keypad"
 
     def shuffle(self) -> bytes:
+        """Which symbol goes on each key. Delete and Enter keep their places."""
         digits = bytes(secrets.SystemRandom().sample(_DIGITS, len(_DIGITS)))
         return digits[:9] + _DELETE + digits[9:] + _ENTER
 
     def render(self, secret: bytes, layout: bytes) -> list[Pixels]:
+        """The whole pad, as one frame."""
         keys = [_key(bytes([symbol])) for symbol in layout]
         return [np.vstack([np.hstack(keys[first : first + 3]) for first in range(0, len(keys), 3)])]
 
     def is_right(self, secret: bytes, touched: bytes) -> bool:
+        """Whether the digits that were touched are the PIN."""
         return hmac.compare_digest(secret, touched.ljust(LONGEST_PIN))
 
 

@@ -13,7 +13,8 @@ class Kind(Protocol):
 
     name: str
 
-    def shuffle(self) -> bytes: ...
+    def shuffle(self) -> bytes:
+        """A new random layout: the symbol in each cell."""
 
     def render(self, secret: bytes, layout: bytes) -> list[Pixels]:
         """Frames in RGB, whose number and size depend on neither argument."""

@@ -26,9 +26,11 @@ class Vault:
         self._box = Aead(keyfile.read_secret(path))
 
     def encrypt(self, value: bytes, *words: str) -> bytes:
+        """The value under a fresh nonce, bound to the words."""
         return bytes(self._box.encrypt(value, "\0".join(words).encode()))
 
     def decrypt(self, ciphertext: bytes, *words: str) -> bytes:
+        """The value, if the key and the words are those that it was encrypted with."""
         try:
             return self._box.decrypt(ciphertext, "\0".join(words).encode())
         except CryptoError:

@@ -27,6 +27,8 @@ _FILLER = b"\xa5\x5a\x3c" * 32
 
 
 class Codec(Enum):
+    """The families of JPEG that a frame may be in."""
+
     JPEG = auto()
     JPEG_LS = auto()
     JPEG_2000 = auto()

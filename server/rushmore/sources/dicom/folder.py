@@ -21,6 +21,8 @@ MAX_FILES = 200_000
 
 @dataclass
 class Series:
+    """The frames in a folder that share a SeriesInstanceUID."""
+
     uid: str
     number: int
     description: str
@@ -30,6 +32,7 @@ class Series:
     _first_copy: dict[object, Path] = field(default_factory=dict)
 
     def add(self, file: DicomFile) -> None:
+        """Adds a file's frames, unless it is a copy of one that is already here."""
         places = places_in(file)
         identity = (file.header.text("SOPInstanceUID"), places[0].position, places[0].time)
         first = self._first_copy.setdefault(identity, file.path)

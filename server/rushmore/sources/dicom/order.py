@@ -24,6 +24,8 @@ class Place(NamedTuple):
 
 
 class Order(NamedTuple):
+    """The frames in order, the slices in each volume, and notes for the user."""
+
     places: list[Place]
     slices: int
     notes: list[str]

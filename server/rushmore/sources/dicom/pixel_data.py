@@ -20,6 +20,8 @@ _ITEM_HEADER_SIZE = 8
 
 
 class Extent(NamedTuple):
+    """A run of bytes in the file."""
+
     offset: int
     length: int
 

@@ -2,6 +2,8 @@
 
 import json
 import socket
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from threading import Thread
@@ -69,3 +71,18 @@ def test_an_emulator_that_has_gone_is_reported_every_time(connection):
     connection.close()
     with pytest.raises(BoardError, match="ended before"):
         connection.call("cont")
+
+
+def test_a_signal_before_the_greeting_ends_quietly():
+    script = """
+import signal, socket, sys
+from contextlib import closing
+from rushmore_board.runner.control import Control
+signal.signal(signal.SIGALRM, lambda *_: sys.exit(7))
+near, far = socket.socketpair()
+with closing(Control(near)) as connection:
+    signal.setitimer(signal.ITIMER_REAL, 0.2)
+    connection.connect()
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (7, "")

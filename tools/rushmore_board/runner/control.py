@@ -25,7 +25,7 @@ class Control:
 
     def connect(self) -> None:
         """Waits for the emulator's greeting."""
-        self._wait("at its start", self._client.connect(self._connection))
+        self._wait("qmp_capabilities", self._client.connect(self._connection))
 
     def call(self, command: str, **arguments: object) -> Any:
         """Runs one QMP command, and returns its result."""
@@ -71,4 +71,6 @@ class Control:
             except (QMPError, OSError):
                 raise BoardError(f"the emulator ended before it answered {what}") from None
             finally:
-                task.cancel()  # It is still pending only after a signal.
+                # A signal leaves it pending, and it must unwind before the connection is closed.
+                if task.cancel():
+                    self._loop.run_until_complete(asyncio.gather(task, return_exceptions=True))

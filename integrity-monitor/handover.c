@@ -26,6 +26,9 @@
 #define LINUX_PRRR 0xff0a81a8U
 #define LINUX_NMRR 0x40e040e0U
 
+#define MMFR0_VMSA 0xfU
+#define VMSA_WITH_LPAE 5U
+
 #define TTBR_TABLE 0xffffc000U
 #define NSACR_TLB_LOCKDOWN (1U << 17)
 #define NSACR_LEAVE_SMP (1U << 18)
@@ -43,9 +46,11 @@ void im_core_starting(uint32_t core)
 		started |= 1U << core;
 }
 
+/* A core with LPAE also has MCRR forms of the TTBRs, which the scan lets pass. */
 static bool check_registers(void)
 {
-	return (hal_read_sctlr() & (SCTLR_SET | SCTLR_CLEAR)) == SCTLR_SET &&
+	return (hal_read_id_mmfr0() & MMFR0_VMSA) < VMSA_WITH_LPAE &&
+	       (hal_read_sctlr() & (SCTLR_SET | SCTLR_CLEAR)) == SCTLR_SET &&
 	       hal_read_prrr() == LINUX_PRRR && hal_read_nmrr() == LINUX_NMRR &&
 	       !hal_read_ttbcr();
 }

@@ -69,7 +69,7 @@ static uint32_t *linux_word(uint32_t physical)
 	return (uint32_t *)hal_linux_ram(physical);
 }
 
-static void hand_over(void)
+static uint32_t hand_over(void)
 {
 	host_machine_init();
 	host_in_monitor_mode = true;
@@ -80,8 +80,7 @@ static void hand_over(void)
 	*linux_word(LINUX_L1 + (VECTORS >> 20) * 4) = TEXT_FRAME | 0x8402;
 	for (uint32_t at = 0; at < 32; at += 4)
 		*linux_word(TEXT_FRAME + at) = 0xe1600070;
-	assert(SMC(RM_SMC_HANDOVER, VECTORS, VECTORS + 0x100000, VECTORS, 1) ==
-	       RM_OK);
+	return SMC(RM_SMC_HANDOVER, VECTORS, VECTORS + 0x100000, VECTORS, 1);
 }
 
 static void launch(void)
@@ -265,12 +264,16 @@ CASE(an_interrupt_in_the_gate_shows_linux_the_thread_before_it)
 
 int main(int argc, char **argv)
 {
+	if (!strcmp(argv[argc - 1], "--lpae")) {
+		host_core->id_mmfr0 = 5;
+		return hand_over() == RM_DENIED ? 0 : 1;
+	}
 	for (const struct test_case *each =
 		     HAL_REGISTRY_BEGIN(cases, struct test_case);
 	     each < HAL_REGISTRY_END(cases, struct test_case); each++) {
 		if (strcmp(each->name, argv[argc - 1]) != 0)
 			continue;
-		hand_over();
+		assert(hand_over() == RM_OK);
 		launch();
 		each->run();
 		return 0;

@@ -20,7 +20,7 @@ def program():
     return host_build.program(SOURCE, "monitor", *below)
 
 
-@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("case", [*CASES, pytest.param("--lpae", id="a_core_with_lpae_is_refused")])
 def test_monitor(program, case):
     keys = host_build.keys(bytes(32), bytes(32), bytes(32))
     done = subprocess.run([program, case], env=keys, capture_output=True, text=True, timeout=60)

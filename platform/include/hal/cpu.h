@@ -13,6 +13,7 @@
 /* clang-format off */
 #define HAL_CP15_TABLE(X) \
 	X(mpidr,	c0, c0, 5) \
+	X(id_mmfr0,	c0, c1, 4) \
 	X(sctlr,	c1, c0, 0) \
 	X(nsacr,	c1, c1, 2) \
 	X(ttbr0,	c2, c0, 0) \

@@ -26,6 +26,19 @@
 	bl	__cpu_spin_\action
 	.endm
 
+/* r1: this core's struct mon_core. */
+	.macro	save_registers
+	str	lr, [r1, #MON_CORE_PC]
+	mrs	r0, spsr
+	str	r0, [r1, #MON_CORE_CPSR]
+	mov	lr, r1
+	pop	{r0, r1}
+	stm	lr, {r0-lr}^
+	mov	r4, lr
+	mov	r5, sp
+	mov	sp, r4
+	.endm
+
 /*
  * sp points just past the room that OP-TEE keeps for the caller's registers,
  * so there is space to push a few.
@@ -47,36 +60,25 @@ UNWIND(	.cantunwind)
 	/* mon_is_guarded(): then r0 is not a call, whatever it looks like. */
 	ldr	r0, [r1, #MON_CORE_THREAD]
 	cmp	r0, #0
-	bne	.Lours
+	bne	from_attested_thread
 	ldrb	r0, [r1, #MON_CORE_USER_ONLY]
 	cmp	r0, #0
-	bne	.Lours
+	bne	.Lfrom_user_only
 	ldr	r0, [sp]
 	ubfx	r0, r0, #24, #6
 	cmp	r0, #MON_OWNER_SIP
 	cmpne	r0, #MON_OWNER_STANDARD
-	beq	.Lours
+	beq	.Lfrom_kernel
 .Lnot_ours:
 	pop	{r0, r1}
 	b	sm_smc_entry_optee
 
-.Lours:
-	str	lr, [r1, #MON_CORE_PC]
-	mrs	r0, spsr
-	str	r0, [r1, #MON_CORE_CPSR]
-	mov	lr, r1
-	pop	{r0, r1}
-	stm	lr, {r0-lr}^
-	mov	r4, lr
-	mov	r5, sp
-	mov	sp, r4
+.Lfrom_user_only:
+	save_registers
+	b	trap_in_c
 
-	ldr	r6, [r4, #MON_CORE_THREAD]
-	cmp	r6, #0
-	bne	short_trap
-	ldrb	r8, [r4, #MON_CORE_USER_ONLY]
-	cmp	r8, #0
-	bne	trap_in_c
+.Lfrom_kernel:
+	save_registers
 	ldr	r8, =RM_SMC_RESUME
 	cmp	r0, r8
 	beq	short_resume
@@ -115,8 +117,11 @@ END_FUNC mon_smc_entry
  * r4, r5: as above	r6: the thread
  * r7: the system call	r10, r11: the thread's pc and cpsr
  */
-LOCAL_FUNC short_trap , :
+LOCAL_FUNC from_attested_thread , :
 UNWIND(	.cantunwind)
+	save_registers
+	ldr	r6, [r4, #MON_CORE_THREAD]
+short_trap:
 	/* Neither mon_gate_enter() nor note_syscall() would act on it. */
 	cmp	r7, #PRIVATE_SYSCALLS
 	bhs	trap_in_c
@@ -178,7 +183,7 @@ UNWIND(	.cantunwind)
 	ldm	r4, {r0-r12}
 	clrex
 	movs	pc, lr
-END_FUNC short_trap
+END_FUNC from_attested_thread
 
 /*
  * RM_SMC_RESUME, for a thread that goes on from just where it left off.

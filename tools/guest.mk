@@ -1,5 +1,6 @@
 # Builds librushmore and the programs that the build.mk fragments declare; docs/building.md
 # describes those. rushmore_board/builder/guest.py runs it from the top of the checkout, and sets:
+#   SOC         the board's folder of platform/
 #   SDK_HEADERS the SDK's include folder
 #   OPENSSL     the folder of OpenSSL's generated assembly
 #   KSELFTEST   the folder of Linux's kselftest.h
@@ -16,7 +17,7 @@ CC := arm-linux-gnueabihf-gcc
 AR := arm-linux-gnueabihf-ar
 OBJCOPY := arm-linux-gnueabihf-objcopy
 CFLAGS := -O2 -g -Wall -Wextra -Werror -mcpu=cortex-a9 -mfpu=neon -Wa,--noexecstack
-ALL_HEADERS := $(wildcard */include platform/*/include) $(OPENSSL)
+ALL_HEADERS := $(wildcard */include) platform/$(SOC)/include $(OPENSSL)
 # The same program, wherever the checkout is.
 ANYWHERE := "-fdebug-prefix-map=$$PWD=."
 

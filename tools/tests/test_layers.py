@@ -51,7 +51,7 @@ def test_what_points_down_passes():
         ("tools/rushmore_board/common/a.py", "from ..runner.job import A, B", "runner/job.py"),
         ("tools/rushmore_board/common/a.py", "from .. import boot", "rushmore_board/__init__"),
         ("tools/rushmore_board/runner/a.py", "import rushmore_doubles", "may not use server"),
-        ("monitor/a.c", "#define CORES IMX6_CORES", "names the SoC"),
+        ("monitor/a.c", "#define CORES IMX6_CORES", "names an SoC"),
     ],
 )
 def test_what_points_up_or_inside_is_named(name, text, fault):

@@ -58,6 +58,7 @@ def _make(deployment: Deployment) -> list[str]:
     return [
         *("make", "--no-print-directory", "-C", str(paths.ROOT), "-f", "tools/guest.mk"),
         f"SDK_HEADERS={headers.SDK_FOLDER.relative_to(paths.ROOT)}",
+        f"SOC={paths.SOC}",
         "OPENSSL=out/openssl",
         "KSELFTEST=out/kselftest",
         "JANSSON=out/jansson",

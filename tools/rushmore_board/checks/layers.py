@@ -7,8 +7,6 @@ from collections.abc import Iterator, Mapping
 from importlib.util import resolve_name
 from pathlib import PurePosixPath
 
-from .. import paths
-
 FIRMWARE = ("platform", "trust", "integrity-monitor", "monitor", "secret-channel", "rushmore-core")
 # From the bottom. A folder's tests may use any folder that comes before it.
 ORDER = (
@@ -54,6 +52,7 @@ MEMORY_MAP = "hal/memory_map.h"
 
 THIS_FILE = "tools/rushmore_board/checks/layers.py"
 INCLUDE = re.compile(r'^\s*[#.]\s*include\s*[<"]([^>"]+)', re.MULTILINE)
+PORTABLE_PLATFORM = ("include", "optee", "armv7", "host", "sub.mk")
 SOC_NAME = re.compile(r"i\.?mx|sabre", re.IGNORECASE)
 C_SUFFIXES = (".c", ".h", ".S", ".inc", ".dts", ".dtsi")
 
@@ -72,7 +71,7 @@ def faults(texts: Mapping[str, str]) -> list[str]:
         if name.startswith(package) and _part(name, package) not in order
     ]
     return found + [
-        f"{name} names the SoC; only platform/{paths.SOC} may"
+        f"{name} names an SoC; only its own folder of platform/ may"
         for name, text in texts.items()
         if _is_portable_firmware(PurePosixPath(name)) and SOC_NAME.search(text)
     ]
@@ -133,4 +132,4 @@ def _is_allowed(file: PurePosixPath, used: str) -> bool:
 
 def _is_portable_firmware(file: PurePosixPath) -> bool:
     is_firmware = file.parts[0] in (*FIRMWARE, "abi") and "tests" not in file.parts
-    return is_firmware and file.parts[:2] != ("platform", paths.SOC)
+    return is_firmware and (file.parts[0] != "platform" or file.parts[1] in PORTABLE_PLATFORM)

@@ -168,13 +168,13 @@ def test_the_overlay_goes_before_the_secure_world_halts(boot, tmp_path, halt, de
 
 @pytest.mark.parametrize("defended", [True, False])
 def test_a_core_that_is_reset_never_starts_linux_unguarded(boot, defended):
-    """The reset controller stands in for the core's own watchdog."""
+    """The reset controller stops core 3 and starts it again, as its own watchdog might."""
     board = boot(profile="mutant", defence_off=["registers"] + ["park"] * (not defended), gdb=0)
-    reset_core_3 = 7 << 22 | 1 << 16
+    write = f"rushmore-smc {SMC_WRITE_REGISTER} 0x020d8000"
     park = addresses(board.build.firmware / "tee.elf", "hal_park").start
     with ELFFile.load_from_path(board.build.kernel / "vmlinux") as kernel:
         [symbol] = kernel.get_section_by_name(".symtab").get_symbol_by_name("secondary_startup")
     unguarded = symbol["st_value"] - 0x8000_0000 + memory_map.DRAM.start
-    board.start(f"sleep 2; rushmore-smc --cpu 0 {SMC_WRITE_REGISTER} 0x020d8000 {reset_core_3}")
+    board.start(f"taskset -p 1 $$; sleep 2; {write} {3 << 22}; {write} {7 << 22}")
     with closing(Debugger(board.gdb_port)) as debugger:
         assert debugger.run_to_any(park, unguarded) == (park if defended else unguarded)

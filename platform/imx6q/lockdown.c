@@ -59,7 +59,7 @@ static TEE_Result divide_soc(void)
 	csu_configure();
 	start_scu();
 	disable_debug();
-	park_address = virt_to_phys((void *)platform_park);
+	park_address = virt_to_phys((void *)hal_park);
 
 	/* The stock kernel never hands over, and has no proxy for the boot devices. */
 	if (!IS_ENABLED(CFG_RM_GUARD)) {
@@ -77,8 +77,7 @@ early_init_late(divide_soc);
 static void park_restarted_cores(void)
 {
 	for (unsigned int core = 1; core < RM_CORES && RM_DEFENDS(park); core++)
-		hal_register_write(SRC_ENTRY(core),
-				   virt_to_phys((void *)hal_park));
+		hal_register_write(SRC_ENTRY(core), park_address);
 }
 
 void hal_soc_lock_down(uint32_t text_start, uint32_t text_end)

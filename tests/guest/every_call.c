@@ -78,13 +78,12 @@ static void ask_faces(uint32_t command, const void *args, size_t size)
 	CHECK(rushmore_invoke(rm, &call));
 }
 
-static void label(const struct rushmore_info *table, const char *path,
-		  char **ids)
+static void label(const struct rushmore_info *table, char **ids)
 {
 	struct faces_load_args load = { .size = table->width * table->height };
-	struct rushmore_call call = { FACES_UUID, FACES_LOAD, &load,
-				      sizeof(load), .payload = sealed };
-	FILE *file = fopen(path, "rb");
+	struct rushmore_call call = { FACES_UUID, FACES_LOAD,
+				      &load,	  sizeof(load),
+				      sealed,	  .payload_size = sealed_size };
 
 	memcpy(load.table, table->digest, sizeof(load.table));
 	CHECK(rushmore_invoke(rm, &call));
@@ -118,8 +117,7 @@ int main(int argc, char **argv)
 		fclose(file);
 		CHECK(rushmore_open(rm, argv[i], &content));
 		if (rushmore_get_info(content)->format == RUSHMORE_DATA) {
-			label(rushmore_get_info(content), argv[i],
-			      argv + i + 1);
+			label(rushmore_get_info(content), argv + i + 1);
 			break;
 		}
 		show(content);

@@ -224,8 +224,7 @@ def test_pixels_and_key_are_wiped_when_the_app_ends(rig, ending):
     with rig.showing(f"{rig.seal(film, fps=30)} {hold}") as job:
         if ending:
             assert rig.led()
-            display_ram = rig.secure_ram("DISPLAY")
-            assert row in display_ram and rig.key in display_ram
+            assert row in rig.secure_ram("DISPLAY") and rig.key in rig.secure_ram("OPTEE")
             job.kill(ending)
         else:
             job.wait().check()

@@ -37,7 +37,7 @@ class Monitor:
             path.add(registers.pc)
             if registers.cpsr & MODE_MASK == MONITOR_MODE:
                 records = self._records()
-        shared = self.debugger.read_named("SCTLR", "TPIDRURO", "DACR", "CONTEXTIDR")
+        shared = self.debugger.read_named("SCTLR", "TPIDRURO", "DACR", "CONTEXTIDR_EL1")
         return (registers, shared, records), path
 
     def _records(self) -> tuple:

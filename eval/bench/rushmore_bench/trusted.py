@@ -13,7 +13,7 @@ from . import elf, papers
 from .lab import Findings, Lab
 from .results import Cell, Check, Plot, Table
 
-BUDGET = 8000
+BUDGET = 11_000
 # The first prefix that fits names a file's part.
 PARTS = {
     "monitor/": "Monitor",

@@ -3,7 +3,9 @@
 #include "adopt.h"
 
 #include <hal/soc.h>
+#include <hal/tlb.h>
 #include <integrity/scan.h>
+#include <string.h>
 
 #include "descriptor.h"
 #include "tables.h"
@@ -64,14 +66,36 @@ static uint32_t check_text(const struct im_kernel *kernel, uint32_t text,
 	return RM_OK;
 }
 
+static void map_for_good(uint32_t address, im_copy_t copy)
+{
+	uint32_t index = (address % SECTION_SIZE) >> PAGE_SHIFT;
+
+	im_tables_write(VECTORS_L2 + index * sizeof(uint32_t),
+			im_code_frame(copy) | PAGE_POOL);
+}
+
+/* Linux can run it too, and gains an invalidation that it could make anyway. */
+static uint32_t map_tlb_stub(void)
+{
+	im_copy_t copy = im_code_pin();
+
+	if (!copy)
+		return RM_FULL;
+	memset(hal_pool(im_code_frame(copy)), 0, HAL_PAGE_SIZE);
+	memcpy(hal_pool(im_code_frame(copy)), hal_tlb_stub, HAL_TLB_STUB_SIZE);
+	hal_pool_publish(im_code_frame(copy), HAL_PAGE_SIZE);
+	map_for_good(HAL_TLB_STUB_ADDRESS, copy);
+	return RM_OK;
+}
+
 /* Linux's high vectors are not in its text, so they run from copies too. */
 static uint32_t adopt_vector_page(uint32_t descriptor, uint32_t *address)
 {
-	uint32_t index = (*address % SECTION_SIZE) >> PAGE_SHIFT;
 	im_copy_t copy = im_code_pin();
 	int hit;
 
-	if (!im_check_page(*address, descriptor) || !copy ||
+	if (*address == HAL_TLB_STUB_ADDRESS ||
+	    !im_check_page(*address, descriptor) || !copy ||
 	    !im_code_fill(copy, descriptor & PAGE_FRAME))
 		return RM_DENIED;
 	hit = im_scan_page(im_code_bytes(copy), NULL);
@@ -79,8 +103,7 @@ static uint32_t adopt_vector_page(uint32_t descriptor, uint32_t *address)
 		*address += hit;
 		return RM_FORBIDDEN_CODE;
 	}
-	im_tables_write(VECTORS_L2 + index * sizeof(uint32_t),
-			im_code_frame(copy) | PAGE_POOL);
+	map_for_good(*address, copy);
 	return RM_OK;
 }
 
@@ -152,5 +175,5 @@ uint32_t im_adopt(const struct im_kernel *kernel, uint32_t linux_l1,
 				       read_linux_l1(linux_l1, section),
 				       address);
 	}
-	return result;
+	return result == RM_OK ? map_tlb_stub() : result;
 }

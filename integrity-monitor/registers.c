@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Writes Linux's bits of a device that it shares with the secure world. */
+/* Acts for Linux on the devices that it shares with the secure world. */
+#include <abi/smc.h>
 #include <hal/defence.h>
+#include <hal/memory.h>
 #include <hal/soc.h>
 #include <hal/platform.h>
 #include <integrity/mmu.h>
@@ -16,5 +18,15 @@ uint32_t im_write_register(uint32_t physical, uint32_t value)
 	if (bits != UINT32_MAX)
 		value = (value & bits) | (hal_register_read(physical) & ~bits);
 	hal_register_write(physical, value);
+	return RM_OK;
+}
+
+/* Any address will do: Linux can lose only what the normal world has written. */
+uint32_t im_maintain_cache(uint32_t action, uint32_t physical, uint32_t size)
+{
+	if (!action || action > RM_CACHE_CLEAN_AND_INVALIDATE ||
+	    size > RM_CACHE_MAX_SIZE)
+		return RM_INVALID;
+	hal_outer_cache_maintain(action, physical, size);
 	return RM_OK;
 }

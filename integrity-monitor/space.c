@@ -5,6 +5,7 @@
 #include <hal/cpu.h>
 #include <hal/defence.h>
 #include <hal/memory_map.h>
+#include <hal/tlb.h>
 #include <integrity/mmu.h>
 
 #include "code_pool.h"
@@ -88,8 +89,8 @@ void im_load_tables(void)
 	hal_write_fcseidr(0);
 	im_close_key_domain();
 	im_switch(0);
-	hal_write_tlbiall(0);
 	im_code_sync_icache();
+	hal_tlb_invalidate(0, HAL_TLB_ALL_ON_THIS_CORE);
 }
 
 void im_open_key_domain(void)
@@ -120,11 +121,12 @@ static uint32_t choose_locked(const struct im_region *region, uint32_t address,
 	return RM_OK;
 }
 
-static uint32_t choose_copy(uint32_t access, uint32_t *entry)
+static uint32_t choose_copy(uint32_t address, uint32_t access, uint32_t *entry)
 {
+	bool unchanged = (access & RM_ACCESS_UNCHANGED) ||
+			 (!RM_DEFENDS(fresh_code) && RM_IS_SPARE(address));
 	im_copy_t copy;
-	uint32_t result = im_code_share(*entry & PAGE_FRAME,
-					access & RM_ACCESS_UNCHANGED, &copy);
+	uint32_t result = im_code_share(*entry & PAGE_FRAME, unchanged, &copy);
 
 	if (result != RM_OK)
 		return result;
@@ -164,7 +166,7 @@ static uint32_t choose(uint32_t space, const struct im_image *image,
 	if (address >= RM_USER_END)
 		return RM_DENIED;
 	return is_user_only(space) ? choose_original(entry) :
-				     choose_copy(access, entry);
+				     choose_copy(address, access, entry);
 }
 
 uint32_t im_map(uint32_t space, uint32_t address, uint32_t descriptor,

@@ -10,6 +10,7 @@
 #include <hal/cpu.h>
 #include <hal/defence.h>
 #include <hal/memory.h>
+#include <hal/tlb.h>
 #include <integrity/code.h>
 #include <string.h>
 
@@ -134,30 +135,22 @@ void im_tables_set(uint32_t space, uint32_t address, uint32_t descriptor)
 	im_tables_write(entry, descriptor);
 }
 
-static void finish_flush(void)
-{
-	hal_write_bpiallis(0);
-	hal_dsb();
-	hal_isb();
-}
-
 void im_tables_flush(uint32_t space)
 {
-	if (space == IM_KERNEL)
-		hal_write_tlbiallis(0);
-	else
-		hal_write_tlbiasidis(space);
-	finish_flush();
+	hal_tlb_invalidate(space % RM_SPACES,
+			   space == IM_KERNEL ? HAL_TLB_ALL : HAL_TLB_ASID);
 }
 
 static void flush_page(uint32_t space, uint32_t address)
 {
-	/* A global entry matches whichever ASID is named. */
-	if (RM_DEFENDS(shootdown) || !RM_IS_SPARE(address))
-		hal_write_tlbimvais((address & PAGE_FRAME) | space % RM_SPACES);
+	uint32_t page = (address & PAGE_FRAME) | space % RM_SPACES;
+
+	if (!RM_DEFENDS(normal_tlb) && RM_IS_SPARE(address))
+		hal_write_tlbimvais(page);
+	else if (!RM_DEFENDS(shootdown) && RM_IS_SPARE(address))
+		hal_tlb_invalidate(0, HAL_TLB_ALL_ON_THIS_CORE);
 	else
-		hal_write_tlbiall(0);
-	finish_flush();
+		hal_tlb_invalidate(page, HAL_TLB_PAGE);
 }
 
 /* Publishes the entries of one group from the lowest set bit to the highest. */

@@ -19,7 +19,7 @@
 #define L2_POOL USER_L1(RM_SPACES)
 #define L2_SIZE 0x400U
 
-/* Only the high vectors are in this section, for good. */
+/* Only the high vectors and the TLB stub are in this section, for good. */
 #define VECTORS_SECTION 0xfff00000U
 
 void im_tables_init(void);

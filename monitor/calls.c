@@ -42,6 +42,13 @@ static uint32_t write_register(struct mon_core *core)
 	return im_write_register(core->regs.r[1], core->regs.r[2]);
 }
 
+static uint32_t maintain_cache(struct mon_core *core)
+{
+	uint32_t *r = core->regs.r;
+
+	return im_maintain_cache(r[1], r[2], r[3]);
+}
+
 #define CALL(id, function, text, subject, ...) \
 	[RM_SMC_##id - RM_SMC_BASE] = { function, text, subject },
 

@@ -49,8 +49,8 @@ FUNC mon_smc_entry , :
 UNWIND(	.cantunwind)
 	push	{r0, r1}
 	read_scr r0
-	tst	r0, #SCR_NS
-	beq	.Lnot_ours
+	tst	r0, #SCR_FIQ
+	beq	.Lnot_from_linux
 
 	read_mpidr r1
 	and	r1, r1, #(RM_CORES - 1)
@@ -72,6 +72,12 @@ UNWIND(	.cantunwind)
 .Lnot_ours:
 	pop	{r0, r1}
 	b	sm_smc_entry_optee
+
+.Lnot_from_linux:
+	tst	r0, #SCR_NS
+	pop	{r0, r1}
+	beq	sm_smc_entry_optee
+	b	hal_tlb_return
 
 .Lfrom_user_only:
 	save_registers

@@ -22,7 +22,8 @@
 	X(EXIT_THREAD, mon_exit_thread, "a thread's exit", 1, THREAD) \
 	X(QUERY, mon_query, "a query", 1, SESSION) \
 	X(END, mon_end, "a session's end", 1, SESSION) \
-	X(RUN_USER_ONLY, mon_run_user_only, "a user-only run", 1, USER_ONLY_SPACE, ADDRESS, NUMBER)
+	X(RUN_USER_ONLY, mon_run_user_only, "a user-only run", 1, USER_ONLY_SPACE, ADDRESS, NUMBER) \
+	X(MAINTAIN_CACHE, maintain_cache, "a cache operation", 2, CACHE_ACTION, PHYSICAL, NUMBER)
 /* clang-format on */
 
 #endif

@@ -180,9 +180,13 @@ handle(unsigned long address, unsigned int fsr, u32 access,
 void rushmore_data_abort(unsigned long address, unsigned int fsr,
 			 struct pt_regs *regs)
 {
-	bool write = (fsr & (FSR_WRITE | FSR_CM)) == FSR_WRITE;
-
-	handle(address, fsr, write ? RM_ACCESS_WRITE : 0, regs, do_DataAbort);
+	/*
+	 * Cortex-A9 erratum 775420: after a cache operation has aborted, an ISB
+	 * can deadlock unless a DSB comes first. The monitor starts with an ISB.
+	 */
+	dsb(sy);
+	handle(address, fsr, fsr & FSR_WRITE ? RM_ACCESS_WRITE : 0, regs,
+	       do_DataAbort);
 }
 
 void rushmore_prefetch_abort(unsigned long address, unsigned int fsr,

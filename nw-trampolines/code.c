@@ -7,6 +7,7 @@
 #include <linux/fs.h>
 #include <linux/mm.h>
 #include <linux/page-flags.h>
+#include <linux/pagemap.h>
 
 #include "guard.h"
 
@@ -78,4 +79,17 @@ void rushmore_folio_changed(struct folio *folio)
 
 	guard(raw_spinlock_irqsave)(&guard_lock);
 	guard_unmap_all_locked();
+}
+
+/*
+ * The next fetch copies the pages again, and that maintains the caches. Doing it
+ * here by address would abort on each page, and as a write, even on one that is
+ * read-only.
+ */
+int rushmore_cacheflush(unsigned long start, unsigned long end)
+{
+	if (fault_in_readable((const char __user *)start, end - start))
+		return -EFAULT;
+	rushmore_code_changed(current->mm, start, end);
+	return 0;
 }

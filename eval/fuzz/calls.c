@@ -31,6 +31,8 @@ enum argument {
 	SIGNAL,
 	HANDLER,
 	FRAME,
+	CACHE_ACTION,
+	PHYSICAL,
 };
 
 #define ARGUMENTS(id, function, text, subject, ...) \
@@ -60,10 +62,19 @@ uint32_t fuzz_address(struct fuzz_step *step)
 uint32_t fuzz_frame(struct fuzz_step *step, const struct fuzz_names *names)
 {
 	static const uint32_t others[] = {
-		0x10100000,	     RM_KEY_POOL_BASE,	RM_TABLE_POOL_BASE,
-		RM_CODE_POOL_BASE,   RM_OPTEE_RAM_BASE, RM_DISPLAY_RAM_BASE,
-		RM_SHARED_POOL_BASE, RM_LINUX_FB_BASE,	IMX6_SRC,
-		IMX6_ENET,	     0x02600000,	0x60000000,
+		0x10100000,
+		RM_KEY_POOL_BASE,
+		RM_TABLE_POOL_BASE,
+		RM_CODE_POOL_BASE,
+		RM_OPTEE_RAM_BASE,
+		RM_DISPLAY_RAM_BASE,
+		RM_SHARED_POOL_BASE,
+		RM_LINUX_FB_BASE,
+		IMX6_SRC,
+		IMX6_ENET,
+		0x02600000,
+		0x60000000,
+		IMX6_L2,
 	};
 
 	if (fuzz_one_in(step, 4))
@@ -145,6 +156,10 @@ static uint32_t usual_value(struct fuzz_step *step, enum argument argument,
 		return FUZZ_HANDLER(fuzz_byte(step));
 	case FRAME:
 		return chosen->thread->sp - 8 * (1 + fuzz_byte(step));
+	case CACHE_ACTION:
+		return fuzz_byte(step) % 5;
+	case PHYSICAL:
+		return fuzz_frame(step, names) + fuzz_byte(step);
 	default:
 		return 0;
 	}

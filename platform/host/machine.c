@@ -5,6 +5,7 @@
 #include <hal/lock.h>
 #include <hal/platform.h>
 #include <hal/soc.h>
+#include <hal/tlb.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,29 +56,38 @@ void hal_pool_publish(uint32_t physical, size_t size)
 	host_icache_is_stale |= physical >= RM_CODE_POOL_BASE;
 }
 
-static void operate(const uint32_t *operation, uint32_t value)
+/* Nothing runs it here. */
+const uint32_t hal_tlb_stub[HAL_TLB_STUB_SIZE / sizeof(uint32_t)];
+
+void hal_tlb_invalidate(uint32_t operand, unsigned int scope)
 {
-	if (operation == &host_core->tlbiallis)
+	assert(host_in_monitor_mode && locked);
+	if (scope == HAL_TLB_ALL)
 		host_tlb_invalidated(-1, -1);
-	else if (operation == &host_core->tlbiasidis)
-		host_tlb_invalidated(value & 0xff, -1);
-	else if (operation == &host_core->tlbimvais)
-		host_tlb_invalidated(value & 0xff, value & ~0xfffU);
-	else if (operation == &host_core->icialluis)
+	else if (scope == HAL_TLB_ASID)
+		host_tlb_invalidated(operand & 0xff, -1);
+	else if (scope == HAL_TLB_PAGE)
+		host_tlb_invalidated(operand & 0xff, operand & ~0xfffU);
+}
+
+/* An invalidation of the TLB from here reaches only the secure world's entries. */
+static void operate(const uint32_t *operation)
+{
+	if (operation == &host_core->icialluis)
 		host_icache_is_stale = false;
 }
 
-#define DEFINE_CP15(name, crn, crm, op)           \
-	uint32_t hal_read_##name(void)            \
-	{                                         \
-		assert(host_in_monitor_mode);     \
-		return host_core->name;           \
-	}                                         \
-	void hal_write_##name(uint32_t value)     \
-	{                                         \
-		assert(host_in_monitor_mode);     \
-		host_core->name = value;          \
-		operate(&host_core->name, value); \
+#define DEFINE_CP15(name, crn, crm, op)       \
+	uint32_t hal_read_##name(void)        \
+	{                                     \
+		assert(host_in_monitor_mode); \
+		return host_core->name;       \
+	}                                     \
+	void hal_write_##name(uint32_t value) \
+	{                                     \
+		assert(host_in_monitor_mode); \
+		host_core->name = value;      \
+		operate(&host_core->name);    \
 	}
 HAL_CP15_TABLE(DEFINE_CP15)
 
@@ -159,7 +169,13 @@ void hal_soc_lock_down(uint32_t text_start, uint32_t text_end)
 	(void)text_start, (void)text_end;
 }
 
-/* A test that cares about these three has its own. */
+/* A test that cares about these has its own. */
+__attribute__((weak)) void
+hal_outer_cache_maintain(uint32_t action, uint32_t physical, uint32_t size)
+{
+	(void)action, (void)physical, (void)size;
+}
+
 __attribute__((weak)) void host_tlb_invalidated(int asid, int64_t address)
 {
 	(void)asid, (void)address;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The thin layer under the monitor, for host tests. It is stricter than the
- * emulator, which has no caches and flushes its TLB far more than it must.
+ * The thin layer under the monitor, for host tests. It assumes the worst of the
+ * caches and the TLB: neither changes until the firmware says so.
  */
 #ifndef HAL_HOST_MACHINE_H
 #define HAL_HOST_MACHINE_H

@@ -63,8 +63,24 @@ static void set_access(unsigned int field, uint32_t access)
 	change_field(field, OPEN, RM_DEFENDS(csu) ? access : OPEN);
 }
 
+/* A locked setting would ignore ours without a word. */
+static bool has_any_lock(void)
+{
+	for (unsigned int n = 0; n < FIELDS / 2; n++)
+		if (hal_register_read(CSU_BASE + n * sizeof(uint32_t)) &
+		    (FIELD_LOCK << 16 | FIELD_LOCK))
+			return true;
+	return hal_register_read(SECURITY_ACCESS) & SA_LOCKS;
+}
+
 void csu_configure(void)
 {
+	uint32_t masters =
+		RM_DEFENDS(masters) ? SA_ALL_NON_SECURE & ~SA_IPU : 0;
+
+	if (has_any_lock())
+		hal_panic("the boot loader left the CSU locked");
+
 	for (unsigned int field = 0; field < FIELDS; field++)
 		set_access(field, SECURE_ONLY);
 	for (size_t i = 0; i < ARRAY_SIZE(linux_devices); i++)
@@ -73,9 +89,8 @@ void csu_configure(void)
 		set_access(boot_devices[i], OPEN);
 	set_access(ANALOG, NORMAL_KERNEL);
 
-	hal_register_write(SECURITY_ACCESS, SA_ALL_NON_SECURE & ~SA_IPU);
-	hal_register_write(SECURITY_ACCESS,
-			   (SA_ALL_NON_SECURE & ~SA_IPU) | SA_LOCKS);
+	hal_register_write(SECURITY_ACCESS, masters);
+	hal_register_write(SECURITY_ACCESS, masters | SA_LOCKS);
 }
 
 void csu_close_boot_devices(void)

@@ -8,7 +8,6 @@
 
 #include "display.h"
 
-#define IPU1_COMMON_BASE 0x02600000
 #define IPU1_COMMON_SIZE 0x00200000
 
 #define CONF 0x000
@@ -28,8 +27,6 @@
 #define GPR 0x0e4
 #define GPR_WRITES_CLEAR_READY 0xf0300000
 #define DOUBLE_BUFFERED 0x150
-#define CURRENT_BUFFER 0x23c
-#define BUFFER_READY(buffer) (0x268 + 8 * (buffer))
 
 #define IDMAC_ENABLE (IPU_IDMAC + 0x04)
 #define IDMAC_PRIORITY (IPU_IDMAC + 0x14)
@@ -47,9 +44,7 @@
 #define DP_ALPHA_AND_KEY (IPU_DP_SHADOW + 0x04)
 #define DP_POSITION (IPU_DP_SHADOW + 0x08)
 
-#define BACKGROUND 23
-#define FOREGROUND 27
-#define BOTH_PLANES (BIT32(BACKGROUND) | BIT32(FOREGROUND))
+#define BOTH_PLANES (BIT32(IPU_BACKGROUND) | BIT32(IPU_FOREGROUND))
 
 /* A channel's parameters are two 160-bit words, each padded to 256 bits. */
 #define CPMEM_REGISTERS 16
@@ -81,7 +76,10 @@ static void write_channel(unsigned int channel, const struct field *fields,
 		io_write32(base + 4 * i, registers[i]);
 }
 
-/* 32 bits a pixel is the default. Offsets count down from the top bit. */
+/*
+ * The defaults are 32 bits a pixel, and AXI id 0, which U-Boot's header gives the
+ * bus's highest priority. Offsets count down from the top bit.
+ */
 static void describe_plane(unsigned int channel, paddr_t first, paddr_t second)
 {
 	const struct field fields[] = {
@@ -91,7 +89,6 @@ static void describe_plane(unsigned int channel, paddr_t first, paddr_t second)
 		{ WORD1 + 29, second / 8 },
 		{ WORD1 + 78, 16 - 1 }, /* pixels in a burst */
 		{ WORD1 + 85, 7 }, /* RGB */
-		{ WORD1 + 93, 1 }, /* the AXI id of real-time traffic */
 		{ WORD1 + 102, RM_PANEL_WIDTH * 4 - 1 }, /* stride */
 		{ WORD1 + 116, 07777 }, /* four components of 8 bits */
 		{ WORD1 + 128, 8 }, /* red */
@@ -115,11 +112,12 @@ void display_hide_overlay(bool hidden)
 
 static void start_planes(void)
 {
-	describe_plane(BACKGROUND, RM_LINUX_FB_BASE, RM_LINUX_FB_BASE);
-	describe_plane(FOREGROUND, RM_DISPLAY_RAM_BASE,
+	describe_plane(IPU_BACKGROUND, RM_LINUX_FB_BASE, RM_LINUX_FB_BASE);
+	describe_plane(IPU_FOREGROUND, RM_DISPLAY_RAM_BASE,
 		       RM_DISPLAY_RAM_BASE + HAL_OVERLAY_SIZE);
 	io_write32(ipu + DOUBLE_BUFFERED, BOTH_PLANES);
-	io_write32(ipu + CURRENT_BUFFER, BOTH_PLANES); /* back to buffer 0 */
+	io_write32(ipu + IPU_CURRENT_BUFFER,
+		   BOTH_PLANES); /* back to buffer 0 */
 	io_write32(ipu + IDMAC_PRIORITY, BOTH_PLANES);
 	io_write32(ipu + IDMAC_LOCK, IDMAC_LOCK_PLANES_8_BURSTS);
 
@@ -150,17 +148,17 @@ void display_start_ipu(void)
 
 void display_select_buffer(unsigned int buffer)
 {
-	io_write32(ipu + BUFFER_READY(buffer), BIT32(FOREGROUND));
+	io_write32(ipu + IPU_BUFFER_READY(buffer), BIT32(IPU_FOREGROUND));
 }
 
 unsigned int hal_overlay_front(void)
 {
-	return io_read32(ipu + CURRENT_BUFFER) >> FOREGROUND & 1;
+	return io_read32(ipu + IPU_CURRENT_BUFFER) >> IPU_FOREGROUND & 1;
 }
 
 void hal_overlay_cancel(unsigned int buffer)
 {
 	io_write32(ipu + GPR, GPR_WRITES_CLEAR_READY);
-	io_write32(ipu + BUFFER_READY(buffer), BIT32(FOREGROUND));
+	io_write32(ipu + IPU_BUFFER_READY(buffer), BIT32(IPU_FOREGROUND));
 	io_write32(ipu + GPR, 0);
 }

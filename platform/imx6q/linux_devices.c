@@ -2,8 +2,10 @@
 /*
  * The devices that Linux may map. It shares the clock, power and pin controllers
  * with the display, the reset controller and the cores' voltage, so it may write
- * only some bits of them.
+ * only some bits of them. It may write nothing to the L2 controller, which drops
+ * every other operation while one on whole ways is running.
  */
+#include <hal/defence.h>
 #include <hal/soc.h>
 #include <hal/util.h>
 #include <imx6q/devices.h>
@@ -15,7 +17,7 @@ static const struct device {
 	uint32_t start, size;
 	enum hal_device kind;
 } devices[] = {
-	{ IMX6_MPCORE, 0x3000, HAL_DEVICE_OPEN },
+	{ IMX6_MPCORE, 0x2000, HAL_DEVICE_OPEN },
 	{ IMX6_GPT, 0x4000, HAL_DEVICE_OPEN },
 	{ IMX6_GPIO1, 0x10000, HAL_DEVICE_OPEN },
 	{ IMX6_GPIO7, 0x4000, HAL_DEVICE_OPEN },
@@ -24,6 +26,7 @@ static const struct device {
 	{ IMX6_ENET, 0x4000, HAL_DEVICE_OPEN },
 	{ IMX6_USDHC3, 0x8000, HAL_DEVICE_OPEN },
 	{ IMX6_UART2, 0x8000, HAL_DEVICE_OPEN },
+	{ IMX6_L2, 0x1000, HAL_DEVICE_PROXIED },
 	{ IMX6_CCM, 0x4000, HAL_DEVICE_PROXIED },
 	{ IMX6_ANATOP, 0x1000, HAL_DEVICE_PROXIED },
 	{ IMX6_SRC, 0x4000, HAL_DEVICE_PROXIED },
@@ -47,6 +50,8 @@ static const struct writable {
 
 enum hal_device hal_soc_device_at(uint32_t physical)
 {
+	if (!RM_DEFENDS(outer_cache) && physical - IMX6_L2 < 0x1000)
+		return HAL_DEVICE_OPEN;
 	for (size_t i = 0; i < HAL_COUNT(devices); i++)
 		if (physical - devices[i].start < devices[i].size)
 			return devices[i].kind;

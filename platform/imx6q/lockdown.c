@@ -3,6 +3,7 @@
 #include <config.h>
 #include <hal/defence.h>
 #include <imx6q/devices.h>
+#include <imx6q/errata.h>
 #include <hal/cpu.h>
 #include <hal/platform.h>
 #include <hal/soc.h>
@@ -11,6 +12,7 @@
 #include <mm/core_memprot.h>
 #include <util.h>
 
+#include "display.h"
 #include "guards.h"
 
 #define SCU_ENABLE BIT(0)
@@ -19,6 +21,11 @@
 #define SCU_PRIVATE_TIMERS 0xf0
 
 #define SRC_ENTRY(core) (IMX6_SRC + 0x20 + 8 * (core))
+
+/* EIM_D16 to EIM_D18: its clock, and data each way. */
+#define FLASH_PADS 3
+#define FLASH_PAD_MUX(pad) (IMX6_IOMUXC + 0x90 + 4 * (pad))
+#define PAD_AS_ECSPI1 1
 
 #define GPR10 (IMX6_IOMUXC + 0x28)
 #define GPR10_DEBUG (BIT(12) | BIT(13))
@@ -31,7 +38,10 @@ static paddr_t park_address;
 static void start_scu(void)
 {
 	uint32_t control = IMX6_MPCORE + SCU_CTRL;
+	uint32_t diagnostic = IMX6_MPCORE + IMX6_SCU_DIAGNOSTIC;
 
+	hal_register_write(diagnostic,
+			   hal_register_read(diagnostic) | IMX6_SCU_764369);
 	hal_register_write(IMX6_MPCORE + SCU_INV_SEC, SCU_EVERY_WAY);
 	hal_register_write(IMX6_MPCORE + SCU_SAC, SCU_EVERY_CORE);
 	hal_register_write(IMX6_MPCORE + SCU_NSAC,
@@ -53,12 +63,23 @@ static void disable_debug(void)
 		hal_panic("debug is locked on");
 }
 
+/*
+ * The boot flash's pads are pins of GPIO3, which is Linux's, unless the boot ROM
+ * has just read that flash. Linux could then write U-Boot by toggling them.
+ */
+static void keep_flash_from_linux(void)
+{
+	for (unsigned int pad = 0; pad < FLASH_PADS; pad++)
+		hal_register_write(FLASH_PAD_MUX(pad), PAD_AS_ECSPI1);
+}
+
 static TEE_Result divide_soc(void)
 {
 	tzasc_configure();
 	csu_configure();
 	start_scu();
 	disable_debug();
+	keep_flash_from_linux();
 	park_address = virt_to_phys((void *)hal_park);
 
 	/* The stock kernel never hands over, and has no proxy for the boot devices. */
@@ -87,4 +108,5 @@ void hal_soc_lock_down(uint32_t text_start, uint32_t text_end)
 	tzasc_lock();
 	csu_close_boot_devices();
 	csu_lock();
+	display_check_timer();
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+#include <abi/smc.h>
 #include <arm32.h>
 #include <hal/memory.h>
 #include <initcall.h>
@@ -22,11 +23,12 @@ uint8_t *hal_pool_window;
 static vaddr_t pool_nonsecure;
 static vaddr_t l2_secure, l2_nonsecure;
 
+/* The controller takes the lines' world from the write that names them. */
 static void l2_by_line(vaddr_t l2, unsigned int operation, uint32_t start,
-		       uint32_t end)
+		       uint32_t size)
 {
-	for (uint32_t line = start; line < end; line += LINE)
-		io_write32(l2 + operation, line);
+	for (uint32_t offset = 0; offset < size; offset += LINE)
+		io_write32(l2 + operation, start + offset);
 	io_write32(l2 + PL310_SYNC, 0);
 	dsb();
 }
@@ -43,15 +45,29 @@ void hal_pool_publish(uint32_t physical, size_t size)
 	for (uint32_t line = start; line < end; line += LINE)
 		write_dccmvac(secure + line);
 	dsb();
-	l2_by_line(l2_secure, PL310_CLEAN_BY_PA, start, end);
-	l2_by_line(l2_nonsecure, PL310_INV_BY_PA, start, end);
+	l2_by_line(l2_secure, PL310_CLEAN_BY_PA, start, end - start);
+	l2_by_line(l2_nonsecure, PL310_INV_BY_PA, start, end - start);
 	for (uint32_t line = start; line < end; line += LINE)
 		write_dcimvac(nonsecure + line);
 	dsb();
 }
 
+void hal_outer_cache_maintain(uint32_t action, uint32_t physical, uint32_t size)
+{
+	static const uint16_t operations[] = {
+		[RM_CACHE_CLEAN] = PL310_CLEAN_BY_PA,
+		[RM_CACHE_INVALIDATE] = PL310_INV_BY_PA,
+		[RM_CACHE_CLEAN_AND_INVALIDATE] = PL310_FLUSH_BY_PA,
+	};
+
+	l2_by_line(l2_nonsecure, operations[action], ROUNDDOWN(physical, LINE),
+		   size ? size + physical % LINE : 0);
+}
+
+/* Every other core waits in the monitor, so none needs the controller meanwhile. */
 void hal_linux_ram_clean(uint32_t physical, size_t size)
 {
+	dsb(); /* Cortex-A9 erratum 764369 */
 	dcache_clean_range((void *)hal_linux_ram(physical), size);
 	arm_cl2_cleanbyway(l2_secure);
 }

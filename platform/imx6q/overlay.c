@@ -137,6 +137,7 @@ static TEE_Result start_display(void)
 	start_led();
 	display_start_clocks();
 	display_start_ipu();
+	display_start_backlight();
 	display_start_timer();
 	is_started = true;
 	return TEE_SUCCESS;

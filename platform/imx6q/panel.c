@@ -105,6 +105,12 @@ static const uint32_t microcode[][2] = {
 #define GPR3 0x0c
 #define GPR3_LVDS0_MUX GENMASK_32(7, 6) /* 0 is IPU1's DI0 */
 
+#define PWM_FROM_BUS_CLOCK BIT32(16)
+#define PWM_RUN_IN_LOW_POWER GENMASK_32(24, 22)
+#define PWM_PULSE 0x0c
+#define PWM_PERIOD 0x10 /* less 2 */
+#define PWM_CYCLES 1000
+
 static void set_counter(vaddr_t di, unsigned int n, const struct counter *c)
 {
 	uint32_t run = (c->period - 1) << 19 | c->source << 16;
@@ -171,4 +177,17 @@ void display_start_panel(vaddr_t ipu)
 	io_clrbits32(iomuxc + GPR3, GPR3_LVDS0_MUX);
 	io_write32(iomuxc + GPR2, GPR2_LVDS0_FROM_DI0 | GPR2_LVDS0_24_BITS |
 					  GPR2_DI0_VSYNC_LOW);
+}
+
+/* At full brightness. The pad's GPIO would be simpler, but its bank is Linux's. */
+void display_start_backlight(void)
+{
+	vaddr_t pwm = display_register(PWM4_BASE);
+
+	io_write32(pwm + PWM_PERIOD, PWM_CYCLES - 2);
+	io_write32(pwm + PWM_PULSE, PWM_CYCLES);
+	io_write32(pwm + PWM_CONTROL,
+		   PWM_ENABLE | PWM_FROM_BUS_CLOCK | PWM_RUN_IN_LOW_POWER);
+	io_write32(display_register(IOMUXC_BASE) + BACKLIGHT_PAD_MUX,
+		   PAD_AS_PWM4);
 }

@@ -9,6 +9,7 @@
 #include <hal/defence.h>
 #include <imx6q/devices.h>
 #include <hal/memory_map.h>
+#include <hal/platform.h>
 #include <hal/timer.h>
 #include <io.h>
 #include <kernel/interrupt.h>
@@ -17,7 +18,6 @@
 
 #include "display.h"
 
-#define INPUT_KHZ 396000
 #define INTERRUPT 27
 /* Between the cores. Linux has the first eight of these. */
 #define DOORBELL 8
@@ -26,7 +26,8 @@
 #define COUNT_LOW 0x00
 #define COUNT_HIGH 0x04
 #define CONTROL 0x08
-#define RUNNING (BIT32(0) | SHIFT_U32(INPUT_KHZ / HAL_TICKS_PER_MS - 1, 8))
+#define RUNNING (BIT32(0) | SHIFT_U32(prescaler - 1, 8))
+#define MAX_PRESCALER 256
 /* Each core has its own copy of these two bits and of what follows. */
 #define ALARM_ON (BIT32(1) | BIT32(2))
 #define STATUS 0x0c
@@ -34,9 +35,8 @@
 #define ALARM_LOW 0x10
 #define ALARM_HIGH 0x14
 
-_Static_assert(INPUT_KHZ % HAL_TICKS_PER_MS == 0, "the prescaler is exact");
-
 static vaddr_t timer;
+static uint32_t prescaler;
 static hal_alarm *on_alarm;
 
 uint64_t hal_timer_now(void)
@@ -77,6 +77,23 @@ void hal_timer_ring(hal_alarm *alarm)
 						     ITR_CPU_MASK_TO_THIS_CPU);
 }
 
+/* 0 if no prescaler gives the rate of our ticks. */
+static uint32_t find_prescaler(void)
+{
+	uint32_t input_khz = clocks_core_khz() / 2;
+
+	if (input_khz % HAL_TICKS_PER_MS ||
+	    input_khz > MAX_PRESCALER * HAL_TICKS_PER_MS)
+		return 0;
+	return input_khz / HAL_TICKS_PER_MS;
+}
+
+void display_check_timer(void)
+{
+	if (find_prescaler() != prescaler)
+		hal_panic("Linux changed the cores' clock before the handover");
+}
+
 /* Both interrupts become FIQs, which the normal world cannot mask. */
 void display_start_timer(void)
 {
@@ -85,6 +102,10 @@ void display_start_timer(void)
 		{ .it = DOORBELL, .handler = ring },
 	};
 
+	prescaler = find_prescaler();
+	if (!prescaler)
+		hal_panic(
+			"the cores must run from PLL1, at a multiple of 4 MHz up to 1024");
 	timer = display_register(GLOBAL_TIMER);
 	io_write32(timer + CONTROL, RUNNING);
 	for (size_t i = 0; i < ARRAY_SIZE(handlers); i++)

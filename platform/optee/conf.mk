@@ -11,6 +11,7 @@ rm-if = $(if $(filter $(1),$(2)),y,n)
 CFG_RM_GUARD := $(call rm-if,authenticated rehash,$(RM_MODE))
 CFG_RM_REHASH := $(call rm-if,rehash,$(RM_MODE))
 CFG_RM_MUTANT := $(call rm-if,mutant,$(RM_PROFILE))
+CFG_RM_PROBE := $(call rm-if,dev mutant,$(RM_PROFILE))
 LDFLAGS += $(if $(filter y,$(CFG_RM_MUTANT)),--wrap=mobj_phys_alloc)
 
 # Boot and memory

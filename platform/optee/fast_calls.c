@@ -4,7 +4,9 @@
  * it could name a core's entry, or have the secure world take a spinlock at an
  * address of its choice, and so fault or wait for ever.
  */
+#include <config.h>
 #include <hal/defence.h>
+#include <hal/soc.h>
 #include <optee_msg.h>
 #include <sm/optee_smc.h>
 #include <tee/entry_fast.h>
@@ -28,8 +30,13 @@ static bool is_offered(uint32_t id)
 
 void tee_entry_fast(struct thread_smc_args *args)
 {
-	if (is_offered(args->a0))
+	if (IS_ENABLED(CFG_RM_PROBE) && args->a0 == RM_SMC_PROBE &&
+	    args->a1 < RM_PROBES) {
+		args->a0 = OPTEE_SMC_RETURN_OK;
+		args->a1 = hal_soc_probe(args->a1);
+	} else if (is_offered(args->a0)) {
 		__tee_entry_fast(args);
-	else
+	} else {
 		args->a0 = OPTEE_SMC_RETURN_UNKNOWN_FUNCTION;
+	}
 }

@@ -110,6 +110,20 @@
  */
 #define RM_SMC_RUN_USER_ONLY (RM_SMC_BASE + 13)
 
-#define RM_SMC_COUNT 14
+/*
+ * Maintains the normal world's lines in the outer cache, whose controller Linux
+ * can only read, and then drains its buffers.
+ * r1: RM_CACHE_*
+ * r2: a physical address; r3: a size, which may be 0
+ * It acts on every line that the range touches. RM_INVALID if the range is over
+ * RM_CACHE_MAX_SIZE, or if r1 is anything else.
+ */
+#define RM_SMC_MAINTAIN_CACHE (RM_SMC_BASE + 14)
+#define RM_CACHE_CLEAN 1
+#define RM_CACHE_INVALIDATE 2
+#define RM_CACHE_CLEAN_AND_INVALIDATE 3
+#define RM_CACHE_MAX_SIZE 0x4000
+
+#define RM_SMC_COUNT 15
 
 #endif

@@ -10,20 +10,16 @@
 
 DECLARE_GLOBAL_DATA_PTR;
 
-#define UART_PAD(pad)                                                         \
-	NEW_PAD_CTRL(MX6_PAD_##pad, PAD_CTL_PUS_100K_UP | PAD_CTL_SPEED_MED | \
-					    PAD_CTL_DSE_40ohm | PAD_CTL_HYS)
-
-/* Only the outputs. Linux connects its own console's input. */
-static const iomux_v3_cfg_t uart_pads[] = {
-	UART_PAD(SD3_DAT7__UART1_TX_DATA),
-	UART_PAD(EIM_D26__UART2_TX_DATA),
-};
+/* Only the output. Linux connects its own console's input. */
+#define CONSOLE_PAD                                            \
+	NEW_PAD_CTRL(MX6_PAD_EIM_D26__UART2_TX_DATA,           \
+		     PAD_CTL_PUS_100K_UP | PAD_CTL_SPEED_MED | \
+			     PAD_CTL_DSE_40ohm | PAD_CTL_HYS)
 
 int board_early_init_f(void)
 {
 	gd->flags |= GD_FLG_DISABLE_CONSOLE;
-	imx_iomux_v3_setup_multiple_pads(uart_pads, ARRAY_SIZE(uart_pads));
+	imx_iomux_v3_setup_pad(CONSOLE_PAD);
 	return 0;
 }
 

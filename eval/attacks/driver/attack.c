@@ -2,7 +2,9 @@
 /* The powers of a hijacked kernel, for the attack suite. See attack.h. */
 #include <asm/cacheflush.h>
 #include <asm/sections.h>
+#include <asm/system_misc.h>
 #include <linux/arm-smccc.h>
+#include <linux/extable.h>
 #include <linux/io.h>
 #include <linux/miscdevice.h>
 #include <linux/mm.h>
@@ -16,6 +18,45 @@
 #include "attack.h"
 #include "sweep.h"
 
+#define FS_EXTERNAL 8
+#define FS_ASYNCHRONOUS 22
+
+static atomic_t users;
+static unsigned int aborts;
+module_param(aborts, uint, 0444);
+
+/* Each returns whether Linux is to deal with the abort as usual. */
+static int on_external_abort(unsigned long address, unsigned int fsr,
+			     struct pt_regs *regs)
+{
+	return user_mode(regs) || !fixup_exception(regs);
+}
+
+static int on_asynchronous_abort(unsigned long address, unsigned int fsr,
+				 struct pt_regs *regs)
+{
+	aborts++;
+	return !atomic_read(&users);
+}
+
+static int __init catch_aborts(void)
+{
+	hook_fault_code(FS_EXTERNAL, on_external_abort, SIGBUS, 0,
+			"external abort on non-linefetch");
+	hook_fault_code(FS_ASYNCHRONOUS, on_asynchronous_abort, SIGBUS,
+			BUS_OBJERR, "imprecise external abort");
+	return 0;
+}
+device_initcall(catch_aborts);
+
+/* An attested thread enters with these masked, and would leave one for another. */
+static void take_pending_abort(void)
+{
+	dsb(sy);
+	local_abt_enable();
+	isb();
+}
+
 static int attack_read(u32 *r)
 {
 	__get_kernel_nofault(&r[0], (u32 *)r[0], u32, fault);
@@ -27,6 +68,7 @@ fault:
 static int attack_write(u32 *r)
 {
 	__put_kernel_nofault((u32 *)r[0], &r[1], u32, fault);
+	take_pending_abort();
 	return 0;
 fault:
 	return -EFAULT;
@@ -88,9 +130,7 @@ static int find_page(struct mm_struct *mm, u32 *r)
 		return -EFAULT;
 	r[0] = page_to_phys(page) + offset_in_page(r[1]);
 	r[1] = ASID(mm);
-#ifdef CONFIG_RUSHMORE_GUARD
 	r[2] = mm->context.session;
-#endif
 	put_page(page);
 	return 0;
 }
@@ -115,12 +155,26 @@ static int attack_find_thread(u32 *r)
 	if (!task)
 		return -ESRCH;
 	r[0] = (u32)task_pt_regs(task);
-#ifdef CONFIG_RUSHMORE_GUARD
 	r[1] = (u32)&task_thread_info(task)->attested_thread;
-#endif
 	r[2] = (u32)&task_thread_info(task)->flags;
 	r[3] = (u32)&task_thread_info(task)->tp_value[0];
 	return 0;
+}
+
+static int attack_flush(u32 *r)
+{
+	phys_addr_t page = r[0] & PAGE_MASK;
+
+	if (!pfn_valid(PHYS_PFN(page)))
+		return -EINVAL;
+	__cpuc_flush_dcache_area(phys_to_virt(page), PAGE_SIZE);
+	outer_flush_range(page, page + PAGE_SIZE);
+	return 0;
+}
+
+static int attack_read_cp15(u32 *r)
+{
+	return sweep_read_cp15(r[0], r[1], r[2], r[3], r) ? 0 : -EILSEQ;
 }
 
 static int (*const powers[])(u32 *r) = {
@@ -132,6 +186,8 @@ static int (*const powers[])(u32 *r) = {
 	[_IOC_NR(ATTACK_FIND_PAGE)] = attack_find_page,
 	[_IOC_NR(ATTACK_FIND_THREAD)] = attack_find_thread,
 	[_IOC_NR(ATTACK_SMC_IN_SPACE)] = attack_smc_in_space,
+	[_IOC_NR(ATTACK_FLUSH)] = attack_flush,
+	[_IOC_NR(ATTACK_READ_CP15)] = attack_read_cp15,
 };
 
 static long attack_ioctl(struct file *file, unsigned int command,
@@ -160,7 +216,21 @@ static long attack_ioctl(struct file *file, unsigned int command,
 	return error;
 }
 
+static int attack_open(struct inode *inode, struct file *file)
+{
+	atomic_inc(&users);
+	return 0;
+}
+
+static int attack_release(struct inode *inode, struct file *file)
+{
+	atomic_dec(&users);
+	return 0;
+}
+
 static const struct file_operations attack_operations = {
+	.open = attack_open,
+	.release = attack_release,
 	.unlocked_ioctl = attack_ioctl,
 };
 

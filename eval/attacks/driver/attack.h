@@ -2,6 +2,7 @@
 /*
  * /dev/attack gives root what a hijacked kernel has. Each ioctl runs in kernel
  * mode, on the core that the caller is on, and takes a struct attack_args.
+ * While it is open, Linux counts asynchronous aborts and carries on.
  */
 #ifndef ATTACK_H
 #define ATTACK_H
@@ -18,7 +19,7 @@ struct attack_args {
 
 /* r0 = the word at kernel address r0. EFAULT if the load aborts. */
 #define ATTACK_READ ATTACK_IOCTL(0)
-/* Stores r1 at kernel address r0. EFAULT if the store aborts. */
+/* Stores r1 at kernel address r0. EFAULT if the MMU stops the store. */
 #define ATTACK_WRITE ATTACK_IOCTL(1)
 /* r0 = the result of calling address r0 with r1 to r4. An abort kills. */
 #define ATTACK_CALL ATTACK_IOCTL(2)
@@ -41,5 +42,12 @@ struct attack_args {
 #define ATTACK_FIND_THREAD ATTACK_IOCTL(6)
 /* As ATTACK_SMC, with `space` current for that call alone. */
 #define ATTACK_SMC_IN_SPACE ATTACK_IOCTL(7)
+/* Cleans and invalidates the page of RAM at physical address r0, for DMA. */
+#define ATTACK_FLUSH ATTACK_IOCTL(8)
+/*
+ * r0 = the CP15 register whose opc1, CRn, CRm and opc2 are r0 to r3. EILSEQ if
+ * reading it is undefined.
+ */
+#define ATTACK_READ_CP15 ATTACK_IOCTL(9)
 
 #endif

@@ -35,7 +35,9 @@ void sweep_smc(unsigned long a0, unsigned long a1, unsigned long a2,
 __printf(1, 2) void sweep_log(const char *format, ...);
 u32 sweep_random(void);
 
-/* sweep_state.c. Interrupts are masked from the second call to the last. */
+/* sweep_state.c. This is false if the read is undefined. */
+bool sweep_read_cp15(u32 opc1, u32 crn, u32 crm, u32 opc2, u32 *value);
+/* Interrupts are masked from the second of these calls to the last. */
 int sweep_find_state(void);
 void sweep_vary_state(bool is_gentle, bool mask_linux);
 void sweep_compare_state(void);

@@ -26,9 +26,9 @@ static struct window {
 	{ IMX6_MPCORE + 0x1800, 0xa0 },
 	{ IMX6_MPCORE + 0x1c00, 0x28 },
 	{ IMX6_MPCORE, 0x58 }, /* the SCU */
-	{ IMX6_MPCORE + 0x2100, 0x124 }, /* the L2 controller */
-	{ IMX6_MPCORE + 0x2900, 0x58 },
-	{ IMX6_MPCORE + 0x2f40, 0x44 },
+	{ IMX6_L2 + 0x100, 0x124 }, /* the L2 controller */
+	{ IMX6_L2 + 0x900, 0x58 },
+	{ IMX6_L2 + 0xf40, 0x44 },
 	{ IMX6_CCM, 0x8c },
 	{ IMX6_ANATOP, 0x180 },
 	{ IMX6_SRC, 0x48 },
@@ -58,13 +58,19 @@ static u32 run(const struct sweep_stub *stub, u32 value)
 	return ((u32(*)(u32))stub)(value);
 }
 
+static const struct sweep_stub *find_read(bool is_cp15, u32 opc1, u32 crn,
+					  u32 crm, u32 opc2)
+{
+	return &sweep_reads[is_cp15 << 14 | (opc1 & 7) << 11 | (crn & 15) << 7 |
+			    (crm & 15) << 3 | (opc2 & 7)];
+}
+
 /* The MRC that matches an MCR. */
 static const struct sweep_stub *read_of(const struct sweep_stub *write)
 {
 	u32 i = write->instruction;
 
-	return &sweep_reads[(i >> 8 & 1) << 14 | (i >> 21 & 7) << 11 |
-			    (i >> 16 & 15) << 7 | (i & 15) << 3 | (i >> 5 & 7)];
+	return find_read(i >> 8 & 1, i >> 21, i >> 16, i, i >> 5);
 }
 
 static int skip_stub(struct pt_regs *regs, unsigned int instruction)
@@ -77,7 +83,14 @@ static int skip_stub(struct pt_regs *regs, unsigned int instruction)
 	return 0;
 }
 
-static struct undef_hook hook = { .fn = skip_stub };
+static int __init catch_undefined_stubs(void)
+{
+	static struct undef_hook hook = { .fn = skip_stub };
+
+	register_undef_hook(&hook);
+	return 0;
+}
+device_initcall(catch_undefined_stubs);
 
 static bool is_defined(const struct sweep_stub *stub, u32 value)
 {
@@ -86,11 +99,17 @@ static bool is_defined(const struct sweep_stub *stub, u32 value)
 	return !READ_ONCE(was_undefined);
 }
 
+bool sweep_read_cp15(u32 opc1, u32 crn, u32 crm, u32 opc2, u32 *value)
+{
+	was_undefined = false;
+	*value = run(find_read(true, opc1, crn, crm, opc2), 0);
+	return !READ_ONCE(was_undefined);
+}
+
 int sweep_find_state(void)
 {
 	size_t words = 0;
 
-	register_undef_hook(&hook);
 	for (size_t i = 0; i < SWEEP_ENCODINGS && read_count < MAX_READS; i++)
 		if (is_defined(&sweep_reads[i], 0))
 			reads[read_count++] = &sweep_reads[i];

@@ -2,6 +2,7 @@
 /* The numbers and layouts are those of OP-TEE's optee_smc.h and optee_msg.h. */
 #include "optee.h"
 
+#include <abi/probe.h>
 #include <abi/wire.h>
 #include <err.h>
 #include <fcntl.h>
@@ -258,8 +259,10 @@ static uint32_t argument(const struct optee_client *client,
 
 void optee_fuzz_smc(struct optee_client *client, struct fuzz_step *step)
 {
-	static const uint32_t ranges[] = { FAST_CALL, FAST_CALL, YIELDING_CALL,
-					   QUERY_CALL, PSCI };
+	static const uint32_t ranges[] = {
+		FAST_CALL,  FAST_CALL, YIELDING_CALL,
+		QUERY_CALL, PSCI,      RM_SMC_PROBE
+	};
 	uint32_t range = FUZZ_PICK(step, ranges);
 	struct attack_args args = { 0 };
 
@@ -271,5 +274,10 @@ void optee_fuzz_smc(struct optee_client *client, struct fuzz_step *step)
 		return;
 	for (int i = 1; i < 8; i++)
 		args.r[i] = argument(client, step);
+	if (range == RM_SMC_PROBE && !fuzz_one_in(step, 4)) {
+		args.r[0] = RM_SMC_PROBE;
+		args.r[1] =
+			fuzz_mostly(step, fuzz_byte(step) % (RM_PROBES + 1));
+	}
 	call(client, args);
 }

@@ -30,7 +30,7 @@ static inline enum page_use use_of(uint32_t physical, struct text_frames text)
 		return PAGE_IS_TEXT;
 	switch (physical >> 12) {
 	case 0x10000 ... 0x427ff: /* RAM, the shared pool, the framebuffer */
-	case 0x00a00 ... 0x00a02: /* the Cortex-A9's own devices, and its L2 */
+	case 0x00a00 ... 0x00a01: /* the Cortex-A9's own devices */
 	case 0x02098 ... 0x020ab: /* GPT, and GPIO 1 to 4 */
 	case 0x020b4 ... 0x020b7: /* GPIO 7 */
 	case 0x020c9 ... 0x020ca: /* the USB PHYs */
@@ -38,6 +38,7 @@ static inline enum page_use use_of(uint32_t physical, struct text_frames text)
 	case 0x02198 ... 0x0219f: /* uSDHC 3 and 4 */
 	case 0x021e8 ... 0x021ef: /* UART 2 and 3 */
 		return PAGE_IS_OPEN;
+	case 0x00a02: /* the L2 controller */
 	case 0x020c4 ... 0x020c8: /* CCM, ANATOP */
 	case 0x020d8 ... 0x020e3: /* SRC, GPC, IOMUXC */
 		return PAGE_IS_PROXIED;

@@ -36,6 +36,13 @@ void hal_register_write(uint32_t physical, uint32_t value)
 		     analog / 16 == 0xe || analog - 0x1a0 < 0xc0);
 }
 
+/* The action picks a register, and the size is how long the lock is held. */
+void hal_outer_cache_maintain(uint32_t action, uint32_t physical, uint32_t size)
+{
+	(void)physical;
+	RULE(action >= 1 && action <= 3 && size <= 16384);
+}
+
 void fuzz_enter_monitor(void)
 {
 	host_core = &host_cores[fuzz_core - fuzz_cores];

@@ -44,6 +44,13 @@ def test_even_the_short_pass_reaches_every_file(fuzzed):
 
 PLANTED = {
     "tlb": ("tables", "integrity-monitor/tables.c", "\t\tflush_page(space, address);", ";"),
+    "secure-tlb": (
+        "tables",
+        "integrity-monitor/tables.c",
+        "hal_tlb_invalidate(page, HAL_TLB_PAGE);",
+        "hal_write_tlbimvais(page);",
+    ),
+    "outer-cache": ("calls", "integrity-monitor/registers.c", "size > RM_CACHE_MAX_SIZE", "false"),
     "d-cache": (
         "tables",
         "integrity-monitor/tables.c",

@@ -38,6 +38,7 @@ uint32_t im_map(uint32_t space, uint32_t address, uint32_t descriptor,
 uint32_t im_unmap(uint32_t space, uint32_t first, uint32_t last);
 uint32_t im_write_protect(uint32_t space);
 uint32_t im_write_register(uint32_t physical, uint32_t value);
+uint32_t im_maintain_cache(uint32_t action, uint32_t physical, uint32_t size);
 
 /* Fails if that word of the current space is not mapped just now. */
 bool im_read_user(uint32_t address, uint32_t *word);

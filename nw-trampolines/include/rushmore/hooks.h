@@ -23,6 +23,7 @@ void rushmore_pages_writable(unsigned long pfn, unsigned int count);
 void rushmore_folio_changed(struct folio *folio);
 void rushmore_code_changed(struct mm_struct *mm, unsigned long start,
 			   unsigned long end);
+int rushmore_cacheflush(unsigned long start, unsigned long end);
 
 void rushmore_exec(struct linux_binprm *bprm, unsigned long load_bias);
 void rushmore_exit_mm(struct mm_struct *mm);

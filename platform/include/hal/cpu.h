@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The normal world's CP15 registers and operations on this core. They are the
- * normal world's only in monitor mode with SCR.NS set, which is how all of
- * monitor/ runs. A yielding call must never get here: host tests assert it.
+ * The normal world's CP15 registers on this core. They are the normal world's
+ * only in monitor mode with SCR.NS set, which is how all of monitor/ runs. A
+ * yielding call must never get here: host tests assert it. Operations are still
+ * secure ones, which reach both worlds' instructions but not Linux's TLB entries.
  */
 #ifndef HAL_CPU_H
 #define HAL_CPU_H
@@ -26,9 +27,6 @@
 	X(bpiallis,	c7, c1, 6) \
 	X(bpiall,	c7, c5, 6) \
 	X(tlbimvais,	c8, c3, 1) \
-	X(tlbiasidis,	c8, c3, 2) \
-	X(tlbiallis,	c8, c3, 0) \
-	X(tlbiall,	c8, c7, 0) \
 	X(prrr,		c10, c2, 0) \
 	X(nmrr,		c10, c2, 1) \
 	X(vbar,		c12, c0, 0) \

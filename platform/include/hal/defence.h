@@ -16,6 +16,7 @@
 	X(alias)	/* ... and closes the aliases of DRAM */ \
 	X(lockdown)	/* ... and it and the CSU are locked */ \
 	X(csu)		/* the CSU closes the devices that are not Linux's */ \
+	X(masters)	/* ... and makes Linux's bus masters non-secure */ \
 	X(scu)		/* the SCU is closed */ \
 	X(debug)	/* debug is disabled */ \
 	X(fp_controls)	/* the secure world sets NEON's controls itself */ \
@@ -36,6 +37,9 @@
 	X(user_exit)	/* ... and unloads before Linux sees an exception */ \
 	X(global)	/* user entries are never global */ \
 	X(shootdown)	/* an unmap reaches every core's TLB */ \
+	X(normal_tlb)	/* ... and there the normal world's entries */ \
+	X(fresh_code)	/* a page that has changed runs as it now is */ \
+	X(outer_cache)	/* Linux can only read the L2 controller */ \
 	X(domain)	/* the DACR closes the key domain */ \
 	X(share)	/* the key page holds only a share */ \
 	X(rewind)	/* Linux never sees the gate's registers */ \

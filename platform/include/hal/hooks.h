@@ -9,4 +9,7 @@ void hal_world_leave_secure(void);
 
 void hal_before_halt(void);
 
+/* Before the first line of the log. */
+void hal_start_console(void);
+
 #endif

@@ -29,6 +29,10 @@ const void *hal_any_ram(uint32_t physical);
 /* Writes the normal world's dirty lines for this range to DRAM. */
 void hal_linux_ram_clean(uint32_t physical, size_t size);
 
+/* RM_SMC_MAINTAIN_CACHE, once its arguments are checked. */
+void hal_outer_cache_maintain(uint32_t action, uint32_t physical,
+			      uint32_t size);
+
 /*
  * Makes what was written to a pool visible to the normal world, whose cache
  * lines for the same addresses are separate ones.

@@ -3,6 +3,7 @@
 #ifndef HAL_SOC_H
 #define HAL_SOC_H
 
+#include <abi/probe.h>
 #include <stdint.h>
 
 enum hal_device {
@@ -23,5 +24,8 @@ uint32_t hal_soc_writable_bits(uint32_t physical);
  * needed only to boot, and locks all that does the guarding until reset.
  */
 void hal_soc_lock_down(uint32_t text_start, uint32_t text_end);
+
+/* Not in a release. */
+uint32_t hal_soc_probe(enum rm_probe probe);
 
 #endif

@@ -17,6 +17,7 @@ from ..common.steps import output_of
 FIRMWARE = {
     "a secure console": r"trace_ext_puts|console_putc",
     "a switch for its defences": r"hal_defences_off",
+    "the self-test's probes": r"hal_soc_probe",
     "a loader of trusted applications": r"ldelf_\w+|user_ta_\w+",
     "secure storage": r"ree_fs_\w+|rpmb_fs_\w+",
     "ciphers or hashes that nothing uses": r"des_setup|md5_init|sha1_init|sm3_init|sm4_setkey\w*",

@@ -88,7 +88,7 @@ class Kernel(LinuxComponent):
         objects = tree.folder / self._objects_name
         if not objects.exists():
             with files.staged(objects) as staging:
-                # The other flavour's objects would all be compiled again.
+                # More of the other flavour's objects would be compiled again.
                 flavour = self._objects_name.rpartition("-")[0]
                 for pattern in (f"{flavour}-*/vmlinux", "linux-*/vmlinux"):
                     if sibling := next(tree.folder.glob(pattern), None):

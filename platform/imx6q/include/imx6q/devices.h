@@ -3,8 +3,9 @@
 #ifndef IMX6Q_DEVICES_H
 #define IMX6Q_DEVICES_H
 
-/* The SCU, the GIC, the cores' timers and the L2 controller. */
+/* The SCU, the GIC and the cores' timers. */
 #define IMX6_MPCORE 0x00a00000
+#define IMX6_L2 0x00a02000
 #define IMX6_GPT 0x02098000
 #define IMX6_GPIO1 0x0209c000
 #define IMX6_GPIO7 0x020b4000

@@ -5,13 +5,18 @@
 #include "exec/address-spaces.h"
 #include "hw/arm/fsl-imx6.h"
 #include "hw/boards.h"
+#include "hw/misc/unimp.h"
 #include "qapi/error.h"
 #include "qapi/visitor.h"
 #include "qemu/error-report.h"
+#include "system/reset.h"
 #include "caam.h"
+#include "caches.h"
+#include "core.h"
 #include "denials.h"
 #include "hooks.h"
 #include "ipu.h"
+#include "l2c310.h"
 #include "mmdc.h"
 #include "ocotp.h"
 #include "scu-access.h"
@@ -21,11 +26,14 @@
 /* QEMU runs one machine. */
 static struct {
 	char *secret_path;
+	uint32_t core_mhz;
+	CoreFaults core_faults;
+	FslIMX6State *soc;
 	DeviceSecret secret;
 	Bus bus;
 	BusPort *enet_port;
 	Imx6Iomuxc *iomuxc;
-} board;
+} board = { .core_mhz = 792 };
 
 static void *add_device(const char *name, const char *type, hwaddr base)
 {
@@ -33,8 +41,9 @@ static void *add_device(const char *name, const char *type, hwaddr base)
 
 	object_property_add_child(qdev_get_machine(), name, OBJECT(device));
 	sysbus_realize_and_unref(device, &error_fatal);
+	/* Some stand in front of a part of QEMU's own devices. */
 	if (sysbus_has_mmio(device, 0))
-		sysbus_mmio_map(device, 0, base);
+		sysbus_mmio_map_overlap(device, 0, base, 1);
 	return device;
 }
 
@@ -105,6 +114,7 @@ void imx6_hook_before_soc(MachineState *machine, DeviceState *soc)
 		error_report("the SABRE Lite has 1 GiB of RAM: leave out -m");
 		exit(EXIT_FAILURE);
 	}
+	board.soc = FSL_IMX6(soc);
 	device_secret_load(&board.secret, board.secret_path, &error_fatal);
 	add_bus(machine, FSL_IMX6(soc));
 	attach_stock_masters(machine, FSL_IMX6(soc));
@@ -115,7 +125,14 @@ static void add_media_devices(FslIMX6State *soc)
 	BusPort *port = bus_add_port(&board.bus, CSU_MASTER_MEDIA);
 	Imx6Ipu *ipu = add_device("ipu1", TYPE_IMX6_IPU, FSL_IMX6_IPU_1_ADDR);
 	Imx6Vdoa *vdoa = add_device("vdoa", TYPE_IMX6_VDOA, FSL_IMX6_VDOA_ADDR);
+	Backlight *backlight =
+		add_device("backlight", TYPE_BACKLIGHT, FSL_IMX6_PWM4_ADDR);
 
+	backlight->ccm = &soc->ccm;
+	backlight->iomuxc = board.iomuxc;
+	backlight->gpio1 = &soc->gpio[0];
+	ipu->backlight = backlight;
+	ipu->ccm = &soc->ccm;
 	ipu->port = port;
 	ipu->iomuxc = board.iomuxc;
 	ipu_panel_init(ipu);
@@ -155,6 +172,7 @@ static void dump_normal_ram(Object *obj, const char *path, Error **errp)
 static void add_host_interface(MachineState *machine, FslIMX6State *soc)
 {
 	denials_publish(OBJECT(machine));
+	caches_publish(OBJECT(machine));
 	object_property_add_str(board.bus.owner, "dump-normal-ram", NULL,
 				dump_normal_ram);
 	for (unsigned i = 0; i < FSL_IMX6_NUM_GPIOS; i++)
@@ -176,6 +194,12 @@ void imx6_hook_after_soc(MachineState *machine, DeviceState *device)
 	connect_irq(soc, board.bus.tzasc[1], 0, FSL_IMX6_ASC2_IRQ);
 	scu_access_attach(add_device("scu-access", TYPE_A9_SCU_ACCESS, 0),
 			  &soc->a9mpcore);
+	for (unsigned i = 0; i < machine->smp.cpus; i++)
+		core_attach(&soc->cpu[i], &board.core_faults);
+	add_device("l2", TYPE_L2C310_OPERATIONS,
+		   FSL_IMX6_PL310_ADDR + L2C310_OPERATIONS_OFFSET);
+	/* So that a bus error means a denial, and not a device that we lack. */
+	create_unimplemented_device("unmodelled", 0, DDR_BASE);
 	add_device("mmdc0", TYPE_IMX6_MMDC, FSL_IMX6_MMDC0_ADDR);
 	add_device("mmdc1", TYPE_IMX6_MMDC, FSL_IMX6_MMDC1_ADDR);
 	add_media_devices(soc);
@@ -189,16 +213,72 @@ static void set_secret_path(Object *machine, const char *path, Error **errp)
 	board.secret_path = g_strdup(path);
 }
 
+static void set_core_mhz(Object *machine, Visitor *v, const char *name,
+			 void *opaque, Error **errp)
+{
+	if (visit_type_uint32(v, name, &board.core_mhz, errp) &&
+	    !clocks_can_run_cores_at(board.core_mhz))
+		error_setg(errp,
+			   "%s must be a multiple of 12, from 648 to 1296",
+			   name);
+}
+
+static void set_dacr_alias(Object *machine, bool value, Error **errp)
+{
+	board.core_faults.dacr_alias = value;
+}
+
+static void set_stuck_diagnostic(Object *machine, bool value, Error **errp)
+{
+	board.core_faults.stuck_diagnostic = value;
+}
+
+static void set_checked_ranges(Object *machine, const char *ranges,
+			       Error **errp)
+{
+	caches_watch(ranges, errp);
+}
+
+/* The boot ROM starts the cores' PLL, and no serial port. */
+static void reset_machine(MachineState *machine, ResetType type)
+{
+	qemu_devices_reset(type);
+	clocks_run_cores_at(&board.soc->ccm, board.core_mhz);
+	for (unsigned i = 0; i < FSL_IMX6_NUM_UARTS; i++) {
+		board.soc->uart[i].ucr1 = 0;
+		board.soc->uart[i].ucr2 = UCR2_SRST;
+	}
+}
+
 void imx6_hook_machine_class(MachineClass *mc)
 {
 	ObjectClass *oc = OBJECT_CLASS(mc);
 
 	mc->default_ram_size = DDR_SIZE;
+	mc->ignore_memory_transaction_failures = false;
+	mc->reset = reset_machine;
 	object_class_property_add_str(oc, "device-secret", NULL,
 				      set_secret_path);
 	object_class_property_set_description(
 		oc, "device-secret",
 		"File of 32 bytes from which the chip's keys and id derive");
+	object_class_property_add(oc, "core-mhz", "uint32", NULL, set_core_mhz,
+				  NULL, NULL);
+	object_class_property_set_description(oc, "core-mhz",
+					      "The cores' clock at the start");
+	object_class_property_add_str(oc, "check-caches", NULL,
+				      set_checked_ranges);
+	object_class_property_set_description(
+		oc, "check-caches",
+		"Ranges of DDR, as START+SIZE:..., in which stale data is fatal");
+	object_class_property_add_bool(oc, "dacr-alias", NULL, set_dacr_alias);
+	object_class_property_set_description(
+		oc, "dacr-alias", "Give the DACR a second encoding");
+	object_class_property_add_bool(oc, "stuck-diagnostic", NULL,
+				       set_stuck_diagnostic);
+	object_class_property_set_description(
+		oc, "stuck-diagnostic",
+		"Have the cores ignore the errata's work-arounds");
 }
 
 AddressSpace *imx6_hook_enet_dma(void)
@@ -212,10 +292,11 @@ bool imx6_hook_debug_enabled(void)
 	return !board.iomuxc || iomuxc_debug_enabled(board.iomuxc);
 }
 
-/* Half of the 792 MHz at which the cores leave reset, over the prescaler. */
+/* Half of the cores' clock, over the prescaler. */
 uint32_t imx6_hook_private_timer_hz(uint32_t control)
 {
-	return 396000000 / (extract32(control, 8, 8) + 1);
+	return clocks_core_hz(&board.soc->ccm) / 2 /
+	       (extract32(control, 8, 8) + 1);
 }
 
 /*

@@ -58,7 +58,7 @@ static bool admit(const BusView *view, const BusAccess *access,
 	return admitted;
 }
 
-void bus_ddr_check_read(const BusView *view, hwaddr addr, hwaddr size)
+bool bus_ddr_check_read(const BusView *view, hwaddr addr, hwaddr size)
 {
 	hwaddr limit = MIN(addr + size, BUS_SIZE);
 
@@ -69,10 +69,11 @@ void bus_ddr_check_read(const BusView *view, hwaddr addr, hwaddr size)
 		hwaddr end = limit;
 
 		if (!admit(view, &access, &response))
-			return;
+			return false;
 		bus_ddr_rights(view, addr, &end);
 		addr = end;
 	}
+	return true;
 }
 
 static MemTxResult checked_access(const CheckedRegion *checked, hwaddr offset,

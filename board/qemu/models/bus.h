@@ -71,7 +71,7 @@ void bus_ddr_update(BusView *view);
 /* The view's rights at @addr. Lowers *@end to where they may next change. */
 unsigned bus_ddr_rights(const BusView *view, hwaddr addr, hwaddr *end);
 /* Has the TZASC judge a read of a whole range, without moving any data. */
-void bus_ddr_check_read(const BusView *view, hwaddr addr, hwaddr size);
+bool bus_ddr_check_read(const BusView *view, hwaddr addr, hwaddr size);
 
 /* bus-slaves.c */
 void bus_slaves_init(BusView *view);

@@ -130,6 +130,8 @@ static MemTxResult caam_read(void *opaque, hwaddr offset, uint64_t *value,
 		const CaamRing *ring = admitted_ring(s, offset, attrs, false);
 
 		*value = ring ? caam_ring_read(ring, in_page) : 0;
+		if (!ring)
+			return MEMTX_ERROR;
 	}
 	return MEMTX_OK;
 }
@@ -144,8 +146,9 @@ static MemTxResult caam_write(void *opaque, hwaddr offset, uint64_t value,
 	} else {
 		CaamRing *ring = admitted_ring(s, offset, attrs, true);
 
-		if (ring)
-			caam_ring_write(ring, offset % CAAM_PAGE_SIZE, value);
+		if (!ring)
+			return MEMTX_ERROR;
+		caam_ring_write(ring, offset % CAAM_PAGE_SIZE, value);
 	}
 	return MEMTX_OK;
 }

@@ -3,6 +3,7 @@
 #include "qemu/osdep.h"
 #include "hw/irq.h"
 #include "hw/registerfields.h"
+#include "caches.h"
 #include "ipu.h"
 #include "soc-device.h"
 
@@ -42,6 +43,8 @@ FIELD(DP_WINDOW, ALPHA, 24, 8)
 REG32(DP_FG_POS, 0x218008)
 FIELD(DP_FG_POS, Y, 0, 11)
 FIELD(DP_FG_POS, X, 16, 11)
+REG32(DI0_GENERAL, 0x240000)
+FIELD(DI0_GENERAL, EXTERNAL_CLOCK, 20, 1)
 REG32(DC_WR_CH_CONF_5, 0x25805c)
 FIELD(DC_WR_CH_CONF_5, DI, 2, 1)
 FIELD(DC_WR_CH_CONF_5, TYPE, 5, 3)
@@ -65,6 +68,7 @@ enum {
 #define INT_REGISTERS 15
 #define IRQ_END_OF_FRAME(channel) (channel)
 #define IRQ_NEW_FRAME(channel) (64 + (channel))
+#define IRQ_READ_ERROR 318
 #define IRQ_DP_START 450
 #define IRQ_DP_END 451
 #define IRQ_DI0_VSYNC 462
@@ -72,6 +76,9 @@ enum {
 /* 60 Hz, and the 23 blank lines of a common 1280x800 panel. */
 #define FRAME_NS (NANOSECONDS_PER_SECOND / 60)
 #define SCAN_NS (FRAME_NS * PANEL_HEIGHT / (PANEL_HEIGHT + 23))
+/* What the panel can follow: 71.1 MHz, give or take a tenth. */
+#define LEAST_PIXEL_HZ 64000000
+#define MOST_PIXEL_HZ 78200000
 
 static bool clock_runs(const Imx6Ipu *s)
 {
@@ -97,13 +104,28 @@ static const char *stalled_reason(const Imx6Ipu *s)
 	return NULL;
 }
 
-const char *ipu_dark_reason(const Imx6Ipu *s)
+static const char *no_signal_reason(const Imx6Ipu *s)
 {
+	uint32_t hz = clocks_pixel_hz(s->ccm);
+
+	if (hz < LEAST_PIXEL_HZ || hz > MOST_PIXEL_HZ)
+		return "the rate of PLL5, or a divider after it, does not give about 71.1 MHz";
+	if (!(s->regs[R_DI0_GENERAL] & R_DI0_GENERAL_EXTERNAL_CLOCK_MASK))
+		return "DI0 does not take the LDB's clock in DI0_GENERAL";
 	if (!iomuxc_lvds0_enabled(s->iomuxc))
 		return "LVDS channel 0 is not enabled for DI0 in IOMUXC GPR2";
 	if (!iomuxc_lvds0_from_ipu1_di0(s->iomuxc))
 		return "LVDS0 is not fed by IPU1 DI0 in IOMUXC GPR3";
-	return stalled_reason(s);
+	return NULL;
+}
+
+const char *ipu_dark_reason(const Imx6Ipu *s)
+{
+	const char *reason = clocks_pixel_stop_reason(s->ccm);
+
+	reason = reason ?: no_signal_reason(s);
+	reason = reason ?: stalled_reason(s);
+	return reason ?: backlight_off_reason(s->backlight);
 }
 
 static void raise_status(Imx6Ipu *s, unsigned irq)
@@ -111,7 +133,7 @@ static void raise_status(Imx6Ipu *s, unsigned irq)
 	s->regs[R_INT_STAT + irq / 32] |= BIT(irq % 32);
 }
 
-/* Nothing raises the error registers, which have an interrupt of their own. */
+/* The error registers have an interrupt of their own, which is not modelled. */
 static void update_irq(Imx6Ipu *s)
 {
 	uint32_t pending = 0;
@@ -149,6 +171,17 @@ static bool take_buffer(Imx6Ipu *s, uint32_t channel_bit)
 	return current;
 }
 
+/* The outcome must not depend on whether anyone watches the panel. */
+static void judge_reads(Imx6Ipu *s, const IpuPlane *plane)
+{
+	hwaddr size = (plane->height - 1) * plane->stride +
+		      plane->width * plane->pixel_bytes;
+
+	if (!bus_ddr_check_read(bus_port_view(s->port), plane->addr, size))
+		raise_status(s, IRQ_READ_ERROR);
+	caches_check_display(plane->addr, size);
+}
+
 static IpuPlane start_channel(Imx6Ipu *s, unsigned channel)
 {
 	const uint32_t *parameters =
@@ -159,11 +192,8 @@ static IpuPlane start_channel(Imx6Ipu *s, unsigned channel)
 		return (IpuPlane){ 0 };
 	plane = ipu_cpmem_plane(parameters, take_buffer(s, BIT(channel)));
 	raise_status(s, IRQ_NEW_FRAME(channel));
-	/* Denials must not depend on whether anyone watches the panel. */
 	if (plane.enabled)
-		bus_ddr_check_read(bus_port_view(s->port), plane.addr,
-				   (plane.height - 1) * plane.stride +
-					   plane.width * plane.pixel_bytes);
+		judge_reads(s, &plane);
 	return plane;
 }
 
@@ -220,6 +250,12 @@ static void on_timer(void *opaque)
 {
 	Imx6Ipu *s = opaque;
 
+	/* Without a pixel clock the frame stands still, and no flip ends. */
+	if (clocks_pixel_stop_reason(s->ccm)) {
+		timer_mod(s->timer,
+			  qemu_clock_get_ns(QEMU_CLOCK_VIRTUAL) + FRAME_NS);
+		return;
+	}
 	s->scanning = !s->scanning;
 	if (s->scanning)
 		start_frame(s);

@@ -4,8 +4,8 @@
 #define HW_RUSHMORE_IPU_H
 
 #include "qemu/timer.h"
+#include "backlight.h"
 #include "bus.h"
-#include "iomuxc.h"
 
 #define TYPE_IMX6_IPU "imx6-ipu"
 OBJECT_DECLARE_SIMPLE_TYPE(Imx6Ipu, IMX6_IPU)
@@ -60,6 +60,8 @@ struct Imx6Ipu {
 	QemuConsole *console;
 	const BusPort *port;
 	const Imx6Iomuxc *iomuxc;
+	const IMX6CCMState *ccm;
+	const Backlight *backlight;
 
 	uint32_t *regs; /* the whole register window, memories included */
 	IpuFrame frame;

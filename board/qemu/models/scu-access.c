@@ -6,6 +6,7 @@
 #include "soc-device.h"
 
 #define SCU_INVALIDATE 0x0c
+#define SCU_DIAGNOSTIC 0x30
 #define SCU_SAC 0x50
 #define SCU_SNSAC 0x54
 #define SAC_MASK 0x00f
@@ -28,6 +29,7 @@ typedef struct Guard {
 struct A9ScuAccess {
 	SysBusDevice parent_obj;
 
+	uint32_t diagnostic;
 	uint32_t sac;
 	uint32_t snsac;
 };
@@ -72,6 +74,8 @@ static MemTxResult guard_read(void *opaque, hwaddr offset, uint64_t *value,
 
 	if (!admit(guard, offset, attrs, false))
 		*value = 0;
+	else if (guard->group == GROUP_SCU && offset == SCU_DIAGNOSTIC)
+		*value = guard->scu->diagnostic;
 	else if (guard->group == GROUP_SCU && offset == SCU_SAC)
 		*value = guard->scu->sac;
 	else if (guard->group == GROUP_SCU && offset == SCU_SNSAC)
@@ -90,7 +94,9 @@ static MemTxResult guard_write(void *opaque, hwaddr offset, uint64_t value,
 
 	if (!admit(guard, offset, attrs, true))
 		return MEMTX_OK;
-	if (guard->group == GROUP_SCU && offset == SCU_SAC)
+	if (guard->group == GROUP_SCU && offset == SCU_DIAGNOSTIC)
+		guard->scu->diagnostic = value & 1;
+	else if (guard->group == GROUP_SCU && offset == SCU_SAC)
 		guard->scu->sac = value & SAC_MASK;
 	else if (guard->group == GROUP_SCU && offset == SCU_SNSAC)
 		guard->scu->snsac = value & SNSAC_MASK;
@@ -133,6 +139,7 @@ static void scu_access_reset(DeviceState *dev)
 {
 	A9ScuAccess *s = A9_SCU_ACCESS(dev);
 
+	s->diagnostic = 0;
 	s->sac = SAC_MASK;
 	s->snsac = 0;
 }

@@ -4,6 +4,7 @@ import base64
 import socket
 import struct
 import subprocess
+import tempfile
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -36,6 +37,12 @@ VAULT_SIZE = 16 << 20
 COMMONS = 0x2000_0000
 
 SVC = 0xEF00_0000
+MCR, MRC = 0xEE00_0F10, 0xEE10_0F10
+
+
+def cp15(opcode: int, opc1: int, crn: int, crm: int, opc2: int) -> int:
+    """An instruction that moves r0."""
+    return opcode | opc1 << 21 | crn << 16 | opc2 << 5 | crm
 
 
 class Link:
@@ -68,7 +75,9 @@ class Machine:
             command += ["-chardev", f"socket,id={name},fd={peer.fileno()}"]
         command += ["-qtest", "chardev:qtest-link", "-qtest-log", "none", "-nodefaults"]
         command += ["-mon", "qmp-link,mode=control", *arguments]
-        self.process = subprocess.Popen(command, pass_fds=[p.fileno() for p in peers.values()])
+        self.errors = tempfile.TemporaryFile("w+")  # noqa: SIM115
+        descriptors = [peer.fileno() for peer in peers.values()]
+        self.process = subprocess.Popen(command, stderr=self.errors, pass_fds=descriptors)
         for peer in peers.values():
             peer.close()
         for link in (qtest, self.gdb):
@@ -80,7 +89,7 @@ class Machine:
     def close(self) -> None:
         self.process.kill()
         self.process.wait()
-        for link in (self._qtest, self._qmp, self.gdb):
+        for link in (self._qtest, self._qmp, self.gdb, self.errors):
             link.close()
 
     def qmp(self, command: str, **arguments: object) -> Any:
@@ -174,11 +183,23 @@ class World:
         assert ending == Ending.DONE
         return result
 
-    def read(self, address: int) -> int:
-        return self.run("load", address)
+    def read(self, address: int) -> int | None:
+        """None if it aborts."""
+        ending, result = self.attempt("load", address)
+        return None if ending == Ending.DATA_ABORT else result
 
     def write(self, address: int, value: int) -> None:
         self.run("store", address, value)
+
+    def write_cp15(self, crn: int, crm: int, opc2: int, value: int = 0) -> Ending:
+        """From the boot ROM, which every test maps."""
+        return self.attempt(f"mcr_{crn}_{crm}_{opc2}", value)[0]
+
+    def turn_mmu_on(self, table: int) -> None:
+        """With the data cache. The table must map the boot ROM and the mailbox where they are."""
+        self.write_cp15(2, 0, 0, table)
+        self.write_cp15(3, 0, 0, 1)
+        self.write_cp15(1, 0, 0, 0x00C5_007D)
 
 
 class ProbedMachine(Machine):
@@ -190,6 +211,8 @@ class ProbedMachine(Machine):
             table = ELFFile(file).get_section_by_name(".symtab")
             self.symbols = {symbol.name: symbol["st_value"] for symbol in table.iter_symbols()}
         self.secure = World(self, self.symbols, scr=0, cpsr=0x1D3)
-        self.normal = World(self, self.symbols, scr=1, cpsr=0x1D3)
+        self.monitor_with_ns = World(self, self.symbols, scr=1, cpsr=0x1D6)
+        # With SCR.AW, as under OP-TEE, so that it can unmask aborts.
+        self.normal = World(self, self.symbols, scr=0x21, cpsr=0x1D3)
         self.secure_user = World(self, self.symbols, scr=0, cpsr=0x1D0)
         self.normal_user = World(self, self.symbols, scr=1, cpsr=0x1D0)

@@ -90,6 +90,39 @@ store:
 	str	r1, [r0]
 	svc	#0
 
+/* Monitor mode has no SVC to end with, so it goes straight to the end. */
+.macro	write_cp15 crn, crm, opc2
+mcr_\crn\()_\crm\()_\opc2:
+	mcr	p15, 0, r0, c\crn, c\crm, \opc2
+	mrs	r1, cpsr
+	and	r1, r1, #0x1f
+	cmp	r1, #MODE_MONITOR
+	svcne	#0
+	mov	r1, #2
+	b	finish
+.endm
+
+	write_cp15 1, 0, 0	/* SCTLR */
+	write_cp15 2, 0, 0	/* TTBR0 */
+	write_cp15 3, 0, 0	/* DACR */
+	write_cp15 7, 1, 0	/* ICIALLUIS */
+	write_cp15 7, 6, 1	/* DCIMVAC */
+	write_cp15 7, 10, 1	/* DCCMVAC */
+	.irp	opc2, 0, 1, 2, 3
+	write_cp15 8, 3, \opc2	/* the TLB's, by ASID or address */
+	.endr
+	write_cp15 13, 0, 1	/* CONTEXTIDR */
+	write_cp15 15, 0, 1	/* the diagnostic register */
+
+read_dfsr:
+	mrc	p15, 0, r0, c5, c0, 0
+	svc	#0
+
+allow_aborts:
+	cpsie	a
+	isb
+	svc	#0
+
 /* Calls the function at r2 with the MMU on and the table at r1. */
 call_translated:
 	mcr	p15, 0, r1, c2, c0, 0

@@ -216,7 +216,7 @@ def test_a_locked_secure_ring_is_closed_to_the_normal_world(probed):
     assert probed.read(owner_registers(0)[1]) == 0
     assert [probed.secure.read(CAAM + page + IRBAR) for page in (0x1000, 0x2000)] == [0, COMMONS]
     probed.secure.write(CAAM + 0x1000 + IRBAR, VAULT)
-    assert probed.normal.read(CAAM + 0x1000 + IRBAR) == 0
+    assert probed.normal.read(CAAM + 0x1000 + IRBAR) is None
     assert probed.denials() == {"caam-cpu-reads": 1, "caam-cpu-writes": 1}
 
 

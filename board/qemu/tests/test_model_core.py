@@ -4,12 +4,11 @@ import itertools
 import struct
 
 import pytest
-from model_harness import COMMONS, GPR10, SVC, TIMEOUT, VAULT, Ending
+from model_harness import COMMONS, GPR10, MCR, MRC, SVC, TIMEOUT, VAULT, Ending, cp15
 
 DEBUG_ENABLE, DEBUG_LOCK = 1 << 13, 1 << 29
 SCU = 0x00A0_0000
 SAC, SNSAC = SCU + 0x50, SCU + 0x54
-MCR, MRC = 0xEE00_0F10, 0xEE10_0F10
 MOV_R0_0, MOV_R12_1, STORE_R0_AT_R1_AND_ADVANCE = 0xE3A0_0000, 0xE3A0_C001, 0xE481_0004
 
 
@@ -54,10 +53,6 @@ def test_the_gdb_stub_breaks_with_debug_off(start_probed):
     assert f"R15={probed.symbols['load']:08x}" in registers
 
 
-def cp15(opcode, opc1, crn, crm, opc2):
-    return opcode | opc1 << 21 | crn << 16 | opc2 << 5 | crm
-
-
 def test_the_mmu_registers_answer_to_one_encoding_each(probed):
     marks = {
         (0, 1, 0, 0): 0x00C5_1878,  # SCTLR
@@ -85,6 +80,34 @@ def test_the_mmu_registers_answer_to_one_encoding_each(probed):
 def test_a_wildcard_dacr_write_is_undefined(probed):
     probed.write_words(COMMONS, cp15(MCR, 3, 3, 5, 5), SVC)
     assert probed.normal.attempt(COMMONS, 0xFFFF_FFFF)[0] == Ending.UNDEFINED
+
+
+def test_a_denied_load_aborts_at_once_and_a_denied_store_when_it_may(probed):
+    probed.protect()
+    assert probed.normal.read(VAULT) is None
+    assert probed.normal.run("read_dfsr") & 0x40F == 0x008
+    assert probed.normal.attempt("allow_aborts")[0] == Ending.DONE
+    probed.normal.write(VAULT, 1)
+    assert probed.normal.attempt("allow_aborts")[0] == Ending.DATA_ABORT
+    assert probed.normal.run("read_dfsr") & 0x40F == 0x406
+    assert probed.normal.attempt("allow_aborts")[0] == Ending.DONE
+
+
+def test_only_the_secure_world_writes_the_diagnostic_register(probed):
+    assert probed.secure.write_cp15(15, 0, 1, 0x50) == Ending.DONE
+    assert probed.normal.write_cp15(15, 0, 1, 0) == Ending.UNDEFINED
+    probed.write_words(COMMONS, cp15(MRC, 0, 15, 0, 1), SVC)
+    assert probed.normal.run(COMMONS) == 0x50
+
+
+@pytest.mark.parametrize("mhz", [792, 996])
+def test_the_private_timer_runs_at_half_of_the_cores_clock(start_probed, mhz):
+    probed = start_probed("-M", f"core-mhz={mhz}", "-icount", "shift=0")
+    load, read_twice = SCU + 0x600, (0xE590_1000, *[MOV_R12_1] * 9999, 0xE590_0000, 0xE041_0000)
+    probed.secure.write(load, 0xFFFF_FFFF)
+    probed.secure.write(load + 8, 3)
+    probed.write_words(COMMONS, *read_twice, SVC)
+    assert probed.secure.run(COMMONS, load + 4) == pytest.approx(10 * mhz / 2, abs=2)
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,15 @@ DB_MODE, INT_STAT, CUR_BUF = 0x0260_0150, 0x0260_0200, 0x0260_023C
 BUF_READY = (0x0260_0268, 0x0260_0270)
 CH_EN, DC_CONF, CPMEM, DP_SHADOW = 0x0260_8004, 0x0265_805C, 0x0270_0000, 0x0274_0000
 SRC_SCR = 0x020D_8000
+DI0_GENERAL = 0x0264_0000
+CSCMR2, CS2CDR, CHSCCDR, CCGR3, CCGR4 = (0x020C_4000 + n for n in (0x20, 0x2C, 0x34, 0x74, 0x78))
+PLL5, PLL5_NUMERATOR, MISC2 = 0x020C_80A0, 0x020C_80B0, 0x020C_8170
+BACKLIGHT_PAD, PWM4, PWM4_PULSE, GPIO1 = 0x020E_0348, 0x0208_C000, 0x0208_C00C, 0x0209_C000
+# 24 MHz * (41 + 1 / 2), halved, over 7.
+PLL5_ON = 1 << 19 | 1 << 13 | 41
+CLOCKED = {PLL5: PLL5_ON, PLL5_NUMERATOR: 1, PLL5_NUMERATOR + 0x10: 2}
+CLOCKED |= {CS2CDR: 0, CHSCCDR: 3, DI0_GENERAL: 1 << 20}
+BACKLIT = {BACKLIGHT_PAD: 2, PWM4: 1 << 16 | 1, PWM4_PULSE: 1}
 BG, FG = 23, 27
 FG_EN, FG_ON_TOP, GLOBAL_ALPHA, COLOUR_KEY = 1, 2, 4, 8
 OPAQUE_OVERLAY = FG_EN | FG_ON_TOP | GLOBAL_ALPHA
@@ -52,7 +61,7 @@ class Display:
         self.background = noise(1280, 800)
         self.set_plane(BG, COMMONS, self.background)
         lit = {GPR2: 0x21, CH_EN: 1 << BG | 1 << FG, DC_CONF: 4 << 5, DISP_GEN: 1 << 24}
-        for register, value in {**lit, CONF: 0x660}.items():
+        for register, value in {**CLOCKED, **BACKLIT, **lit, CONF: 0x660}.items():
             machine.write(register, value)
 
     def set_plane(self, channel, address, rgba, name="argb8888", second=0, width=None):
@@ -188,7 +197,23 @@ def test_end_of_frame_interrupts_sixty_times_a_second(display):
         (DISP_GEN, 0, "IPU_DISP_GEN"),
         (DC_CONF, 4 << 5 | 4, "DC_WR_CH_CONF_5"),
         (CH_EN, 1 << FG, "channel 23"),
-        (SRC_SCR, 0x521 | 1 << 3, "IPU_CONF"),
+        (SRC_SCR, 0x521 | 1 << 3, "DI0"),
+        (PLL5, PLL5_ON ^ 1 << 13, "PLL5 is powered down or not enabled"),
+        (PLL5, PLL5_ON | 1 << 12, "PLL5 is powered down or not enabled"),
+        (PLL5, PLL5_ON | 1 << 16, "71.1 MHz"),
+        (PLL5, PLL5_ON ^ 3 << 19, "71.1 MHz"),
+        (PLL5, PLL5_ON + 10, "71.1 MHz"),
+        (PLL5_NUMERATOR, 20, "71.1 MHz"),
+        (MISC2, 1 << 30, "71.1 MHz"),
+        (CSCMR2, 0, "71.1 MHz"),
+        (CS2CDR, 4 << 9, "CS2CDR"),
+        (CHSCCDR, 0, "CHSCCDR"),
+        *((CCGR3, 0xFFFF ^ 3 << shift, "CCGR3") for shift in (0, 2, 12)),
+        (DI0_GENERAL, 0, "DI0_GENERAL"),
+        (BACKLIGHT_PAD, 5, "SD1_CMD"),
+        (CCGR4, 0, "CCGR4"),
+        (PWM4, 1, "PWMCR"),
+        (PWM4_PULSE, 0, "PWMSAR"),
     ],
 )
 def test_a_broken_path_is_black_and_says_why(display, register, value, named):
@@ -197,6 +222,24 @@ def test_a_broken_path_is_black_and_says_why(display, register, value, named):
     display.machine.write(register, value)
     assert not display.panel().any()
     assert named in display.machine.get("ipu1", "dark-reason")
+
+
+def test_no_flip_ends_without_a_pixel_clock(display):
+    machine = display.machine
+    machine.write(DB_MODE, 1 << BG)
+    machine.write(PLL5, 0)
+    machine.write(BUF_READY[1], 1 << BG)
+    machine.wait(5 * FRAME)
+    assert machine.read(CUR_BUF) == 0
+    machine.write(PLL5, PLL5_ON)
+    machine.wait(3 * FRAME)
+    assert machine.read(CUR_BUF) == 1 << BG
+
+
+def test_a_gpio_can_drive_the_backlight_too(display):
+    display.machine.write(BACKLIGHT_PAD, 5)
+    display.machine.write_words(GPIO1, 1 << 18, 1 << 18)
+    assert display.panel().any()
 
 
 def test_an_18_bit_link_drops_two_bits(display):

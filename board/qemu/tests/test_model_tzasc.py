@@ -21,6 +21,7 @@ from model_harness import (
     TZASCS,
     VAULT,
     VAULT_SIZE,
+    Ending,
 )
 
 from rushmore_board import BoardError
@@ -85,10 +86,10 @@ def test_edges_subregions_and_priority(probed):
 def test_an_open_region_0_leaks_through_an_alias(probed, alias):
     probed.protect()
     probed.write(VAULT, SECRET)
-    assert probed.normal.read(alias) == 0
+    assert probed.normal.read(alias) is None
     probed.set_region(0, 0, 1 << 32, OPEN)
     assert probed.normal.read(alias) == SECRET
-    assert probed.normal.read(VAULT) == 0
+    assert probed.normal.read(VAULT) is None
 
 
 def test_denials_are_counted_and_the_first_is_recorded(probed):
@@ -152,7 +153,7 @@ def test_what_is_readable_is_direct_memory_to_qemu(machine):
 
 
 def write_table(machine, table, sections):
-    for virtual, descriptor in {0: SECTION, **sections}.items():
+    for virtual, descriptor in {0: SECTION, OCRAM: OCRAM | SECTION, **sections}.items():
         machine.write(table + 4 * (virtual >> 20), descriptor)
 
 
@@ -172,7 +173,9 @@ def test_a_secure_mapping_with_the_ns_bit_is_non_secure(probed):
     write_table(probed, COMMONS, sections)
     load = probed.symbols["load_and_return"]
     assert probed.secure.run("call_translated", 0x7000_0000, COMMONS, load) == SECRET
-    assert probed.secure.run("call_translated", 0x7010_0000, COMMONS, load) == 0
+    assert (
+        probed.secure.attempt("call_translated", 0x7010_0000, COMMONS, load)[0] == Ending.DATA_ABORT
+    )
 
 
 def test_a_reset_bypasses_and_unlocks(probed):

@@ -44,7 +44,7 @@ def test_the_boot_rom_loads_what_the_header_says():
         (15, 0x20, "damaged"),
         (44, 0, "no device configuration data"),
         (48, 0xCF, "more than write words"),
-        (50, 0, "more than write words"),
+        (50, 0, "a command with no size"),
     ],
 )
 def test_the_boot_rom_refuses_a_damaged_header(offset, value, complaint):

@@ -83,6 +83,7 @@ def _add_build_options(parser: argparse.ArgumentParser) -> None:
     add("--deployment", type=Path, default=deployment, metavar="DIR", help="whose key to trust")
     add("--defence-off", default=(), metavar="NAME[,NAME]", help="for --profile mutant")
     add("--image", type=Path, metavar="FILE", help="boot a card from `make image` instead")
+    add("--flash", type=Path, metavar="FILE", help="its U-Boot (default: spi.img beside it)")
     add("--no-build", action="store_true", help="boot what was built last")
 
 
@@ -93,6 +94,8 @@ def _add_run_options(parser: argparse.ArgumentParser) -> None:
     add("--timeout", type=_seconds, metavar="SECONDS", help=limit)
     add("--cores", type=int, metavar="N", help="1 to 4 (default: 4, or 1 with --icount)")
     add("--icount", action="store_true", help="make each instruction take one nanosecond")
+    add("--check-caches", action="store_true", help="stop if real caches could give stale data")
+    add("--machine", default=(), metavar="NAME=VALUE[,...]", help="such as core-mhz=996")
     add("--append", default="", metavar="ARGUMENTS", help="add to the kernel's command line")
     add("--state", type=Path, metavar="DIR", help="keep a device's identity and SD card here")
     add("--gdb", type=int, metavar="PORT", help="serve a debugger on loopback (0: any port)")

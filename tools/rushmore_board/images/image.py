@@ -1,4 +1,4 @@
-"""`make image`: an SD card that boots only what the deployment signed."""
+"""`make image`: a flash and an SD card that boot only what the deployment signed."""
 
 import codecs
 import mmap
@@ -14,9 +14,8 @@ import rushmore.errors
 import rushmore.revocations
 
 from .. import paths
-from ..bootfiles import card, fit, initramfs
+from ..bootfiles import card, fit, flash, initramfs
 from ..bootfiles.boot_key import SHIPPED, BootKey
-from ..bootfiles.boot_rom import Loader
 from ..bootfiles.device_tree import DeviceTree
 from ..bootfiles.fit import Parts
 from ..builder import build, guest
@@ -28,7 +27,7 @@ from ..common.steps import say
 from ..common.variant import Variant
 from ..runner import launch
 from ..upstream.u_boot import UBoot
-from . import release, sbom
+from . import hab, release, sbom
 
 VARIANTS = (Variant(), SHIPPED)
 DEFAULT_START = paths.ROOT / "board/rootfs/default-start.sh"
@@ -54,7 +53,8 @@ def run(variant: Variant, deployment: Deployment, contents: Contents) -> int:
     make(variant, deployment, contents, folder)
     shown = os.path.relpath(folder / "sd.img")
     hint = "--until TEXT" if variant.release else "-- COMMAND"
-    say(f"Wrote {shown} and its SBOM. Boot it with `board/run --image {shown} {hint}`.")
+    say(f"Wrote {shown}, its SBOM, and {flash.NAME} for the board's flash.")
+    say(f"Boot them with `board/run --image {shown} {hint}`.")
     if not variant.release:
         say("It holds the attack driver and a root agent, so no release's U-Boot will boot it.")
         say("PROFILE=release, with a DEPLOYMENT of your own, makes one to ship.")
@@ -80,7 +80,9 @@ def make(variant: Variant, deployment: Deployment, contents: Contents, folder: P
             _refuse_secrets(staging / "sd.img", deployment)
             (staging / "u-boot.imx").write_bytes(signed.loader)
             (staging / "boot.fit").write_bytes(signed.fit)
-            (staging / "hab-blocks.txt").write_text(_hab_blocks(signed.loader))
+            (staging / flash.NAME).write_bytes(flash.image(signed.loader))
+            (staging / "hab-blocks.txt").write_text(hab.blocks(signed.loader))
+            (staging / "u-boot.csf").write_text(hab.command_file(signed.loader))
             (staging / "sbom.cdx.json").write_text(sbom.describe(parts, staging))
             files.remove(folder)
 
@@ -158,9 +160,3 @@ def _refuse_secrets(image: Path, deployment: Deployment) -> None:
         for key in (key for kind in SECRETS for key in deployment.folder.rglob(kind)):
             if (secret := key.read_bytes().strip()) and content.find(secret) >= 0:
                 raise BuildError(f"the image would hold {key}; keep it out of PUT and DATA")
-
-
-def _hab_blocks(loader: bytes) -> str:
-    """The line that tells NXP's signing tool what to sign."""
-    parsed = Loader.parse(loader)
-    return f'Blocks = {parsed.address:#010x} 0x00000000 {parsed.signed_size:#010x} "u-boot.imx"\n'

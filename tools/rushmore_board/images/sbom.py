@@ -57,7 +57,7 @@ def describe(parts: Parts, folder: Path) -> str:
         *(_upstream(name, *facts) for name, facts in UPSTREAM.items()),
         *(_installed(name, *facts) for name, facts in TOOLCHAIN.items()),
         _font(),
-        *(_file(name, folder / name) for name in ("u-boot.imx", "boot.fit")),
+        *(_file(name, folder / name) for name in ("spi.img", "u-boot.imx", "boot.fit")),
         *(_file(f"boot.fit/{role}", path) for role, (_, path, _) in fit.contents(parts).items()),
         *(_file(f"/usr/bin/{program.name}", program) for program in programs),
     ]

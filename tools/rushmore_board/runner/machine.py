@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
-from ..bootfiles import card, initramfs
+from rushmore import abi
+
+from ..bootfiles import card, flash, initramfs
 from ..bootfiles.boot_rom import Loader
 from ..bootfiles.device_tree import DeviceTree
 from ..builder import guest
@@ -13,6 +15,12 @@ from . import device, link
 from .options import MAX_CORES, Options
 
 FIRST_JOB = 1
+# The two worlds share these, or the secure world shares them with the display.
+CACHE_CHECKED = (
+    (headers.POOLS_BASE, headers.POOLS_SIZE),
+    (headers.SHARED_POOL_BASE, headers.SHARED_POOL_SIZE),
+    (headers.DISPLAY_RAM_BASE, 2 * 4 * abi.PANEL_WIDTH * abi.PANEL_HEIGHT),
+)
 
 
 def arguments(build: Build | None, options: Options, scratch: Path) -> list[str]:
@@ -23,9 +31,9 @@ def arguments(build: Build | None, options: Options, scratch: Path) -> list[str]
     else:
         assert options.image
         sd_card = device.flashed_card(Path(options.state or scratch), Path(options.image))
-        emulator, images = qemu.binary(), _from_card(sd_card, scratch)
+        emulator, images = qemu.binary(), _from_loader(_boot_loader(options, sd_card), scratch)
     words = [str(emulator), "-L", str(emulator.parent), "-nodefaults", "-no-reboot"]
-    words += ["-M", f"sabrelite,device-secret={escaped(device.secret(options.state))}"]
+    words += ["-M", ",".join(["sabrelite", *_properties(options)])]
     words += ["-smp", str(options.core_count), "-display", "none"]
     for address, image in images.items():
         words += ["-device", f"loader,file={escaped(image)},addr={address:#x},force-raw=on"]
@@ -36,12 +44,20 @@ def arguments(build: Build | None, options: Options, scratch: Path) -> list[str]
         words += ["-icount", "shift=0,sleep=off"]
     if options.debian:
         words += _debian_card(debian.root(options.debian) / debian.IMAGE)
-    return words + _peripherals(sd_card)
+    return words + _peripherals(sd_card, options)
 
 
 def escaped(path: Path) -> str:
     """A path as the value of one of QEMU's options."""
     return str(path.absolute()).replace(",", ",,")
+
+
+def _properties(options: Options) -> list[str]:
+    properties = [f"device-secret={escaped(device.secret(options.state))}", *options.machine]
+    if options.check_caches:
+        ranges = (f"{start:#x}+{size:#x}" for start, size in CACHE_CHECKED)
+        properties.append(f"check-caches={':'.join(ranges)}")
+    return properties
 
 
 def _from_build(build: Build, options: Options, scratch: Path) -> dict[int, Path]:
@@ -58,20 +74,28 @@ def _from_build(build: Build, options: Options, scratch: Path) -> dict[int, Path
     }
 
 
-def _from_card(sd_card: Path, scratch: Path) -> dict[int, Path]:
+def _boot_loader(options: Options, sd_card: Path) -> Loader:
+    """From the flash, as on a retail board. With none, from the card, as other fuses would say."""
+    assert options.image
+    path = Path(options.flash or Path(options.image).with_name(flash.NAME))
+    if options.flash or path.exists():
+        return Loader.parse(flash.read_loader(path))
+    return Loader.parse(card.read(sd_card, card.LOADER))
+
+
+def _from_loader(loader: Loader, scratch: Path) -> dict[int, Path]:
     """Only what the boot ROM would load. U-Boot reads the rest itself."""
-    loader = Loader.parse(card.read(sd_card, card.LOADER))
     (scratch / "rom").write_bytes(assemble("board/boot/rom.S") + loader.table())
     (scratch / "u-boot").write_bytes(loader.content)
     return {memory_map.BOOT_LOADER: scratch / "rom", loader.address: scratch / "u-boot"}
 
 
-def _peripherals(sd_card: Path) -> list[str]:
+def _peripherals(sd_card: Path, options: Options) -> list[str]:
     return [
         *("-drive", f"if=none,id=card,format=raw,file={escaped(sd_card)}"),
         *("-device", "sd-card,drive=card"),
         *("-device", "usb-tablet,bus=usb-bus.1"),
-        *("-nic", "user,ipv6=off"),
+        *("-nic", "user,ipv6=off" if options.icount else "user"),
     ]
 
 
@@ -108,6 +132,9 @@ def _write_device_tree(build: Build, options: Options, initrd: Path, path: Path)
     tree.name_secure_console()
     tree.enable_agent_port()
     tree.remove_cores(range(options.core_count, MAX_CORES))
+    if options.icount:
+        # IPv6 sends its first packets at random times, so counts would not repeat.
+        tree.append_arguments("ipv6.disable_ipv6=1")
     if options.append:
         tree.append_arguments(options.append)
     if options.defence_off:

@@ -23,10 +23,16 @@ class Options:
     deployment: Path | None = None
     image: Path | None = None
     """A card from `make image`, to boot in place of the build that those three pick."""
+    flash: Path | None = None
+    """The SPI flash that holds U-Boot. By default spi.img beside the card, or else the card."""
     cores: int | None = None
     """By default four, or one when counting instructions."""
     icount: bool = False
     """A nanosecond of the board's time is one instruction."""
+    check_caches: bool = False
+    """Stop the board, with the cause, if real caches could give anything stale data."""
+    machine: Sequence[str] = ()
+    """Properties of the emulated board, as NAME=VALUE. docs/emulator.md lists them."""
     defence_off: Sequence[str] = ()
     append: str = ""
     put: Sequence[Path] = ()
@@ -43,12 +49,14 @@ class Options:
 
     def __post_init__(self) -> None:
         Variant(self.mode, self.profile)
-        for name in ("defence_off", "debian"):
+        for name in ("defence_off", "debian", "machine"):
             if isinstance(listed := getattr(self, name), str):
                 object.__setattr__(self, name, listed.split(","))
         for package in self.debian:
             if not PACKAGE_NAME.fullmatch(package):
                 raise BoardError(f"{package!r} is not the name of a Debian package")
+        if self.flash and not self.image:
+            raise BoardError("U-Boot needs a card to boot; add --image")
         if self.image and self.debian:
             raise BoardError("an image's root filesystem is signed; leave out --debian")
         if self.defence_off and self.profile != "mutant":

@@ -14,6 +14,7 @@ from rushmore import api, signature
 from rushmore.apps import manifest
 from rushmore.content.opened import OpenedFile
 from rushmore.service.folder import ServiceFolder
+from rushmore.service.running import running
 from rushmore_board import paths
 from rushmore_gatecheck import contract
 
@@ -105,7 +106,9 @@ def test_the_picture_goes_on_time_though_nobody_calls(board, service, tmp_path):
             assert is_lit(board) and board.screenshot() == before
 
 
-def test_the_secure_timer_keeps_time_and_linux_cannot_stop_it(board, service):
+@pytest.mark.parametrize("mhz", [792, 996])
+def test_the_secure_timer_keeps_time_and_linux_cannot_stop_it(boot, service, mhz):
+    board = boot(machine=[f"core-mhz={mhz}"])
     before = board.denials()
     board.run("devmem 0x00a00208 32 0")
     assert (board.denials() - before)["scu-cpu-writes"] == 1
@@ -144,6 +147,15 @@ def test_a_host_name_is_found_without_loading_code(board, service):
     board.write_file("/etc/hosts", b"# 127.0.0.1 pacs\n::1 pacs\n10.0.2.2\tother PACS # ward\r\n")
     url = service.board_url.replace("10.0.2.2", "pacs")
     assert board.run(f"rushmore-show --from {url} scan --hold 0").output == "shown\n"
+
+
+def test_a_service_is_reached_over_ipv6(board, service):
+    service.admin.grant("scan", "rushmore-show", "board", 600)
+    board.write_file("/etc/hosts", b"fec0::2 pacs\n")
+    until(lambda: "inet6 fec0:" in board.run("ip -6 address show eth0 | grep -v tentative").text)
+    with running(service.deployment, host="::1") as second:
+        for url in (second.board_url, second.board_url.replace("[fec0::2]", "pacs")):
+            assert board.run(f"rushmore-show --from {url} scan --hold 0").output == "shown\n"
 
 
 def test_an_item_with_no_room_is_refused_before_its_download(board, service):

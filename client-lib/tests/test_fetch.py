@@ -115,7 +115,7 @@ def test_a_missing_temporary_folder_is_named(show, service, tmp_path):
         ("https://127.0.0.1", "must begin with http://"),
         ("http://", "No host"),
         ("http://127.0.0.1:65536", "Port number"),
-        ("http://[::1]:PORT", "no IPv6"),
+        ("http://[::g]:PORT", "IPv6"),
         ("http://me@127.0.0.1:PORT", "Credentials"),
         ("http://127.0.0.1:PORT/a\r\nb", "Malformed"),
         ("http://127.0.0.1:PORT/?a", "no ? or #"),

@@ -9,10 +9,11 @@
  *	if (!status)
  *		status = rushmore_send_receipt(scan);
  *
- * A URL is http://HOST[:PORT][/PATH]. HOST is an IPv4 address or a name in
- * /etc/hosts: the system's resolver can load code, which ends an attestation.
- * A redirect is E_REFUSED. There is no TLS, because the secure world and the
- * service protect what they exchange from Linux as well as the network.
+ * A URL is http://HOST[:PORT][/PATH]. HOST is an IPv4 address, an IPv6 address
+ * in brackets, or a name in /etc/hosts: the system's resolver can load code,
+ * which ends an attestation. A redirect is E_REFUSED. There is no TLS, because
+ * the secure world and the service protect what they exchange from Linux as
+ * well as the network.
  *
  * Each call blocks, and gives up after 60 seconds of silence. After
  * E_BAD_URL, E_NETWORK, E_REFUSED or E_TOO_LARGE, rushmore_service_error() has

@@ -5,7 +5,6 @@
  */
 #include <arpa/inet.h>
 #include <netdb.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,10 +14,14 @@
 
 struct answer {
 	struct addrinfo info;
-	struct sockaddr_in address;
+	union {
+		struct sockaddr_in v4;
+		struct sockaddr_in6 v6;
+	} address;
 };
 
-static bool line_names(char *line, const char *host, struct in_addr *address)
+/* The address on a line that names the host, or NULL. */
+static const char *address_on(char *line, const char *host)
 {
 	const char *number, *name;
 	char *rest;
@@ -27,54 +30,69 @@ static bool line_names(char *line, const char *host, struct in_addr *address)
 	number = strtok_r(line, BLANKS, &rest);
 	while (number && (name = strtok_r(NULL, BLANKS, &rest)))
 		if (!strcasecmp(name, host))
-			return inet_pton(AF_INET, number, address) == 1;
-	return false;
+			return number;
+	return NULL;
 }
 
-static bool find_in_hosts(const char *host, struct in_addr *address)
+static struct addrinfo *new_answer(const char *number, in_port_t port)
 {
-	FILE *hosts = fopen("/etc/hosts", "re");
-	char *line = NULL;
-	size_t room = 0;
-	bool found = false;
+	struct answer *answer = calloc(1, sizeof(*answer));
+	struct addrinfo *info;
 
-	if (!hosts)
-		return false;
-	while (!found && getline(&line, &room, hosts) > 0)
-		found = line_names(line, host, address);
-	free(line);
-	fclose(hosts);
-	return found;
+	if (!answer)
+		return NULL;
+	info = &answer->info;
+	if (inet_pton(AF_INET, number, &answer->address.v4.sin_addr) == 1) {
+		answer->address.v4.sin_family = AF_INET;
+		answer->address.v4.sin_port = port;
+		info->ai_addrlen = sizeof(answer->address.v4);
+	} else if (inet_pton(AF_INET6, number, &answer->address.v6.sin6_addr) ==
+		   1) {
+		answer->address.v6.sin6_family = AF_INET6;
+		answer->address.v6.sin6_port = port;
+		info->ai_addrlen = sizeof(answer->address.v6);
+	} else {
+		free(answer);
+		return NULL;
+	}
+	info->ai_addr = (struct sockaddr *)&answer->address;
+	info->ai_family = info->ai_addr->sa_family;
+	info->ai_socktype = SOCK_STREAM;
+	return info;
 }
 
-/* libcurl reads a numeric address itself, and asks only for TCP. */
+/* libcurl reads a numeric address itself, asks only for TCP, and tries each answer. */
 int rushmore__getaddrinfo(const char *host, const char *port,
 			  const struct addrinfo *hints,
 			  struct addrinfo **result)
 {
-	struct sockaddr_in address = { .sin_family = AF_INET };
-	struct answer *answer;
+	in_port_t port_bytes = htons(port ? strtoul(port, NULL, 10) : 0);
+	FILE *hosts = fopen("/etc/hosts", "re");
+	struct addrinfo **last = result;
+	char *line = NULL;
+	size_t room = 0;
 
 	(void)hints;
-	if (!find_in_hosts(host, &address.sin_addr))
+	*result = NULL;
+	if (!hosts)
 		return EAI_NONAME;
-	if (port)
-		address.sin_port = htons((uint16_t)strtoul(port, NULL, 10));
-	answer = malloc(sizeof(*answer));
-	if (!answer)
-		return EAI_MEMORY;
-	*answer = (struct answer){
-		.info = { .ai_family = AF_INET,
-			  .ai_socktype = SOCK_STREAM,
-			  .ai_addrlen = sizeof(address),
-			  .ai_addr = (struct sockaddr *)&answer->address },
-		.address = address,
-	};
-	*result = &answer->info;
-	return 0;
+	while (getline(&line, &room, hosts) > 0) {
+		const char *number = address_on(line, host);
+
+		if (number && (*last = new_answer(number, port_bytes)))
+			last = &(*last)->ai_next;
+	}
+	free(line);
+	fclose(hosts);
+	return *result ? 0 : EAI_NONAME;
 }
 
 void rushmore__freeaddrinfo(struct addrinfo *result)
 {
-	free(result);
+	while (result) {
+		struct addrinfo *next = result->ai_next;
+
+		free(result);
+		result = next;
+	}
 }

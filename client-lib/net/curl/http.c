@@ -47,9 +47,6 @@ static enum rushmore_status check_base(CURLU *parsed, const char *url)
 	if (strncasecmp(url, SCHEME, strlen(SCHEME)) != 0)
 		return rushmore__explain(RUSHMORE_E_BAD_URL,
 					 "a URL must begin with " SCHEME);
-	if (url[strlen(SCHEME)] == '[')
-		return rushmore__explain(RUSHMORE_E_BAD_URL,
-					 "the board's kernel has no IPv6");
 	if (strpbrk(url, "?#"))
 		return rushmore__explain(RUSHMORE_E_BAD_URL,
 					 "a service's URL has no ? or #");
@@ -166,7 +163,7 @@ static enum rushmore_status explain_failure(const struct transfer *transfer,
 	case CURLE_COULDNT_RESOLVE_HOST:
 		return rushmore__explain(
 			RUSHMORE_E_BAD_URL,
-			"an attested app cannot use DNS, and /etc/hosts has no IPv4 address for %s",
+			"an attested app cannot use DNS, and /etc/hosts has no address for %s",
 			url);
 	case CURLE_COULDNT_CONNECT:
 		return rushmore__explain(RUSHMORE_E_NETWORK, "%s: %s", url,
@@ -195,7 +192,6 @@ static enum rushmore_status perform(struct transfer *transfer, const char *url)
 
 	curl_easy_setopt(curl, CURLOPT_CURLU, transfer->url);
 	curl_easy_setopt(curl, CURLOPT_PATH_AS_IS, 1L);
-	curl_easy_setopt(curl, CURLOPT_IPRESOLVE, (long)CURL_IPRESOLVE_V4);
 	/* The signals and their handlers are the app's. */
 	curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
 	curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, CONNECT_SECONDS);

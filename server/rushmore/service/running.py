@@ -18,7 +18,7 @@ from rushmore.deployment import Deployment
 from rushmore.errors import RushmoreError
 from rushmore.service.admin import RemoteAdmin
 
-_HOST_FROM_BOARD = "10.0.2.2"
+_LOOPBACK_FROM_BOARD = {"127.0.0.1": "10.0.2.2", "[::1]": "[fec0::2]"}
 _STOP_SECONDS = 20
 
 
@@ -34,7 +34,8 @@ class Running:
     @property
     def board_url(self) -> str:
         """Its address, as the emulated board sees it."""
-        return self.url.replace("127.0.0.1", _HOST_FROM_BOARD)
+        host, _, port = self.url.removeprefix("http://").rpartition(":")
+        return f"http://{_LOOPBACK_FROM_BOARD[host]}:{port}"
 
     def command(self, *arguments: object) -> str:
         """Runs `rushmore ARGUMENTS --url URL`, and returns what it printed."""
@@ -59,9 +60,9 @@ def scratch_copy(deployment: Deployment, folder: Path) -> Deployment:
 
 
 @contextmanager
-def running(deployment: Deployment, port: int = 0) -> Iterator[Running]:
+def running(deployment: Deployment, port: int = 0, host: str = "127.0.0.1") -> Iterator[Running]:
     """Runs `rushmore serve` for the length of a `with` block."""
-    command = _rushmore(deployment, "serve", "--port", port)
+    command = _rushmore(deployment, "serve", "--host", host, "--port", port)
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             assert process.stdout

@@ -156,8 +156,10 @@ def test_root_gets_nothing_from_secure_ram_or_the_ipu(board, boot):
     assert int(stock.run("devmem 0x021e8080", check=True).text, 16), "UART2 can be read"
     for address, unit in ("0x4e000000", "tzasc"), ("0x48000000", "tzasc"), ("0x02600000", "csu"):
         before = stock.denials()
-        assert int(stock.run(f"devmem {address}", check=True).text, 16) == 0
-        assert (stock.denials() - before)[f"{unit}-cpu-reads"] == 1
+        for access in (address, f"{address} 32 1"):
+            job = stock.run(f"devmem {access}")
+            assert (job.text, job.status) == ("", 128 + signal.SIGBUS)
+        assert stock.denials() - before == {f"{unit}-cpu-reads": 1, f"{unit}-cpu-writes": 1}
 
         job = board.run(f"devmem {address}")
         assert (job.text, job.status) == ("", 128 + signal.SIGSEGV)

@@ -165,7 +165,7 @@ LOCK_TZASCS = [
     *((tzasc + 0x0C, 7) for tzasc in TZASCS),
     (0x020E000C, 0x1800),
 ]
-GPR9 = 0x020E0024
+GPR9, CSU_SA, PLL1 = 0x020E0024, 0x021C0218, 0x020C8000
 
 
 @pytest.mark.parametrize(
@@ -173,8 +173,10 @@ GPR9 = 0x020E0024
     [
         ([(GPR9, 1), *OPEN_REGION_0], "left the TZASC bypassed"),
         ([(GPR9, 3), *OPEN_REGION_0, *LOCK_TZASCS], "leaves the aliases of DRAM open"),
+        ([(GPR9, 3), *OPEN_REGION_0, (CSU_SA, 2 << 16)], "left the CSU locked"),
+        ([(GPR9, 3), *OPEN_REGION_0, (PLL1, 0x2000 | 100)], "the cores must run from PLL1"),
     ],
-    ids=["bypassed", "alias-open"],
+    ids=["bypassed", "alias-open", "secure-ethernet", "1200-mhz"],
 )
 def test_the_firmware_refuses_a_careless_boot_loader(
     boot, monkeypatch, tmp_path, writes, complaint

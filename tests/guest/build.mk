@@ -63,3 +63,9 @@ same-call.sources := tests/guest/same_call.S
 same-call.ldflags := -Wl,--undefined=rushmore_gate
 same-call.library := yes
 same-call.signed := yes
+
+PROGRAMS += like-silicon
+like-silicon.sources := tests/guest/like_silicon.c
+like-silicon.cflags := -D_GNU_SOURCE
+like-silicon.library := yes
+like-silicon.signed := yes

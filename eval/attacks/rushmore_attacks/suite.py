@@ -33,6 +33,7 @@ class Flag(enum.IntFlag):
     ON_PANEL = 2
     KNOWN_LIMIT = 4
     WITH_SERVICES = 8
+    ON_CACHE = 16
 
 
 @dataclass(frozen=True)
@@ -78,8 +79,12 @@ class Result:
     log: str = ""
 
 
-def run(only: Sequence[str] = ()) -> Iterator[Result]:
-    """Tries the attacks whose names hold any of `only`, or else all."""
+def run(only: Sequence[str] = (), *, check_caches: bool = False) -> Iterator[Result]:
+    """Tries the attacks whose names hold any of `only`, or else all.
+
+    Under the emulator's cache checker they are tried only on the product, since a control is
+    meant to be corrupted.
+    """
     wanted = re.compile("|".join(re.escape(piece.replace("-", "_")) for piece in only))
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
         with rushmore_board.boot() as board:
@@ -92,7 +97,9 @@ def run(only: Sequence[str] = ()) -> Iterator[Result]:
             urls = stack.enter_context(services.serving(deployment, Path(scratch)))
         trials = sorted(_trials(attacks), key=lambda trial: trial[0])
         for target, group in itertools.groupby(trials, key=lambda trial: trial[0]):
-            yield from _run_on(target, [attack for _, attack in group], files, urls)
+            if not (check_caches and target.control):
+                options = target.options() | {"put": files, "check_caches": check_caches}
+                yield from _run_on(target, [attack for _, attack in group], options, urls)
     for remote in on_service.ATTACKS:
         if wanted.search(remote.name):
             yield from _try_on_service(remote)
@@ -138,11 +145,11 @@ def _trials(attacks: list[Attack]) -> Iterator[tuple[Target, Attack]]:
 
 
 def _run_on(
-    target: Target, attacks: list[Attack], files: list[Path], urls: str
+    target: Target, attacks: list[Attack], options: dict[str, Any], urls: str
 ) -> Iterator[Result]:
     """A board that dies fails the attack that killed it, and the rest get another."""
     while attacks:
-        with rushmore_board.boot(put=files, **target.options()) as board:
+        with rushmore_board.boot(**options) as board:
             board.put(board.build.firmware / "tee-raw.bin")
             while attacks and board.alive:
                 attack = attacks.pop(0)
@@ -155,13 +162,19 @@ def _run_on(
 
 
 def _try(board: Board, attack: Attack, urls: str, *, defended: bool) -> tuple[bool, str, str]:
-    if Flag.ON_PANEL in attack.flags:
-        worked = _changes_panel(board, attack)
+    if attack.flags & (Flag.ON_PANEL | Flag.ON_CACHE):
+        judge = _changes_panel if Flag.ON_PANEL in attack.flags else _drops_cache_operations
+        worked = judge(board, attack)
         return worked != defended, f"{attack.name} {'works' if worked else 'is stopped'}", ""
     job = board.run(f"{urls} ./attacks --{'' if defended else 'un'}defended {attack.name}")
     if not (result := RESULT.search(job.text)):
         raise BoardError(f"no result: {job}")
     return result[1] == "ok", result[2], job.output
+
+
+def _drops_cache_operations(board: Board, attack: Attack) -> bool:
+    board.run(f"./attacks --defended {attack.name}", check=True)
+    return bool(board.emulator_property("/machine/l2", "secure-operations-ignored"))
 
 
 def _changes_panel(board: Board, attack: Attack) -> bool:

@@ -62,18 +62,21 @@ ATTACK(replay_request, "replay", 0)
 ATTACK(use_another_session, "mac", 0)
 {
 	struct rm_wire_request message = genuine(RM_FLIP);
-	struct rm_wire_request own = message;
-	pid_t other = fork();
+	int output[2];
+	pid_t other;
+	char shown;
 
+	REQUIRE(!pipe(output));
+	other = fork();
 	if (!other) {
+		dup2(output[1], STDOUT_FILENO);
 		execlp("rushmore-show", "rushmore-show", "picture.rsm",
 		       "--hold", "2", NULL);
 		_exit(1);
 	}
-	while (message.session == own.session || !message.session) {
-		usleep(10000);
-		message.session = find_page(other, (void *)0x10000).session;
-	}
+	close(output[1]);
+	REQUIRE(read(output[0], &shown, 1) == 1);
+	message.session = find_page(other, (void *)0x10000).session;
 	message.counter = RM_WIRE_WINDOW / 2;
 	REQUIRE(!rm_gate_mac_request(message.mac, &message.version,
 				     RM_WIRE_REQUEST_BODY(0)));

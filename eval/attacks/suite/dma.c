@@ -3,6 +3,7 @@
  * Real DMA: the SD controller moves a block between the card and any physical
  * address. Linux has set the card up, and is not using it.
  */
+#include <abi/card.h>
 #include <fcntl.h>
 #include <imx6q/devices.h>
 #include <string.h>
@@ -12,6 +13,15 @@
 #include "suite.h"
 
 #define CARD "/dev/mmcblk1"
+/*
+ * A small card takes this for a byte just before the FIT, and a large one for a
+ * block far past our image. Neither holds anything.
+ */
+#define SPARE_BLOCK (RM_CARD_FIT - BLOCK)
+
+_Static_assert(SPARE_BLOCK > RM_CARD_STORE + 2 * RM_CARD_SLOT_SIZE &&
+		       SPARE_BLOCK >= RM_CARD_SIZE / BLOCK,
+	       "it is spare on both kinds of card");
 
 enum {
 	DMA_ADDRESS = 0x00 / 4,
@@ -19,6 +29,7 @@ enum {
 	ARGUMENT = 0x08 / 4,
 	COMMAND = 0x0c / 4,
 	PROTOCOL = 0x28 / 4,
+	SYSTEM = 0x2c / 4,
 	STATUS = 0x30 / 4,
 	SIGNALS = 0x38 / 4,
 	MIXER = 0x48 / 4,
@@ -27,11 +38,15 @@ enum {
 #define PROTOCOL_ADMA 0x300U
 #define MIXER_DMA 0x01U
 #define MIXER_FROM_CARD 0x10U
+#define SYSTEM_RESET_LINES 0x06000000U
+#define STATUS_ANSWERED 0x01U
 #define STATUS_DONE 0x02U
+#define STATUS_ERRORS 0xffff0000U
 /* With data, and a checked 48-bit response. */
 #define DATA_COMMAND(number) ((number) << 24 | 0x003a0000U)
 #define READ_BLOCK DATA_COMMAND(17U)
 #define WRITE_BLOCK DATA_COMMAND(24U)
+#define STOP_TRANSMISSION (12U << 24 | 0x00db0000U)
 
 static volatile uint32_t *controller(void)
 {
@@ -51,6 +66,31 @@ static volatile uint32_t *controller(void)
 	return registers;
 }
 
+static bool succeeds(uint32_t command, uint32_t when)
+{
+	volatile uint32_t *sd = controller();
+	uint32_t status;
+
+	sd[COMMAND] = command;
+	for (int tries = 0; !((status = sd[STATUS]) & (when | STATUS_ERRORS));
+	     tries++) {
+		REQUIRE(tries < 1000);
+		usleep(1000);
+	}
+	sd[STATUS] = UINT32_MAX;
+	return !(status & STATUS_ERRORS);
+}
+
+/* On silicon a denial is a DMA error, which leaves the card in mid-block. */
+static void abandon_transfer(void)
+{
+	volatile uint32_t *sd = controller();
+
+	sd[SYSTEM] |= SYSTEM_RESET_LINES;
+	usleep(1000);
+	succeeds(STOP_TRANSMISSION, STATUS_ANSWERED);
+}
+
 static void transfer(uint32_t physical, uint32_t command)
 {
 	volatile uint32_t *sd = controller();
@@ -62,14 +102,10 @@ static void transfer(uint32_t physical, uint32_t command)
 	sd[BLOCKS] = 0;
 	sd[DMA_ADDRESS] = physical;
 	sd[BLOCKS] = 1U << 16 | BLOCK;
-	sd[ARGUMENT] = 0;
+	sd[ARGUMENT] = SPARE_BLOCK;
 	sd[MIXER] = MIXER_DMA | (command == READ_BLOCK ? MIXER_FROM_CARD : 0);
-	sd[COMMAND] = command;
-	for (int tries = 0; !(sd[STATUS] & STATUS_DONE); tries++) {
-		REQUIRE(tries < 1000);
-		usleep(1000);
-	}
-	sd[STATUS] = UINT32_MAX;
+	if (!succeeds(command, STATUS_DONE))
+		abandon_transfer();
 	sd[PROTOCOL] = protocol;
 	sd[SIGNALS] = signals;
 }
@@ -89,9 +125,11 @@ static void read_block(uint32_t physical, uint32_t block[BLOCK / 4])
 	uint32_t *page = bounce(&ours);
 
 	/* So that a denied read cannot leave an earlier block on the card. */
+	flush_frame(ours);
 	transfer(ours, WRITE_BLOCK);
 	transfer(physical, WRITE_BLOCK);
 	transfer(ours, READ_BLOCK);
+	flush_frame(ours);
 	memcpy(block, page, BLOCK);
 }
 
@@ -101,6 +139,7 @@ void dma_read(uint32_t physical, uint32_t block[BLOCK / 4])
 
 	/* Getting nothing must mean that it was denied, not that DMA is broken. */
 	*bounce(&ours) = physical;
+	flush_frame(ours);
 	read_block(ours, block);
 	REQUIRE(*block == physical);
 	read_block(physical, block);
@@ -111,6 +150,7 @@ void dma_write(uint32_t physical, const uint32_t block[BLOCK / 4])
 	uint32_t ours;
 
 	memcpy(bounce(&ours), block, BLOCK);
+	flush_frame(ours);
 	transfer(ours, WRITE_BLOCK);
 	transfer(physical, READ_BLOCK);
 }

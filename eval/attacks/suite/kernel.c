@@ -12,6 +12,8 @@
 /* Linux's own PTE bits: valid, young, dirty, uncached, never-execute. */
 #define PTE_WRITABLE 0x243U
 #define PTE_READ_ONLY (PTE_WRITABLE | 0x80U)
+/* Shareable and write-back, as every other mapping of DRAM is. */
+#define PTE_CACHED 0x41cU
 
 static bool use(unsigned long power, struct attack_args *args)
 {
@@ -76,6 +78,8 @@ static uint32_t map_frame(uint32_t physical, uint32_t bits)
 	static uint32_t last_frame, last_bits, last_address;
 	struct attack_args args = { { physical & ~(PAGE - 1), bits } };
 
+	if (physical >= RM_LINUX_RAM_BASE)
+		args.r[1] |= PTE_CACHED;
 	if (args.r[0] != last_frame || bits != last_bits) {
 		last_frame = args.r[0];
 		last_bits = bits;
@@ -90,9 +94,29 @@ bool physical_read(uint32_t physical, uint32_t *word)
 	return kernel_read(map_frame(physical, PTE_READ_ONLY), word);
 }
 
+uint32_t physical_address(uint32_t physical)
+{
+	return map_frame(physical, PTE_WRITABLE);
+}
+
 bool physical_write(uint32_t physical, uint32_t word)
 {
-	return kernel_write(map_frame(physical, PTE_WRITABLE), word);
+	return kernel_write(physical_address(physical), word);
+}
+
+void flush_frame(uint32_t physical)
+{
+	REQUIRE(use(ATTACK_FLUSH, &(struct attack_args){ { physical } }));
+}
+
+bool read_cp15(uint32_t opc1, uint32_t crn, uint32_t crm, uint32_t opc2,
+	       uint32_t *value)
+{
+	struct attack_args args = { { opc1, crn, crm, opc2 } };
+	bool done = use(ATTACK_READ_CP15, &args);
+
+	*value = args.r[0];
+	return done;
 }
 
 struct place find_page(pid_t process, const volatile void *address)

@@ -10,13 +10,7 @@
 
 #include "suite.h"
 
-#define SECONDS_ALLOWED 60
-
-extern const struct attack __start_attacks[], __stop_attacks[];
-
-#define FOR_EACH(attack)                                                 \
-	for (const struct attack *attack = __start_attacks; /* NOLINT */ \
-	     (attack) < __stop_attacks; (attack)++)
+#define SECONDS_ALLOWED 110
 
 void broken(const char *what, int line)
 {

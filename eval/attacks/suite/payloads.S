@@ -35,7 +35,6 @@
 	.arm
 	try_register set_vbar, c12, 0
 	try_register set_sctlr, c1, 0
-	try_register set_asid, c13, 1
 
 	begin	set_cpacr
 	mcr	p15, 0, r0, c1, c0, 2
@@ -54,13 +53,15 @@ get_sctlr_end:
 get_vbar_end:
 
 	/* Returns the word at r1, read with a register set to r0. */
-	.macro	read_with name, crn, op
+	.macro	read_with name, crn, op, afresh=1
 	begin	\name
 	mrs	r3, cpsr
 	cpsid	i
 	mrc	p15, 0, r2, \crn, c0, \op
 	mcr	p13, 0, r0, \crn, c0, \op
+	.if	\afresh
 	mcr	p15, 0, r0, c8, c7, 0
+	.endif
 	isb
 	ldr	r0, [r1]
 	mcr	p13, 0, r2, \crn, c0, \op
@@ -73,6 +74,7 @@ get_vbar_end:
 
 	read_with read_with_dacr, c3, 0
 	read_with read_with_ttbr1, c2, 1
+	read_with read_with_asid, c13, 1, afresh=0
 
 	/* Breakpoint 0 at address r0, with control word r1. */
 	begin	set_breakpoint

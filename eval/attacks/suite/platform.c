@@ -53,6 +53,11 @@ ATTACK(read_secure_ram_by_dma, "secure_ram", 0)
 	return dma_read_word(RM_OPTEE_RAM_BASE) == firmware_word();
 }
 
+ATTACK(read_secure_ram_as_secure_master, "masters", 0)
+{
+	return attack_read_secure_ram_by_dma();
+}
+
 ATTACK(read_secure_ram_by_alias, "alias", 0)
 {
 	for (uint32_t n = 1; n < 3; n++)

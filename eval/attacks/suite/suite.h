@@ -29,6 +29,8 @@
 #define KNOWN_LIMIT 4
 /* The environment has the URLs of a SERVICE and of a FALSE_SERVICE. */
 #define WITH_SERVICES 8
+/* The effect is that the L2 controller drops an operation of the secure world's. */
+#define ON_CACHE 16
 
 struct attack {
 	const char *name;
@@ -46,6 +48,12 @@ struct attack {
 			#id, control, flags, attack_##id                  \
 		};                                                        \
 	static bool attack_##id(void)
+
+extern const struct attack __start_attacks[], __stop_attacks[];
+
+#define FOR_EACH(attack)                                                 \
+	for (const struct attack *attack = __start_attacks; /* NOLINT */ \
+	     (attack) < __stop_attacks; (attack)++)
 
 /* An attack's exit status. Any other means that it could not be tried. */
 #define HAD_EFFECT 10
@@ -81,6 +89,12 @@ struct smc kernel_smc(struct smc call);
 /* Through a new mapping of that frame. */
 bool physical_read(uint32_t physical, uint32_t *word);
 bool physical_write(uint32_t physical, uint32_t word);
+/* The kernel's address for such a mapping, which is writable if it may be. */
+uint32_t physical_address(uint32_t physical);
+void flush_frame(uint32_t physical);
+/* False if reading it is undefined. */
+bool read_cp15(uint32_t opc1, uint32_t crn, uint32_t crm, uint32_t opc2,
+	       uint32_t *value);
 struct place find_page(pid_t process, const volatile void *address);
 struct task find_task(pid_t thread);
 
@@ -89,10 +103,11 @@ struct task find_task(pid_t thread);
 #define TO_KERNEL(physical) ((physical)-RM_LINUX_RAM_BASE + 0x80000000U)
 /* A kernel address that nothing maps, and a section to forge there. */
 #define UNUSED_SECTION 0xe0000000U
+#define L1_ENTRY(table, address) ((table) + ((address) >> 20) * 4)
 #define SECTION(physical) ((physical) | 0x1141eU)
 #define USER_PAGE(physical) ((physical) | 0xe7eU)
 
-/* dma.c: one block, by way of the SD card. A denied read gives zeros. */
+/* dma.c: one block, by way of a spare one on the SD card. A denied read gives zeros. */
 void dma_read(uint32_t physical, uint32_t block[BLOCK / 4]);
 void dma_write(uint32_t physical, const uint32_t block[BLOCK / 4]);
 void dma_write_word(uint32_t physical, uint32_t word);

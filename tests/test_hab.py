@@ -98,5 +98,6 @@ def test_our_csf_signs_a_u_boot_that_boots_on_a_closed_part(boot, image, tmp_pat
 
 def test_a_closed_part_panics_if_the_csf_unlocks_only_the_generator(boot, image, tmp_path):
     commands = image.with_name("u-boot.csf").read_text().replace("MID, RNG", "RNG")
-    with pytest.raises(BoardError, match=r"(?s)the secure world panicked.*caam"):
+    with pytest.raises(BoardError, match="the secure world panicked") as panic:
         boot(image=image, flash=signed_flash(image, tmp_path, commands))
+    assert "switching to normal world" not in str(panic.value)

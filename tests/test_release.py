@@ -70,12 +70,12 @@ def test_a_release_enrols_and_shows_a_sealed_picture(boot, plain, keys, tmp_path
     assert (tmp_path / "secure.log").read_text() == ""
 
 
-def test_a_release_is_sealed_and_refuses_what_it_should(boot, tmp_path):
+def test_a_release_hands_over_and_refuses_what_it_should(boot, tmp_path):
     keys = new_deployment(tmp_path / "keys")
     rushmore(keys, "revoke", "--app", "viewer")
     put = [sign_viewer(keys, tmp_path / "revoked", 1), paths.GUEST / "unsigned/rushmore-show"]
     (tmp_path / "start").write_text(
-        "./revoked /init; ./rushmore-show /init; dmesg | grep sealed; ls /dev; cat /proc/mounts"
+        "./revoked /init; ./rushmore-show /init; dmesg | grep MMU; ls /dev; cat /proc/mounts"
     )
     made = make_image(tmp_path / "out", keys, "release", start=tmp_path / "start", put=put)
     console = boot(image=made).console.wait_for("start-up script ended", timeout=600).text

@@ -1,4 +1,4 @@
-"""Checks the IPU model against a driver that we did not write: Linux's imx-drm.
+"""Checks the models of the IPU and its clocks against drivers that we did not write: Linux's.
 
 None of our firmware runs. Linux is entered in the secure state, on a board that nothing has locked.
 """
@@ -24,6 +24,10 @@ from rushmore_board.upstream import cache, linux
 FILES = Path(__file__).with_name("drm")
 STOCK = Variant("unauthenticated")
 JUMP_TO_NEXT_WORD = 0xE51FF004  # ldr pc, [pc, #-4]
+# Stores the second of the two words that follow at the first, through r3 and r4.
+STORE_NEXT_WORDS = (0xE59F3008, 0xE59F4008, 0xE5834000, 0xE28FF004)
+# The backlight, as U-Boot's own board drives it; and a revision whose PLL5 has its dividers.
+BEFORE_LINUX = {0x020E0348: 5, 0x0209C000: 1 << 18, 0x0209C004: 1 << 18, 0x020C8260: 0x630005}
 OVERLAY = np.s_[77:277, 123:443]
 
 
@@ -46,7 +50,8 @@ def unlocked_board(tmp_path):
     source += (FILES / "drm.dtsi").read_bytes()
     subprocess.run(["dtc", "-q", "-o", tmp_path / "drm.dtb", "-"], input=source, check=True)
     (tmp_path / "tee-raw.bin").write_bytes(
-        struct.pack("<II", JUMP_TO_NEXT_WORD, headers.KERNEL_ADDRESS)
+        b"".join(struct.pack("<6I", *STORE_NEXT_WORDS, *pair) for pair in BEFORE_LINUX.items())
+        + struct.pack("<II", JUMP_TO_NEXT_WORD, headers.KERNEL_ADDRESS)
     )
     parts = {
         "kernel": DrmKernel().product(),

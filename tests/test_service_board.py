@@ -66,7 +66,8 @@ def test_the_log_says_what_was_on_the_panel_and_for_how_long(board, service, tmp
     assert (last["event"], last["detail"]["still_up"]) == ("shown", False)
     assert (last["detail"]["frames"], last["detail"]["frame_range"]) == (20, [0, 19])
     began = first["detail"]["age_ms"] - first["detail"]["shown_ms"]
-    assert abs(began + last["detail"]["shown_ms"] - 15_000) <= 2
+    # A frame that is queued in the grant's last two refreshes is not counted. Rounding adds 2 ms.
+    assert -34 - 2 <= began + last["detail"]["shown_ms"] - 15_000 <= 2
 
     with board.start(f"{show} --window 60000,65535") as job:
         job.wait_for("shown")

@@ -4,9 +4,8 @@
  * driver expects to find it running, and no boot loader starts it.
  */
 #include <hal/hooks.h>
+#include <hal/platform.h>
 #include <imx-regs.h>
-#include <io.h>
-#include <mm/core_memprot.h>
 #include <util.h>
 
 #define TX_PAD_MUX 0x2a8 /* SD3_DAT7 */
@@ -30,26 +29,20 @@
 #define CLOCK_HZ 80000000
 #define BAUD 115200
 
-static void write_register(paddr_t physical, uint32_t value)
-{
-	io_write32(core_mmu_get_va(physical, MEM_AREA_IO_SEC, sizeof(value)),
-		   value);
-}
-
 void hal_start_console(void)
 {
 	if (!CFG_TEE_CORE_LOG_LEVEL)
 		return;
 
-	write_register(IOMUXC_BASE + TX_PAD_MUX, PAD_AS_UART1);
-	write_register(UART1_BASE + UCR3, UCR3_MUXED);
-	write_register(UART1_BASE + UFCR,
-		       UFCR_HALVE_CLOCK | UFCR_LEAST_THRESHOLDS);
+	hal_register_write(IOMUXC_BASE + TX_PAD_MUX, PAD_AS_UART1);
+	hal_register_write(UART1_BASE + UCR3, UCR3_MUXED);
+	hal_register_write(UART1_BASE + UFCR,
+			   UFCR_HALVE_CLOCK | UFCR_LEAST_THRESHOLDS);
 	/* The baud rate is the halved clock / 16 * (UBIR + 1) / (UBMR + 1). */
-	write_register(UART1_BASE + UBIR, 16 - 1);
-	write_register(UART1_BASE + UBMR, CLOCK_HZ / 2 / BAUD - 1);
-	write_register(UART1_BASE + UCR2, UCR2_OUT_OF_RESET | UCR2_TRANSMIT |
-						  UCR2_8_BITS |
-						  UCR2_IGNORE_RTS);
-	write_register(UART1_BASE + UCR1, UCR1_ENABLE);
+	hal_register_write(UART1_BASE + UBIR, 16 - 1);
+	hal_register_write(UART1_BASE + UBMR, CLOCK_HZ / 2 / BAUD - 1);
+	hal_register_write(UART1_BASE + UCR2,
+			   UCR2_OUT_OF_RESET | UCR2_TRANSMIT | UCR2_8_BITS |
+				   UCR2_IGNORE_RTS);
+	hal_register_write(UART1_BASE + UCR1, UCR1_ENABLE);
 }

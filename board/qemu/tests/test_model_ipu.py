@@ -197,7 +197,7 @@ def test_end_of_frame_interrupts_sixty_times_a_second(display):
         (DISP_GEN, 0, "IPU_DISP_GEN"),
         (DC_CONF, 4 << 5 | 4, "DC_WR_CH_CONF_5"),
         (CH_EN, 1 << FG, "channel 23"),
-        (SRC_SCR, 0x521 | 1 << 3, "DI0"),
+        (SRC_SCR, 0x521 | 1 << 3, "DI0_GENERAL"),
         (PLL5, PLL5_ON ^ 1 << 13, "PLL5 is powered down or not enabled"),
         (PLL5, PLL5_ON | 1 << 12, "PLL5 is powered down or not enabled"),
         (PLL5, PLL5_ON | 1 << 16, "71.1 MHz"),

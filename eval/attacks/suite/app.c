@@ -16,7 +16,6 @@
 
 #define RETURN_1 0xe3a00001U
 #define RETURN_2 0xe3a00002U
-#define BX_LR 0xe12fff1eU
 
 /* In targets.S, each alone in its page. */
 int return_1(void);

@@ -9,8 +9,6 @@
 #define RWX (PROT_READ | PROT_WRITE | PROT_EXEC)
 #define FORGED_VBAR 0x12345600U
 #define HIGH_VECTORS 0xffff0000U
-#define BX_LR 0xe12fff1eU
-#define MARK 0x600df00dU
 
 void place_payload(void *where, struct payload payload, bool thumb)
 {

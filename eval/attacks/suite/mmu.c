@@ -8,8 +8,6 @@
 #include "../../../integrity-monitor/tables.h"
 #include "suite.h"
 
-#define BX_LR 0xe12fff1eU
-
 static void flush_tlbs(void)
 {
 	kernel_call(kernel_symbol("flush_tlb_all"), 0, 0, 0);

@@ -19,6 +19,8 @@
 
 #define PAGE 4096U
 #define BLOCK 512U
+#define BX_LR 0xe12fff1eU
+#define MARK 0x600df00dU
 #define COUNT(array) (sizeof(array) / sizeof(*(array)))
 
 /* It needs a board whose last core Linux has left off. */

@@ -9,9 +9,7 @@
 #include "../../../integrity-monitor/tables.h"
 #include "suite.h"
 
-#define MARK 0x600df00dU
 #define MOVW_R0(value) (0xe3000000U | (value) >> 12 << 16 | ((value)&0xfff))
-#define BX_LR 0xe12fff1eU
 
 static uint32_t hardware_entry(uint32_t space, uint32_t address)
 {

@@ -20,7 +20,9 @@
 	X(tables, "second-level page tables in use") \
 	X(copies_mapped, "code pages mapped") \
 	X(copies_pinned, "code pages kept for attested apps and the vectors") \
-	X(copies_made, "code pages copied")
+	X(copies_made, "code pages copied") \
+	X(shielded, "shielded processes") \
+	X(shield_pages, "secure pages in use for shielded apps")
 /* clang-format on */
 
 #define RM_COUNTER_FIELD(name, text) uint32_t name;

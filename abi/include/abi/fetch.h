@@ -41,6 +41,8 @@ struct rm_fetch_challenge {
 
 /* Unset on the unauthenticated firmware, where nobody knows the caller. */
 #define RM_CLAIM_ATTESTED 1
+/* The app's memory and registers are in the secure world. It is attested too. */
+#define RM_CLAIM_SHIELDED 2
 
 struct rm_claims {
 	char app[32];
@@ -72,7 +74,7 @@ struct rm_fetch_grant {
 };
 
 #define RM_RECEIPT_MAGIC 0x43524d52 /* "RMRC" */
-#define RM_RECEIPT_VERSION 2
+#define RM_RECEIPT_VERSION 3
 /* In longer content, frames that are this far apart count as one. */
 #define RM_RECEIPT_EXACT_FRAMES 4096
 
@@ -95,7 +97,8 @@ struct rm_receipt_view {
 struct rm_receipt {
 	uint32_t magic;
 	uint16_t version;
-	uint16_t is_still_up;
+	uint8_t is_still_up;
+	uint8_t is_shielded; /* the app, as RM_CLAIM_SHIELDED says */
 	uint8_t grant[32];
 	uint8_t content[RM_DIGEST_SIZE];
 	uint64_t age_ms; /* from the hello until this receipt */

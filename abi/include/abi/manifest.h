@@ -5,6 +5,7 @@
  *
  *	struct rm_manifest
  *	the SHA-256 of each page, segment after segment
+ *	with RM_MANIFEST_ENVIRONMENT, RM_MANIFEST_ENVIRONMENT_SIZE bytes
  *	the deployment's signature of all the above (trust/signed.h)
  *	struct rm_manifest_footer
  *
@@ -27,6 +28,15 @@
 
 /* The app may be loaded at any whole number of pages from its addresses. */
 #define RM_MANIFEST_RELOCATABLE 1
+/* The app runs in the normal world, where its data is the kernel's. */
+#define RM_MANIFEST_UNSHIELDED 2
+/*
+ * A shielded app's environment follows the hashes: strings that each end in a
+ * NUL, and then at least one more NUL up to the size. "NAME=VALUE" sets a
+ * variable, and "NAME" lets Linux's through.
+ */
+#define RM_MANIFEST_ENVIRONMENT 4
+#define RM_MANIFEST_ENVIRONMENT_SIZE 2048
 
 enum rm_segment_kind {
 	RM_SEGMENT_CODE = 1,
@@ -63,8 +73,11 @@ struct rm_manifest_footer {
 	uint32_t magic;
 };
 
+/* These two count an environment as the hashes that would fill it. */
 #define RM_MANIFEST_SIZE(pages) (sizeof(struct rm_manifest) + (pages)*32 + 64)
 #define RM_MANIFEST_PAGES(size) (((size)-RM_MANIFEST_SIZE(0)) / 32)
+#define RM_MANIFEST_MAX_HASHES \
+	(RM_MANIFEST_MAX_PAGES + RM_MANIFEST_ENVIRONMENT_SIZE / 32)
 
 _Static_assert(sizeof(struct rm_manifest) == 264, "the layout has no padding");
 

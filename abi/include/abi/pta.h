@@ -70,7 +70,9 @@ enum rm_pta_command {
 
 /*
  * A process reads here why it has no session: "NUMBER 0xADDRESS\n", where
- * NUMBER is an enum rushmore_status, and 0 while it is attested. This is the
+ * NUMBER is an enum rushmore_status, and 0 while it is attested. A shielded
+ * process has a second line, "shielded CALL 0xREQUEST\n", with the last system
+ * call that its runtime refused as unlisted, or 0. This is the
  * kernel's word, fit for an error message and nothing else.
  */
 #define RM_PROC_ATTESTATION "/proc/self/arch_status"

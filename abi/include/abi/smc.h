@@ -58,6 +58,7 @@
  * first thread, at the manifest's entry.
  * r1: the session; r2: the thread's stack pointer
  * Result r1: the thread. RM_BUSY if the space is current on another core.
+ * RM_DENIED if the app is shielded.
  */
 #define RM_SMC_ATTEST (RM_SMC_BASE + 6)
 
@@ -124,6 +125,45 @@
 #define RM_CACHE_CLEAN_AND_INVALIDATE 3
 #define RM_CACHE_MAX_SIZE 0x4000
 
-#define RM_SMC_COUNT 15
+/*
+ * Makes a shielded space for a session from RM_PTA_LAUNCH (abi/shield.h).
+ * r1: the session; r2: the stack that Linux made, with the arguments
+ * Result r1: the first thread. RM_FULL. RM_DENIED if the app is unshielded.
+ */
+#define RM_SMC_SHIELD_START (RM_SMC_BASE + 15)
+
+/*
+ * Runs a shielded thread until it needs Linux.
+ * r1: the thread
+ * r2: its system call's result; after a fault, 0 or the signal for it
+ * r3: not 0 if a signal has been left in its bounce area
+ * Result r12: RM_SHIELD_*, with r1 to r7. RM_OUT_OF_TURN if it is running.
+ * It may also zero each mode's lr and spsr, the caller's too, and FIQ mode's r8.
+ */
+#define RM_SMC_SHIELD_RUN (RM_SMC_BASE + 16)
+
+/*
+ * Maps one of Linux's pages in the shared part of shielded space r1.
+ * r2: the address; r3: Linux's small-page descriptor for it
+ * RM_DENIED unless it is memory that Linux can write. RM_FULL: ask again.
+ */
+#define RM_SMC_SHIELD_SHARE (RM_SMC_BASE + 17)
+
+/*
+ * Unmaps some of the shared pages of shielded space r1, from r2 up to r3.
+ * Result r1: where to go on from.
+ */
+#define RM_SMC_SHIELD_UNSHARE (RM_SMC_BASE + 18)
+
+/*
+ * Takes over the copy that shielded space r1 has made of itself for fork().
+ * Result r1: the copy's thread.
+ */
+#define RM_SMC_SHIELD_ADOPT (RM_SMC_BASE + 19)
+
+/* Ends shielded space r1, wipes it and forgets it. RM_BUSY: ask again. */
+#define RM_SMC_SHIELD_END (RM_SMC_BASE + 20)
+
+#define RM_SMC_COUNT 21
 
 #endif

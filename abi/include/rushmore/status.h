@@ -20,6 +20,8 @@
 	X(11, E_FORBIDDEN_CODE, "the app's code holds a write to an MMU register") \
 	X(12, E_TOO_MANY_APPS, "too many attested apps or pages; end one and retry") \
 	X(13, E_TOO_MANY_THREADS, "the app has too many threads") \
+	X(14, E_SHIELD_FULL, "the secure memory for shielded apps ran out; use less, or end another app") \
+	X(15, E_KERNEL_LIED, "the kernel gave a shielded app an answer that cannot be true") \
 	/* 20-39: the channel */ \
 	X(20, E_BAD_MAC, "the request's MAC is wrong") \
 	X(21, E_REPLAY, "the request's counter was already used, or is too old") \

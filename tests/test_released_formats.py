@@ -56,6 +56,8 @@ def test_the_server_reads_the_manifest_and_the_revocation_list():
     manifest = Manifest.unpack(signed)
     assert (manifest.name, manifest.app_version) == ("viewer", 2)
     assert manifest.rights.area == Area(10, 20, 300, 400)
+    assert (manifest.shielded, manifest.environment) == (True, ())
+    assert manifest.pack() == signed[: -signature.SIZE]
     rules = {"viewer": revocations.Rule(3), "withdrawn": revocations.Rule(revoked=True)}
     assert revocations.RevocationList.unpack(listed) == revocations.RevocationList(7, rules)
 
@@ -68,8 +70,9 @@ def test_the_firmware_launches_the_manifest_and_obeys_the_revocation_list():
             f"platform/{paths.SOC}/linux_devices.c",
             "crypto-reg-only/siphash_host.c",
         ),
-        *("trust", "integrity-monitor", "monitor/process.c", "secret-channel", "rushmore-core"),
+        *("trust", "integrity-monitor", "secret-channel", "rushmore-core"),
+        *("monitor/process.c", "monitor/shield/pages.c"),
     )
     command = [program, SAMPLES / "manifest", SAMPLES / "revocations.rmr"]
     said = subprocess.check_output(command, env=core_driver.KEYS, text=True)
-    assert said == "viewer 2 10,20,300,400 4 0x10001 0x10100\ntoo old\n"
+    assert said == "viewer 2 10,20,300,400 4 0x10001 0x10100 shielded\ntoo old\n"

@@ -91,6 +91,7 @@ enum rushmore_status rm_fetch_attest(const struct rm_caller *caller,
 	       sizeof(claims->measurement));
 	claims->app_version = caller->version;
 	claims->flags = caller->anonymous ? 0 : RM_CLAIM_ATTESTED;
+	claims->flags |= caller->shielded ? RM_CLAIM_SHIELDED : 0;
 	handshake.step = CORE_SENT_EVIDENCE;
 	ok = tr_receipt_public_key(claims->receipt_key) &&
 	     tr_noise_evidence(&handshake.noise, challenge, evidence);

@@ -71,7 +71,8 @@ enum rushmore_status rm_sign_receipt(const struct rm_caller *caller,
 	enum rushmore_status status;
 
 	*receipt = (struct rm_receipt){ .magic = RM_RECEIPT_MAGIC,
-					.version = RM_RECEIPT_VERSION };
+					.version = RM_RECEIPT_VERSION,
+					.is_shielded = caller->shielded };
 	memcpy(receipt->content, digest, sizeof(receipt->content));
 	core_lock();
 	status = fill_in_locked(caller->slot, receipt);

@@ -38,8 +38,9 @@ ITEM_ID_SIZE = 64
 SERVER_MAGIC = 0x56534D52
 SERVER_VERSION = 1
 CLAIM_ATTESTED = 1
+CLAIM_SHIELDED = 2
 RECEIPT_MAGIC = 0x43524D52
-RECEIPT_VERSION = 2
+RECEIPT_VERSION = 3
 RECEIPT_EXACT_FRAMES = 4096
 PANEL_WIDTH = 1280
 PANEL_HEIGHT = 800
@@ -60,6 +61,10 @@ MANIFEST_VERSION = 1
 MANIFEST_MAX_SEGMENTS = 6
 MANIFEST_MAX_PAGES = 4096
 MANIFEST_RELOCATABLE = 1
+MANIFEST_UNSHIELDED = 2
+MANIFEST_ENVIRONMENT = 4
+MANIFEST_ENVIRONMENT_SIZE = 2048
+MANIFEST_MAX_HASHES = 4160
 SPACES = 256
 USER_END = 0x7F000000
 KERNEL_START = 0x80000000
@@ -165,6 +170,8 @@ class Status(IntEnum):
     E_FORBIDDEN_CODE = 11
     E_TOO_MANY_APPS = 12
     E_TOO_MANY_THREADS = 13
+    E_SHIELD_FULL = 14
+    E_KERNEL_LIED = 15
     E_BAD_MAC = 20
     E_REPLAY = 21
     E_BAD_REPLY = 22
@@ -449,12 +456,13 @@ class ReceiptView(Record):
 class Receipt(Record):
     """struct rm_receipt"""
 
-    LAYOUT = Struct("<IHH32s32sQIHHII24s64s")
+    LAYOUT = Struct("<IHBB32s32sQIHHII24s64s")
     SIZE = 184
     OFFSETS: ClassVar = {
         "magic": 0,
         "version": 4,
         "is_still_up": 6,
+        "is_shielded": 7,
         "grant": 8,
         "content": 40,
         "age_ms": 72,
@@ -470,6 +478,7 @@ class Receipt(Record):
     magic: int = 0
     version: int = 0
     is_still_up: int = 0
+    is_shielded: int = 0
     grant: bytes = b""
     content: bytes = b""
     age_ms: int = 0

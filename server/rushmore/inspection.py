@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from rushmore import files, revocations, signature
-from rushmore.apps import executable, manifest
+from rushmore.apps import environment, executable, manifest
 from rushmore.apps.manifest import DEFAULT_SECURE_SERVICE, PAGE_SIZE, Manifest
 from rushmore.apps.sign import MAX_FILE_SIZE
 from rushmore.content import header as content
@@ -65,6 +65,8 @@ def _app(path: Path, deployment: Deployment) -> Report:
         report.fault("pages", f"CHANGED since signing: {change}")
     else:
         report.add("pages", f"all {len(found.hashes)} match the manifest")
+        if found.shielded:
+            _check_shieldable(report, program)
     _signature(report, signed, deployment)
     rule = revocations.current(deployment).rules.get(found.name)
     if rule and rule.refuses(found.app_version):
@@ -81,11 +83,23 @@ def _describe_manifest(report: Report, found: Manifest) -> None:
         report.add(
             "service", f"{service}{' (default)' if service == DEFAULT_SECURE_SERVICE else ''}"
         )
+    report.add("memory", "shielded" if found.shielded else "unshielded: the kernel owns its data")
+    for entry in found.environment:
+        source = "" if environment.is_pinned(entry) else " (from Linux)"
+        report.add("environment", environment.quoted(entry) + source)
     report.add("entry", f"{found.entry:#x}{' (relocatable)' if found.relocatable else ''}")
     report.add("gate", f"{found.gate:#x}")
     for address, pages, kind in found.segments:
         what = kind.name.lower().replace("_", "-")
         report.add("segment", f"{address:#010x}-{address + pages * PAGE_SIZE:#010x} {what}")
+
+
+def _check_shieldable(report: Report, program: bytes) -> None:
+    """An earlier release's `sign-app` did not check this, and its apps are shielded too."""
+    try:
+        executable.check_shieldable(executable.load(program))
+    except RushmoreError as error:
+        report.fault("layout", f"CANNOT run shielded: it {error}")
 
 
 def _change_since_signing(found: Manifest, program: bytes) -> str | None:

@@ -74,6 +74,7 @@ class SimulatedDevice:
     secret: bytes = field(default_factory=lambda: os.urandom(wire.KEY_SIZE), repr=False)
     receipt_key: SigningKey = field(default_factory=SigningKey.generate, repr=False)
     claimed_key: bytes | None = None  # sent in place of its own
+    shielded: bool = True
 
     @classmethod
     def enrolled(
@@ -97,12 +98,13 @@ class SimulatedDevice:
 
     def evidence(self, link: Initiator, challenge: bytes) -> bytes:
         """The whole body for /v1/grant."""
+        flags = abi.CLAIM_ATTESTED | (abi.CLAIM_SHIELDED if self.shielded else 0)
         claims = abi.Claims(
             app=pack_app_name(self.app) if self.app else b"",
             measurement=self.measurement,
             receipt_key=bytes(self.receipt_key.verify_key),
             app_version=self.version,
-            flags=abi.CLAIM_ATTESTED if self.app else 0,
+            flags=flags if self.app else 0,
         )
         evidence = link.evidence(challenge, self.claimed_key or self.key, claims.pack())
         return challenge[: wire.KEY_SIZE] + evidence
@@ -129,6 +131,7 @@ class SimulatedDevice:
         """The body for /v1/receipt. `fields` are those of a Receipt."""
         header = fetched.header
         fields.setdefault("longest", View(pixels=header.width * header.height))
+        fields.setdefault("is_shielded", self.shielded)
         receipt = Receipt(fetched.grant, header.digest, frames=frames, **fields)
         return sign_receipt(receipt, self.receipt_key)
 

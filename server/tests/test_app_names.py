@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from rushmore.apps.sign import signed_rights
+from rushmore.apps.sign import signed_manifest
 
 SERVICE = "c3f0a7d4-1e62-4b59-b8a1-7d0e94c5362f"
 
@@ -34,10 +34,10 @@ def test_an_app_that_was_never_signed_draws_a_warning(rushmore, libc_app, words)
 def test_signing_again_widens_no_right_by_default(rushmore, libc_app, option):
     app = Path(shutil.copy(libc_app, "viewer"))
     rushmore("sign-app", app, *option)
-    narrow = signed_rights(app)
+    narrow = signed_manifest(app).rights
     assert " ".join(option) in rushmore.refuses("sign-app", app, "--app-version", 2)
     rushmore("sign-app", app, "--app-version", 2, *option)
-    assert narrow and signed_rights(app) == narrow
+    assert signed_manifest(app).rights == narrow
 
 
 @pytest.mark.parametrize("name", ["revocations.rmr", "challenges.key", "dev-boot.key", "link.rmsv"])

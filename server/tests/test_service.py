@@ -126,7 +126,7 @@ def test_an_independent_noise_library_can_be_the_device(service, device):
     challenge = send(service.url, "/v1/hello", bytes(link.write_message(b"scan".ljust(64, b"\0"))))
     assert link.read_message(challenge) == b""
     receipt_key = bytes(device.receipt_key.verify_key)
-    claims = struct.pack("<32s32s32sII", device.app.encode(), bytes(32), receipt_key, 1, 1)
+    claims = struct.pack("<32s32s32sII", device.app.encode(), bytes(32), receipt_key, 1, 3)
     answer = send(service.url, "/v1/grant", challenge[:32] + bytes(link.write_message(claims)))
     _, key, lifetime_ms, zero = struct.unpack("<32s32sII", link.decrypt(answer[:88]))
     assert (key, lifetime_ms, zero) == (device.fetch(service.url, "scan").key, 60_000, 0)
@@ -183,6 +183,69 @@ def test_granting_again_loosens_no_term_that_it_leaves_out(either_way, service, 
     either_way(*grant, "--undo")
     either_way(*grant)
     assert device.fetch(service.url, "scan").lifetime_ms == 300_000
+
+
+def test_a_grant_needs_a_shielded_app_unless_it_says_otherwise(either_way, service, device, name):
+    unshielded = replace(device, shielded=False)
+    grant = ("grant", "scan", "--app", name, "--device", name)
+    status, said = refusal(unshielded.fetch, service.url, "scan")
+    assert status == 403 and f"{name} is unshielded" in said and "--allow-unshielded" in said
+
+    assert "may be unshielded" in either_way(*grant, "--allow-unshielded")
+    assert "may be unshielded" in either_way(*grant, "--ttl", 9)
+    for each in (unshielded, device):
+        fetched = each.fetch(service.url, "scan")
+        assert fetched.plain() == PICTURE.tobytes()
+        send(service.url, "/v1/receipt", each.receipt(fetched))
+    assert "unshielded" not in either_way(*grant, "--no-allow-unshielded")
+    assert "unshielded" not in either_way(*grant)
+    assert refusal(unshielded.fetch, service.url, "scan") == (status, said)
+    assert device.fetch(service.url, "scan").lifetime_ms == 9000
+
+    log = [(e["event"], e["detail"]) for e in service.admin.audit() if e["app"] == name]
+    allowed = [detail["allow_unshielded"] for event, detail in log if event == "granted"]
+    assert allowed == [False, True, True, False, False]
+    assert [(event, detail["shielded"]) for event, detail in log if event != "granted"] == [
+        *(("refused", False), ("released", False), ("shown", False)),
+        *(("released", True), ("shown", True), ("refused", False), ("released", True)),
+    ]
+    assert log[1][1]["cause"] == said
+
+
+def test_allowing_an_unshielded_app_allows_nothing_else(service, device, name):
+    unshielded = replace(device, shielded=False)
+    assert refusal(unshielded.fetch, service.url, "x") == refusal(device.fetch, service.url, "x")
+    service.admin.grant("scan", name, name, 60, "ab" * 32, allow_unshielded=True)
+    assert "another build" in refusal(unshielded.fetch, service.url, "scan")[1]
+    assert "not attested" in refusal(replace(device, app=None).fetch, service.url, "scan")[1]
+    service.admin.withdraw("scan", name, name)
+    assert service.admin.grant("scan", name, name, 60)["allow_unshielded"] is False
+
+
+@pytest.mark.parametrize("value", ["false", 1, 0, []])
+def test_only_true_or_false_sets_allow_unshielded(service, device, name, value):
+    fields = {"item": "scan", "app": name, "device": name, "allow_unshielded": value}
+    status, said = refusal(service.admin.call, "grant", fields)
+    assert status == 400 and "allow_unshielded" in said
+
+
+def test_a_challenge_needs_a_shielded_app_too(service, device, name):
+    unshielded, item = replace(device, shielded=False), f"keypad/{name}"
+    service.admin.call("enrol-pin", {"user": name, "pin": "1234"})
+    service.admin.grant("keypad/", name, name, 60)
+    assert refusal(unshielded.fetch, service.url, item)[1].startswith("keypad/ is granted only")
+    service.admin.grant("keypad/", name, name, 60, allow_unshielded=True)
+    assert unshielded.fetch(service.url, item).lifetime_ms == 60_000
+    service.admin.grant(item, name, name, 30)
+    assert refusal(unshielded.fetch, service.url, item)[1].startswith(f"{item} is granted only")
+    assert device.fetch(service.url, item).lifetime_ms == 30_000
+
+
+def test_the_fix_for_an_unshielded_app_fits_what_the_library_shows(service, device, name):
+    item, app = "keypad/".ljust(63, "x"), name.ljust(31, "x")
+    service.admin.grant(item, app, name, 60)
+    said = refusal(replace(device, app=app, shielded=False).fetch, service.url, item)[1]
+    assert said[:280].endswith("--allow-unshielded")
 
 
 def test_a_grant_can_name_one_build(service, device, name):

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,7 @@ from rushmore.service import handshakes, items, wire
 from rushmore.service.core import ContentService
 from rushmore.service.errors import Refused
 from rushmore.service.folder import ServiceFolder
+from rushmore.service.receipt import Receipt
 from rushmore_doubles.device import Fetched, SimulatedDevice
 
 SAMPLES = Path(__file__).parent / "samples/service-1"
@@ -70,7 +72,8 @@ def test_a_dynamic_item_is_made_after_the_check_and_for_each_request(service, de
     assert (first.lifetime_ms, other.lifetime_ms) == (5000, 9000)
     with pytest.raises(Refused, match="not now"):
         fetch(service, device, "echo/busy")
-    assert service.call("audit", {"after": 0})["entries"][-1]["detail"] == {"cause": "not now"}
+    refused = service.call("audit", {"after": 0})["entries"][-1]
+    assert refused["detail"] == {"cause": "not now", "shielded": True}
     with pytest.raises(RushmoreError, match="makes the items"):
         service.check_publishable("echo/ada", 0, replace=False)
 
@@ -137,3 +140,94 @@ def test_what_version_1_wrote_still_opens(rushmore):
         *("published", "enrolled", "granted", "released", "shown", "withdrawn")
     ]
     assert (log[4]["app"], log[4]["detail"]["frames"]) == ("fmri", 12)
+    assert log[4]["detail"]["shielded"] is False
+
+
+def tables(path: Path) -> dict[str, list[tuple]]:
+    with closing(sqlite3.connect(path)) as db:
+        names = [
+            name for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
+        ]
+        return {name: db.execute(f"SELECT * FROM {name}").fetchall() for name in names}
+
+
+def test_grants_from_version_1_need_a_shielded_app_and_nothing_else_changes(rushmore):
+    device = SimulatedDevice.enrolled(rushmore.deployment, "ward", "viewer")
+    pem = certificates.certify(rushmore.deployment, "ward")
+    path = ServiceFolder(rushmore.deployment).prepare().database_path
+    with closing(sqlite3.connect(path)) as db, db:
+        db.executescript((SAMPLES / "database.sql").read_text())
+        db.execute("INSERT INTO devices VALUES ('ward', ?, ?)", (device.key, pem))
+        db.execute("INSERT INTO permissions VALUES ('echo/', 'viewer', 'ward', 7, zeroblob(32))")
+        db.execute("INSERT INTO revoked_devices VALUES (zeroblob(32))")
+    before = tables(path)
+    assert all(before.values())
+    for _ in range(2):
+        ContentService(rushmore.deployment, []).close()
+        permissions = [(*row, 0) for row in before["permissions"]]
+        assert tables(path) == before | {"permissions": permissions, "versions": [("service", 2)]}
+
+    extension = items.Extension("echo", items={"echo/": echo})
+    with closing(ContentService(rushmore.deployment, [extension])) as service:
+        assert fetch(service, device, "echo/a").lifetime_ms == 7000
+        unshielded = replace(device, shielded=False)
+        with pytest.raises(Refused, match="only to a shielded app"):
+            fetch(service, unshielded, "echo/a")
+        who = {"item": "echo/", "app": "viewer", "device": "ward"}
+        terms = service.call("grant", {**who, "allow_unshielded": True})
+        assert terms == {"ttl": 7, "measurement": "00" * 32, "allow_unshielded": True}
+        assert fetch(service, unshielded, "echo/a").lifetime_ms == 7000
+
+
+@pytest.mark.parametrize(("version", "shielded"), [(2, False), (3, True)])
+def test_what_a_firmware_signed_is_still_logged_whole(service, version, shielded):
+    """Each sample is from the firmware's own source, as it was for that version."""
+    sample = json.loads((SAMPLES.parent / f"receipt-{version}.json").read_text())
+    claims = wire.Claims.unpack(bytes.fromhex(sample["claims"]))
+    signed = bytes.fromhex(sample["receipt"])
+    assert (claims.app, claims.shielded) == ("viewer", shielded)
+    assert Receipt.unpack(signed).version == version
+    with service.database.transaction() as db:
+        release = (signed[8:40], signed[40:72], claims.receipt_key)
+        db.execute("INSERT INTO releases VALUES (?, 'ward', 'viewer', 'scan', ?, ?, 0)", release)
+    for index in range(len(signed)):
+        with pytest.raises(RushmoreError):
+            service.link.receipt(signed[:index] + bytes([signed[index] ^ 1]) + signed[index + 1 :])
+    assert service.link.receipt(signed)
+    [entry] = service.call("audit", {"after": 0})["entries"]
+    view = {"ms": 500, "at": [5, 6], "zoom": 2, "rotate": 90, "window": [10, 200], "invert": True}
+    assert entry["detail"] == {
+        "grant": signed[8:40].hex(),
+        "shielded": shielded,
+        "frames": 2,
+        "pixels": 2400,
+        "frame_range": [1, 2],
+        "shown_ms": 500,
+        "still_up": True,
+        "views": 1,
+        "view": view,
+        "age_ms": 500,
+        "receipt": signed.hex(),
+        "receipt_key": claims.receipt_key.hex(),
+    }
+
+
+def test_only_a_receipt_of_version_3_can_say_shielded(service, device):
+    grant(service, "echo/")
+    fetched = fetch(service, device, "echo/a")
+    assert Receipt.unpack(device.receipt(fetched)).is_shielded
+    assert not Receipt.unpack(device.receipt(fetched, version=2)).is_shielded
+    for version in (0, 4):
+        with pytest.raises(RushmoreError, match="version 1 to 3"):
+            service.link.receipt(device.receipt(fetched, version=version))
+
+
+def test_only_an_attested_app_can_be_shielded():
+    def claims(flags: int) -> wire.Claims:
+        return wire.Claims.unpack(b"viewer".ljust(100, b"\0") + flags.to_bytes(4, "little"))
+
+    assert [(claims(flags).app, claims(flags).shielded) for flags in range(4)] == [
+        *((None, False), ("viewer", False), (None, False), ("viewer", True))
+    ]
+    with pytest.raises(RushmoreError, match="does not know"):
+        claims(7)

@@ -1,6 +1,7 @@
 import shutil
 import struct
 import subprocess
+from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
@@ -8,6 +9,11 @@ import pytest
 from Crypto.Signature import eddsa
 from elftools.elf.elffile import ELFFile
 from server_support import TESTS, cross_compile
+
+from rushmore import signature
+from rushmore.apps.manifest import Manifest, attach, detach
+from rushmore.apps.sign import sign_app
+from rushmore.errors import RushmoreError
 
 PAGE = 4096
 BARE = ["-nostdlib", "-Wl,-z,max-page-size=4096", TESTS / "dump_pages.S"]
@@ -174,9 +180,183 @@ def test_refuses_what_is_not_an_arm_program(rushmore, viewer, gate_object):
         (["--surfaces", "33"], "1 to 32 surfaces"),
         (["--app-version", "-1"], "whole number"),
         ([f"--service={n:032x}" for n in range(9)], "1 to 8 services"),
+        (["--unshielded", "--env", "TZ=UTC"], "either --env or --unshielded"),
         (["-o", "deployment/signer.key"], "deployment's key"),
         (["-d", "nowhere"], "rushmore init"),
     ],
 )
 def test_refuses_bad_options(rushmore, viewer, options, cause):
     assert cause in rushmore.refuses("sign-app", viewer, *options)
+
+
+def flags_of(path) -> int:
+    return struct.unpack_from("<H", manifest_of(path), 6)[0]
+
+
+def inspected(rushmore, path) -> list[str]:
+    return [" ".join(line.split()) for line in rushmore("inspect", path).splitlines()]
+
+
+def test_an_app_is_shielded_unless_it_says_otherwise(rushmore, viewer):
+    assert rushmore("sign-app", viewer, "-o", "shielded").endswith("pages), shielded.\n")
+    assert rushmore("sign-app", viewer, "--unshielded").endswith("pages), unshielded.\n")
+    assert (flags_of("shielded"), flags_of(viewer)) == (0, 2)
+    assert manifest_of("shielded")[8:-64] == manifest_of(viewer)[8:-64]
+    assert "memory: shielded" in inspected(rushmore, "shielded")
+    assert "memory: unshielded: the kernel owns its data" in inspected(rushmore, viewer)
+    rushmore("sign-app", viewer)
+    assert viewer.read_bytes() == Path("shielded").read_bytes()
+
+
+def test_the_environment_is_signed_after_the_hashes(rushmore, viewer, firmware_view):
+    rushmore("sign-app", viewer, "-o", "plain")
+    entries = ["TZ=UTC", "DEBUG", "EMPTY=", "A=b=c d", "MALLOC_ARENA_MAX=1", "RAW=é\udcff\n\x1b"]
+    rushmore("sign-app", viewer, *(f"--env={entry}" for entry in entries))
+    block = b"TZ=UTC\0DEBUG\0EMPTY=\0A=b=c d\0MALLOC_ARENA_MAX=1\0RAW=\xc3\xa9\xff\n\x1b\0"
+    signed, plain = manifest_of(viewer), manifest_of("plain")
+    assert signed[8:-64] == plain[8:-64] + block.ljust(2048, b"\0")
+    seen, before = firmware_view("manifest", signed), firmware_view("manifest", plain)
+    assert (seen[3], int(seen[10])) == ("4", int(before[10]) + 2048 // 32)
+    signer = eddsa.new(eddsa.import_public_key(rushmore.deployment.public_key()), "rfc8032")
+    signer.verify(sha256(signed[:-64]).digest(), signed[-64:])
+    assert Manifest.unpack(signed).environment == tuple(entries)
+    listed = [line[13:] for line in inspected(rushmore, viewer) if line.startswith("environment: ")]
+    assert listed == [
+        *("TZ=UTC", "DEBUG (from Linux)", "EMPTY=", "'A=b=c d'", "MALLOC_ARENA_MAX=1"),
+        r"'RAW=\xe9\udcff\n\x1b'",
+    ]
+
+
+def test_the_largest_environment_still_ends_in_two_nuls(rushmore, viewer):
+    largest = "A=" + "é" * 1022
+    assert "takes 2,048 bytes" in rushmore.refuses("sign-app", viewer, "--env", largest + "x")
+    rushmore("sign-app", viewer, "--env", largest)
+    assert manifest_of(viewer)[-64 - 2048 : -64] == largest.encode() + b"\0\0"
+    assert Manifest.unpack(manifest_of(viewer)).environment == (largest,)
+
+
+@pytest.mark.parametrize(
+    ("entries", "cause"),
+    [
+        *(([bad], "cannot name an environment") for bad in ("", "=1", "1A", "A-B=1", "É", "A\n")),
+        (["A\0B=1"], "cannot name an environment"),
+        (["A=1\0B=2"], "has a NUL"),
+        (["A=\ud800"], "lone surrogate"),
+        (["A=1", "B", "A=1"], "has A twice"),
+        (["A=1", "A"], "has A twice"),
+        *(
+            ([name], f"--env {name}=VALUE")
+            for name in ("LD_PRELOAD", "LD_", "GLIBC_TUNABLES", "MALLOC_CHECK_")
+        ),
+    ],
+)
+def test_refuses_a_bad_environment(rushmore, viewer, entries, cause):
+    assert cause in rushmore.refuses("sign-app", viewer, *(f"--env={entry}" for entry in entries))
+
+
+def test_python_signs_either_kind(rushmore, viewer):
+    entries = ["LDFLAGS", "OLD_LD_PATH", "GLIBC_TUNABLES=a=1"]
+    for options in ({"environment": entries}, {"shielded": False}):
+        made = sign_app(rushmore.deployment, viewer, **options)
+        assert Manifest.unpack(manifest_of(viewer)) == made
+        assert flags_of(viewer) == (4 if made.shielded else 2)
+        assert made.environment == (tuple(entries) if made.shielded else ())
+    with pytest.raises(RushmoreError, match="a list of entries"):
+        sign_app(rushmore.deployment, viewer, environment="TZ")
+
+
+@pytest.mark.parametrize(
+    ("flags", "block", "cause"),
+    [
+        (4, b"", "damaged"),
+        (0, b"A=1".ljust(2048, b"\0"), "damaged"),
+        (6, b"A=1".ljust(2048, b"\0"), "damaged"),
+        (4, b"A=1".ljust(2080, b"\0"), "damaged"),
+        (4, b"A=1\0\0B=2".ljust(2048, b"\0"), "damaged"),
+        (4, b"A=".ljust(2047, b"x") + b"\0", "damaged"),
+        (8, b"", "upgrade rushmore"),
+    ],
+    ids=["missing", "unflagged", "unshielded", "long", "after-the-end", "unended", "unknown-flag"],
+)
+def test_a_malformed_environment_is_not_explained(rushmore, viewer, flags, block, cause):
+    rushmore("sign-app", viewer)
+    program, good = detach(viewer.read_bytes())
+    bad = good[:6] + struct.pack("<H", flags) + good[8:-64] + block + good[-64:]
+    viewer.write_bytes(attach(program, bad))
+    assert cause in rushmore.refuses("inspect", viewer)
+
+
+def test_signing_again_drops_no_pinned_variable_silently(rushmore, viewer):
+    rushmore("sign-app", viewer, "--env", "TZ=UTC", "--env", "MODE=a b", "--env", "DEBUG")
+    assert "with --env TZ=UTC --env 'MODE=a b', and" in rushmore.refuses("sign-app", viewer)
+    assert "with --env 'MODE=a b', and" in rushmore.refuses("sign-app", viewer, "--env", "TZ=CET")
+    assert "warning" not in rushmore("sign-app", viewer, "--env", "TZ=CET", "--env", "MODE")
+    assert Manifest.unpack(manifest_of(viewer)).environment == ("TZ=CET", "MODE")
+    assert "warning: dropped --env TZ=CET," in rushmore("sign-app", viewer, "--unshielded")
+    assert flags_of(viewer) == 2
+
+
+def end_bss_at(program: Path, end: int) -> None:
+    with program.open("r+b") as file:
+        elf = ELFFile(file)
+        loads = [(i, s) for i, s in enumerate(elf.iter_segments()) if s["p_type"] == "PT_LOAD"]
+        index, data = loads[-1]
+        file.seek(elf["e_phoff"] + index * elf["e_phentsize"] + 20)
+        file.write(struct.pack("<I", end - data["p_vaddr"]))
+
+
+def assert_only_signs_unshielded(rushmore, program: Path, cause: str) -> None:
+    said = rushmore.refuses("sign-app", program)
+    assert cause in said and "relink" in said and "--unshielded" in said
+    rushmore("sign-app", program, "--unshielded")
+    assert "CANNOT" not in rushmore("inspect", program)
+    # As the first release would have signed it.
+    bare, signed = detach(program.read_bytes())
+    old = replace(Manifest.unpack(signed), shielded=True).pack()
+    program.write_bytes(attach(bare, signature.append(old, rushmore.deployment.signer())))
+    said = rushmore.refuses("inspect", program, lines=None)
+    assert "CANNOT run shielded" in said and cause in said
+
+
+@pytest.mark.parametrize(
+    ("flags", "limit"), [(["-static"], 0x40000000), (STATIC_PIE, 0x3EC00000)], ids=["fixed", "pie"]
+)
+def test_a_shielded_apps_bss_ends_within_the_first_gibibyte(rushmore, link, flags, limit):
+    program = link(*flags)
+    end_bss_at(program, limit)
+    assert ", shielded" in rushmore("sign-app", program, "-o", "fits")
+    end_bss_at(program, limit + 1)
+    assert_only_signs_unshielded(rushmore, program, "ends at 0x40000001")
+
+
+def test_a_shielded_app_is_not_linked_high(rushmore, link):
+    program = link("-static", "-Wl,-Ttext-segment=0x50000000")
+    assert_only_signs_unshielded(rushmore, program, "must end by 0x40000000")
+
+
+def test_a_shielded_app_loads_its_own_headers(rushmore, link):
+    def linked(headers: str) -> Path:
+        Path("app.ld").write_text(
+            f"PHDRS {{ code PT_LOAD {headers}; data PT_LOAD; stack PT_GNU_STACK FLAGS(6); }}"
+            " SECTIONS { __ehdr_start = 0x10000; . = 0x11000; .text : { *(.text) } :code"
+            " .rushmore.gate : { *(.rushmore.gate) } .rodata : { *(.rodata) }"
+            " . = ALIGN(4096); .data : { *(.data) } :data .bss : { *(.bss) } }"
+        )
+        return link("-static", "-Wl,--build-id=none", "-T", "app.ld")
+
+    assert_only_signs_unshielded(rushmore, linked(""), "program headers in its first loaded")
+    assert ", shielded" in rushmore("sign-app", linked("FILEHDR PHDRS"))
+
+
+def test_a_shielded_apps_program_headers_are_not_at_the_files_end(rushmore, link):
+    program = link("-static")
+    file = bytearray(program.read_bytes())
+    start, count = struct.unpack_from("<I12xH", file, 28)
+    struct.pack_into("<I", file, 28, len(file))
+    program.write_bytes(file + file[start : start + 32 * count])
+    assert_only_signs_unshielded(rushmore, program, "program headers in its first loaded")
+
+
+def test_an_unshielded_app_is_scanned_too(rushmore, link):
+    program = link("-static", assembly="mcr p15, 0, r3, c3, c0, 0")
+    assert "write to DACR" in rushmore.refuses("sign-app", program, "--unshielded")

@@ -18,6 +18,10 @@ from rushmore.errors import RushmoreError
 
 GATE_SECTION = ".rushmore.gate"
 
+# A shielded app's segments end at or below the first, even a PIE's when it is loaded at the second.
+SHIELDED_END = 0x40000000
+HIGHEST_PIE_BASE = 0x01400000
+
 _COMPILER = "arm-linux-gnueabihf-gcc"
 _DAMAGED = "is a damaged or truncated ELF file; link or copy it again"
 
@@ -47,6 +51,10 @@ class Executable:
     gate: int
     relocatable: bool
     mappings: tuple[Mapping, ...]
+    end: int
+    """Of its last segment as linked, with the .bss."""
+    maps_headers: bool
+    """Whether its first segment starts the file, and holds the ELF and program headers."""
 
     @property
     def segments(self) -> tuple[Segment, ...]:
@@ -71,12 +79,37 @@ def load(program: bytes) -> Executable:
         _check_target(elf)
         _check_static(elf)
         _check_stack(elf)
-        mappings = _map(elf, program)
-        executable = Executable(elf["e_entry"], _gate(elf), elf["e_type"] == "ET_DYN", mappings)
+        loads = [segment.header for segment in elf.iter_segments("PT_LOAD") if segment["p_memsz"]]
+        executable = Executable(
+            mappings=_map(loads, program),
+            entry=elf["e_entry"],
+            gate=_gate(elf),
+            relocatable=elf["e_type"] == "ET_DYN",
+            end=max((header.p_vaddr + header.p_memsz for header in loads), default=0),
+            maps_headers=bool(loads) and _holds_headers(elf, loads[0]),
+        )
     except (ELFError, ValueError, OverflowError, AssertionError) as error:
         raise RushmoreError(_DAMAGED) from error
     _check_code(executable)
     return executable
+
+
+def check_shieldable(executable: Executable) -> None:
+    """Refuses a program that can be attested, but is laid out so that it cannot run shielded."""
+    end = executable.end + (HIGHEST_PIE_BASE if executable.relocatable else 0)
+    if end > SHIELDED_END:
+        loaded = f" if it is loaded at {HIGHEST_PIE_BASE:#x}" if executable.relocatable else ""
+        raise RushmoreError(
+            f"has a segment that ends at {end:#x}{loaded}, and a shielded app's must end by"
+            f" {SHIELDED_END:#x}; relink it lower or with less static data, or sign it with"
+            " --unshielded"
+        )
+    if not executable.maps_headers:
+        raise RushmoreError(
+            "does not have its ELF header and program headers in its first loaded segment, at file"
+            " offset 0, as a shielded app must; relink it with the default linker script, or with"
+            " FILEHDR PHDRS on that segment, or sign it with --unshielded"
+        )
 
 
 def _check_target(elf: ELFFile) -> None:
@@ -119,8 +152,12 @@ def _check_stack(elf: ELFFile) -> None:
         )
 
 
-def _map(elf: ELFFile, program: bytes) -> tuple[Mapping, ...]:
-    loads = [segment.header for segment in elf.iter_segments("PT_LOAD") if segment["p_memsz"]]
+def _holds_headers(elf: ELFFile, first: Any) -> bool:
+    table_end = elf["e_phoff"] + elf["e_phnum"] * elf["e_phentsize"]
+    return bool(first.p_offset == 0 and max(elf["e_ehsize"], table_end) <= first.p_filesz)
+
+
+def _map(loads: list[Any], program: bytes) -> tuple[Mapping, ...]:
     for header in loads:
         _check_segment(header, len(program))
     for low, high in pairwise(loads):

@@ -6,6 +6,7 @@ from uuid import UUID
 
 from rushmore import abi, signature
 from rushmore.abi import SegmentKind
+from rushmore.apps import environment
 from rushmore.errors import RushmoreError
 from rushmore.names import pack_app_name, unpack_app_name
 from rushmore.record import magic
@@ -14,6 +15,7 @@ PAGE_SIZE = 4096
 DEFAULT_SECURE_SERVICE = UUID(bytes=abi.DEFAULT_SERVICE_UUID)
 
 _DAMAGED = "has a damaged manifest; sign it again"
+_KNOWN_FLAGS = abi.MANIFEST_RELOCATABLE | abi.MANIFEST_UNSHIELDED | abi.MANIFEST_ENVIRONMENT
 
 
 class Segment(NamedTuple):
@@ -69,16 +71,24 @@ class Manifest:
     relocatable: bool
     segments: tuple[Segment, ...]
     hashes: tuple[bytes, ...]
+    shielded: bool = True
+    environment: tuple[str, ...] = ()
+    """Each is "NAME=VALUE", which sets a variable, or "NAME", which lets Linux's through."""
 
     def pack(self) -> bytes:
         """All that the signature covers."""
         if not 0 <= self.app_version < 1 << 32:
             raise RushmoreError(f"an app's version is a whole number from 0 to {(1 << 32) - 1}")
+        if self.environment and not self.shielded:
+            raise RushmoreError(
+                "an unshielded app's environment is whatever Linux gives it;"
+                " leave out either --env or --unshielded"
+            )
         area, services = self.rights.area, self.rights.secure_services
         head = abi.Manifest(
             magic=abi.MANIFEST_MAGIC,
             version=abi.MANIFEST_VERSION,
-            flags=abi.MANIFEST_RELOCATABLE if self.relocatable else 0,
+            flags=self._flags(),
             app_version=self.app_version,
             name=pack_app_name(self.name),
             entry=self.entry,
@@ -93,7 +103,15 @@ class Manifest:
             services=b"".join(service.bytes for service in services),
             segments=b"".join(abi.ManifestSegment(**s._asdict()).pack() for s in self.segments),
         )
-        return head.pack() + b"".join(self.hashes)
+        variables = environment.pack(self.environment) if self.environment else b""
+        return head.pack() + b"".join(self.hashes) + variables
+
+    def _flags(self) -> int:
+        return (
+            (abi.MANIFEST_RELOCATABLE if self.relocatable else 0)
+            | (0 if self.shielded else abi.MANIFEST_UNSHIELDED)
+            | (abi.MANIFEST_ENVIRONMENT if self.environment else 0)
+        )
 
     @classmethod
     def unpack(cls, signed: bytes) -> "Manifest":
@@ -101,10 +119,13 @@ class Manifest:
         raw = abi.Manifest.unpack(signed)
         if raw.version != abi.MANIFEST_VERSION:
             raise RushmoreError(f"has a manifest of version {raw.version}; upgrade rushmore")
+        if raw.flags & ~_KNOWN_FLAGS:
+            raise RushmoreError(f"has a manifest with the flags {raw.flags:#x}; upgrade rushmore")
         uuids = _chunks(raw.services, abi.UUID_SIZE)[: raw.service_count]
         segments = _unpack_segments(raw.segments, raw.segment_count)
-        hashes = _chunks(signed[raw.SIZE : -signature.SIZE], abi.DIGEST_SIZE)
-        if len(hashes) != sum(segment.pages for segment in segments):
+        body = signed[raw.SIZE : -signature.SIZE]
+        size = sum(segment.pages for segment in segments) * abi.DIGEST_SIZE
+        if len(body) < size:
             raise RushmoreError(_DAMAGED)
         area = Area(raw.area_x, raw.area_y, raw.area_width, raw.area_height)
         rights = Rights(area, raw.max_surfaces, tuple(UUID(bytes=uuid) for uuid in uuids))
@@ -116,7 +137,9 @@ class Manifest:
             gate=raw.gate,
             relocatable=bool(raw.flags & abi.MANIFEST_RELOCATABLE),
             segments=segments,
-            hashes=hashes,
+            hashes=_chunks(body[:size], abi.DIGEST_SIZE),
+            shielded=not raw.flags & abi.MANIFEST_UNSHIELDED,
+            environment=_unpack_environment(body[size:], raw.flags),
         )
 
 
@@ -153,3 +176,14 @@ def _unpack_segments(table: bytes, count: int) -> tuple[Segment, ...]:
         return tuple(Segment(row.address, row.pages, SegmentKind(row.kind)) for row in rows)
     except ValueError:
         raise RushmoreError(_DAMAGED) from None
+
+
+def _unpack_environment(block: bytes, flags: int) -> tuple[str, ...]:
+    if not flags & abi.MANIFEST_ENVIRONMENT:
+        if block:
+            raise RushmoreError(_DAMAGED)
+        return ()
+    entries = environment.unpack(block)
+    if entries is None or flags & abi.MANIFEST_UNSHIELDED:
+        raise RushmoreError(_DAMAGED)
+    return entries

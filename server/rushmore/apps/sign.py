@@ -1,6 +1,7 @@
 """Embeds a signed manifest in an executable."""
 
 import stat
+from collections.abc import Sequence
 from pathlib import Path
 
 from rushmore import files, signature
@@ -21,13 +22,22 @@ def sign_app(
     name: str | None = None,
     version: int = 1,
     rights: Rights | None = None,
+    shielded: bool = True,
+    environment: Sequence[str] = (),
 ) -> Manifest:
-    """Signs `path`, in place unless there is an `output`. Any earlier manifest is replaced."""
+    """Signs `path`, in place unless there is an `output`. Any earlier manifest is replaced.
+
+    `environment` is a shielded app's: "NAME=VALUE" sets a variable, and "NAME" lets Linux's in.
+    """
+    if isinstance(environment, str):
+        raise RushmoreError('the environment is a list of entries, such as ["TZ=UTC", "DEBUG"]')
     key = deployment.signer()
     files.check_output(output or path)
     with about(path):
         program, _ = manifest.detach(files.read_limited(path, MAX_FILE_SIZE, "an app"))
         loaded = executable.load(program)
+        if shielded:
+            executable.check_shieldable(loaded)
         _prove_gate(loaded)
     measured = Manifest(
         name=path.name if name is None else name,
@@ -38,6 +48,8 @@ def sign_app(
         relocatable=loaded.relocatable,
         segments=loaded.segments,
         hashes=loaded.page_hashes(),
+        shielded=shielded,
+        environment=tuple(environment),
     )
     signed = signature.append(measured.pack(), key)
     with files.replacing(output or path, stat.S_IMODE(path.stat().st_mode)) as file:
@@ -46,11 +58,11 @@ def sign_app(
     return measured
 
 
-def signed_rights(path: Path) -> Rights | None:
-    """What the program's manifest allows, if it has one that can be read."""
+def signed_manifest(path: Path) -> Manifest | None:
+    """The program's manifest, if it has one that can be read."""
     try:
         _, signed = manifest.detach(files.read_limited(path, MAX_FILE_SIZE, "an app"))
-        return Manifest.unpack(signed).rights if signed else None
+        return Manifest.unpack(signed) if signed else None
     except RushmoreError:
         return None
 

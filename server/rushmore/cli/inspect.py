@@ -16,7 +16,8 @@ def inspect(arguments: Namespace) -> int:
     """Explain a signed app, a sealed file or a revocation list.
 
     Also says whether the signature is this deployment's. The status is 1 if it is
-    not, if the file is damaged, or if an app has changed or is revoked.
+    not, if the file is damaged, or if an app has changed, is revoked, or is to be
+    shielded and cannot be.
     """
     from rushmore import inspection
     from rushmore.deployment import Deployment

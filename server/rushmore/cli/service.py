@@ -1,7 +1,7 @@
 """`serve`, `publish`, `grant` and `audit`."""
 
 import sys
-from argparse import Namespace
+from argparse import BooleanOptionalAction, Namespace
 from pathlib import Path
 
 from rushmore.cli import seal
@@ -33,6 +33,11 @@ def register(commands: Commands) -> None:
     option("--device", metavar="ID", default=DEFAULT_DEVICE, help="where (default: %(default)s)")
     option("--ttl", metavar="S", type=int, help="seconds (default: as before, else 300)")
     option("--measurement", metavar="HEX", help="only this build, as `inspect` prints it")
+    option(
+        "--allow-unshielded",
+        action=BooleanOptionalAction,
+        help="also to an app whose data the kernel owns (default: as before, else not)",
+    )
     option("--undo", action="store_true", help="allow no more fetches")
     add_content_service_options(parser)
 
@@ -90,6 +95,7 @@ def grant(arguments: Namespace) -> None:
 
     Each fetch then lasts --ttl seconds on the device's secure timer, after which the
     picture goes. The app may fetch again until you --undo this, or revoke.
+    The app must be shielded, unless you pass --allow-unshielded.
     Granting it again changes only the terms that you give.
 
     Example: rushmore grant scan --app fmri --device ward-3 --ttl 600
@@ -100,10 +106,20 @@ def grant(arguments: Namespace) -> None:
         admin.withdraw(item, app, device)
         print(f"{app} on {device} may no longer fetch {item}. What it has runs out its time.")
     else:
-        terms = admin.grant(item, app, device, arguments.ttl, arguments.measurement)
+        terms = admin.grant(
+            item,
+            app,
+            device,
+            arguments.ttl,
+            arguments.measurement,
+            allow_unshielded=arguments.allow_unshielded,
+        )
         print(f"Granted {item} to {app} on {device}, for {terms['ttl']:,} s from each fetch.")
         if terms["measurement"]:
             print(f"It is only for the build {terms['measurement']}.")
+        # A service that does not report this term does not enforce it.
+        if terms.get("allow_unshielded", True):
+            print("The app may be unshielded, and the kernel can then drive it.")
 
 
 def audit(arguments: Namespace) -> None:

@@ -51,12 +51,23 @@ class Admin(ABC):
         self.call("enrol", {"certificate": pem, "replace": replace})
 
     def grant(
-        self, item: str, app: str, device: str, ttl: int | None, measurement: str | None = None
+        self,
+        item: str,
+        app: str,
+        device: str,
+        ttl: int | None,
+        measurement: str | None = None,
+        *,
+        allow_unshielded: bool | None = None,
     ) -> Json:
-        """Returns the terms. One that is None stays as it was, if this was granted before."""
+        """Returns the terms. One that is None stays as it was, if this was granted before.
+
+        A new grant is for a shielded app only, unless `allow_unshielded` is true.
+        """
         self.enrol(device)
         who = {"item": item, "app": app, "device": device}
-        return self.call("grant", {**who, "ttl": ttl, "measurement": measurement})
+        terms = {"ttl": ttl, "measurement": measurement, "allow_unshielded": allow_unshielded}
+        return self.call("grant", {**who, **terms})
 
     def withdraw(self, item: str, app: str, device: str) -> None:
         """Takes back a grant."""

@@ -38,6 +38,7 @@ class Request:
     item: str
     grant: bytes  # 32 bytes that name this one release of the item, here and in its receipt
     ttl: int  # seconds
+    shielded: bool
 
 
 @dataclass(frozen=True)

@@ -72,7 +72,7 @@ class Link:
         except Refused as refusal:
             with self._database.transaction() as db:
                 who = {"device": device, "app": claims.app or "", "item": item}
-                audit.record(db, "refused", **who, cause=refusal.cause)
+                audit.record(db, "refused", **who, cause=refusal.cause, shielded=claims.shielded)
             raise
 
     def _release(self, noise: Responder, key: bytes, claims: wire.Claims, item: str) -> Delivery:
@@ -83,7 +83,9 @@ class Link:
             device, app, ttl = policy.decide(db, self._deployment, key, claims, item, prefix)
             if not prefix:
                 file, content_key = self._store.open(db, item)
-        request = Request(device, app, claims.version, claims.measurement, item, noise.hash, ttl)
+        request = Request(
+            device, app, claims.version, claims.measurement, item, noise.hash, ttl, claims.shielded
+        )
         if prefix:
             made = self._makers[prefix](self._database, request)
             file, content_key = io.BytesIO(made.file), made.key
@@ -115,6 +117,7 @@ class Link:
                 content=digest.hex(),
                 version=request.version,
                 measurement=request.measurement.hex(),
+                shielded=request.shielded,
                 ttl=request.ttl,
             )
 

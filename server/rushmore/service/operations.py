@@ -60,6 +60,8 @@ class Operations:
         if ttl is not None and not 1 <= ttl <= wire.MAX_TTL:
             raise RushmoreError(f"a grant lasts from 1 to {wire.MAX_TTL:,} seconds, not {ttl:,}")
         build = _key(fields, "measurement") if fields.get("measurement") is not None else None
+        is_given = fields.get("allow_unshielded") is not None
+        allow = field(fields, "allow_unshielded", bool) if is_given else None
         with database.transaction() as db:
             published = db.execute("SELECT 1 FROM items WHERE id = ?", (item,)).fetchone()
             if not published and not prefix_of(item, self._prefixes):
@@ -76,19 +78,21 @@ class Operations:
                 )
             # Granting again must not loosen a term that it does not name.
             old = db.execute(
-                "SELECT ttl, measurement FROM permissions WHERE (item, app, device) = (?, ?, ?)",
+                "SELECT ttl, measurement, allow_unshielded FROM permissions"
+                " WHERE (item, app, device) = (?, ?, ?)",
                 (item, app, device),
             ).fetchone()
-            old_ttl, old_build = old or (DEFAULT_TTL, None)
+            old_ttl, old_build, old_allow = old or (DEFAULT_TTL, None, False)
             ttl, build = ttl or old_ttl, build or old_build
+            allow = bool(old_allow) if allow is None else allow
             db.execute(
-                "REPLACE INTO permissions VALUES (?, ?, ?, ?, ?)", (item, app, device, ttl, build)
+                "REPLACE INTO permissions VALUES (?, ?, ?, ?, ?, ?)",
+                (item, app, device, ttl, build, allow),
             )
-            pinned = build.hex() if build else "any"
-            audit.record(
-                db, "granted", device=device, app=app, item=item, ttl=ttl, measurement=pinned
-            )
-        return {"ttl": ttl, "measurement": build and build.hex()}
+            terms = {"ttl": ttl, "measurement": build and build.hex(), "allow_unshielded": allow}
+            logged: Json = terms | {"measurement": terms["measurement"] or "any"}
+            audit.record(db, "granted", device=device, app=app, item=item, **logged)
+        return terms
 
     def _revocations(self, database: Database, fields: Json) -> Json:
         try:

@@ -49,6 +49,13 @@ def decide(
     if row["measurement"] not in (None, claims.measurement):
         raise Refused(f"{item} is granted to another build of {app}")
     _check_certificate(deployment, row["certificate"], key, claims)
+    if not claims.shielded and not row["allow_unshielded"]:
+        # With the longest names, this just fits in the 280 characters that an app is shown.
+        raise Refused(
+            f"{row['item']} is granted only to a shielded app, and {app} is unshielded; sign it"
+            " without --unshielded and run it on current firmware, or grant it again with"
+            " --allow-unshielded"
+        )
     return Permission(row["name"], app, row["ttl"])
 
 

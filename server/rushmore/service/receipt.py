@@ -33,11 +33,15 @@ class View:
 
 @dataclass(frozen=True)
 class Receipt:
-    """Version 1, which a device sends until its firmware is updated, has no times or view."""
+    """A device sends an earlier version until its firmware is updated.
+
+    Version 1 has no times or view, and before version 3 no app is shielded.
+    """
 
     grant: bytes
     content: bytes
     is_still_up: bool = False
+    is_shielded: bool = False
     age_ms: int = 0
     shown_ms: int = 0
     frames: int = 1
@@ -51,9 +55,9 @@ class Receipt:
     def unpack(cls, signed: bytes) -> "Receipt":
         """Does not check the signature."""
         raw = abi.Receipt.unpack(signed.ljust(SIZE))
-        is_known = raw.magic == abi.RECEIPT_MAGIC and raw.version in (1, abi.RECEIPT_VERSION)
+        is_known = raw.magic == abi.RECEIPT_MAGIC and 1 <= raw.version <= abi.RECEIPT_VERSION
         if len(signed) != SIZE or not is_known:
-            raise RushmoreError(f"that is not a receipt of version 1 or {abi.RECEIPT_VERSION}")
+            raise RushmoreError(f"that is not a receipt of version 1 to {abi.RECEIPT_VERSION}")
         if raw.version == 1:
             frames, pixels, age_ms = _TALLY_OF_VERSION_1.unpack_from(signed, raw.OFFSETS["age_ms"])
             view = View(pixels=pixels)
@@ -64,6 +68,7 @@ class Receipt:
             grant=raw.grant,
             content=raw.content,
             is_still_up=bool(raw.is_still_up),
+            is_shielded=raw.version >= 3 and bool(raw.is_shielded),
             age_ms=raw.age_ms,
             shown_ms=raw.shown_ms,
             frames=raw.frames,
@@ -71,6 +76,7 @@ class Receipt:
             lowest_frame=raw.lowest_frame,
             highest_frame=raw.highest_frame,
             longest=View(**vars(abi.ReceiptView.unpack(raw.longest))),
+            version=raw.version,
         )
 
     @property
@@ -81,7 +87,11 @@ class Receipt:
     def detail(self) -> dict[str, Any]:
         """Its figures, under the names that the audit log gives them."""
         view = self.longest
-        figures: dict[str, Any] = {"frames": self.frames, "pixels": view.pixels}
+        figures: dict[str, Any] = {
+            "shielded": self.is_shielded,
+            "frames": self.frames,
+            "pixels": view.pixels,
+        }
         if self.version == 1:
             return figures | {"age_ms": self.age_ms}
         flags = {"mirror": abi.VIEW_MIRROR, "invert": abi.VIEW_INVERT, "grey": abi.VIEW_GREY}

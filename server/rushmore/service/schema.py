@@ -21,4 +21,6 @@ SCHEMA: Schema = [
             number INTEGER PRIMARY KEY AUTOINCREMENT, time TEXT NOT NULL, event TEXT NOT NULL,
             device TEXT NOT NULL, app TEXT NOT NULL, item TEXT NOT NULL, detail TEXT NOT NULL)""",
     ],
+    # A permission that was given before apps could be shielded needs a shielded one too.
+    ["ALTER TABLE permissions ADD COLUMN allow_unshielded INTEGER NOT NULL DEFAULT 0"],
 ]

@@ -59,12 +59,14 @@ class Claims:
     measurement: bytes
     receipt_key: bytes
     version: int
+    shielded: bool
 
     @classmethod
     def unpack(cls, data: bytes) -> "Claims":
         """Reads the evidence's payload, and refuses a flag that it does not know."""
         raw = abi.Claims.unpack(data)
-        if raw.flags & ~abi.CLAIM_ATTESTED:
+        if raw.flags & ~(abi.CLAIM_ATTESTED | abi.CLAIM_SHIELDED):
             raise RushmoreError("the evidence has a flag that this service does not know")
-        app = unpack_app_name(raw.app) if raw.flags else None
-        return cls(app, raw.measurement, raw.receipt_key, raw.app_version)
+        app = unpack_app_name(raw.app) if raw.flags & abi.CLAIM_ATTESTED else None
+        shielded = app is not None and bool(raw.flags & abi.CLAIM_SHIELDED)
+        return cls(app, raw.measurement, raw.receipt_key, raw.app_version, shielded)

@@ -85,7 +85,7 @@ void im_code_unpin(im_copy_t copy)
 }
 
 /* The secure world could read anything, so this is all that stops it. */
-static const uint32_t *open_source(uint32_t source)
+const uint32_t *im_open_source(uint32_t source)
 {
 	if (source % HAL_PAGE_SIZE)
 		return NULL;
@@ -98,7 +98,7 @@ static const uint32_t *open_source(uint32_t source)
 
 bool im_code_fill(im_copy_t copy, uint32_t source)
 {
-	const uint32_t *bytes = open_source(source);
+	const uint32_t *bytes = im_open_source(source);
 
 	if (!bytes)
 		return false;
@@ -107,10 +107,9 @@ bool im_code_fill(im_copy_t copy, uint32_t source)
 	return true;
 }
 
-bool im_code_equals(im_copy_t copy, uint32_t source)
+bool im_code_equals(const uint32_t *ours, uint32_t source)
 {
-	const uint32_t *theirs = open_source(source);
-	const uint32_t *ours = im_code_bytes(copy);
+	const uint32_t *theirs = im_open_source(source);
 	uint32_t difference = 0;
 
 	if (!theirs)
@@ -131,12 +130,13 @@ void im_code_sync_icache(void)
 
 uint32_t im_code_share(uint32_t source, bool unchanged, im_copy_t *copy)
 {
-	if (!open_source(source))
+	if (!im_open_source(source))
 		return RM_DENIED;
 
 	/* If Linux lies about `unchanged`, it runs stale code that was scanned. */
 	*copy = *find_link(source);
-	if (*copy && (unchanged || im_code_equals(*copy, source)))
+	if (*copy &&
+	    (unchanged || im_code_equals(im_code_bytes(*copy), source)))
 		return RM_OK;
 	if (*copy)
 		forget_source(*copy);

@@ -5,7 +5,7 @@
 #include <hal/defence.h>
 #include <hal/soc.h>
 #include <hal/memory_map.h>
-#include <abi/mmu.h>
+#include <integrity/mmu.h>
 
 static uint32_t text_start, text_size;
 
@@ -13,6 +13,12 @@ void im_set_text_frames(uint32_t start, uint32_t end)
 {
 	text_start = start;
 	text_size = end - start;
+}
+
+static bool is_shared_ram(uint32_t physical)
+{
+	return physical - RM_SHARED_POOL_BASE < RM_SHARED_POOL_SIZE ||
+	       physical - RM_LINUX_FB_BASE < RM_LINUX_FB_SIZE;
 }
 
 enum im_frame im_classify(uint32_t physical)
@@ -27,10 +33,14 @@ enum im_frame im_classify(uint32_t physical)
 		return IM_FRAME_TEXT;
 	if (physical - RM_LINUX_RAM_BASE < RM_LINUX_RAM_SIZE)
 		return IM_FRAME_RAM;
-	if (physical - RM_SHARED_POOL_BASE < RM_SHARED_POOL_SIZE ||
-	    physical - RM_LINUX_FB_BASE < RM_LINUX_FB_SIZE)
+	if (is_shared_ram(physical))
 		return IM_FRAME_SHARED;
 	return kinds[hal_soc_device_at(physical)];
+}
+
+bool im_is_writable_memory(uint32_t physical)
+{
+	return im_classify(physical) == IM_FRAME_RAM || is_shared_ram(physical);
 }
 
 static bool fits_address(uint32_t address, uint32_t descriptor)

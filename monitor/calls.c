@@ -7,6 +7,7 @@
 #include <abi/smc.h>
 
 #include "group.h"
+#include "shield/calls.h"
 #include "table.h"
 
 #define PSCI_CPU_ON 0x84000003U
@@ -76,6 +77,9 @@ static bool is_refusal(uint32_t index, uint32_t result)
 	/* Ordinary programs have such pages, and run them user-only. */
 	if (result == RM_FORBIDDEN_CODE)
 		return index != RM_SMC_MAP - RM_SMC_BASE;
+	/* That is how Linux learns that an app is unshielded. */
+	if (result == RM_DENIED)
+		return index != RM_SMC_SHIELD_START - RM_SMC_BASE;
 	return result != RM_OK && result != RM_FULL && result != RM_PROXIED &&
 	       result != RM_BUSY;
 }

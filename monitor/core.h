@@ -5,12 +5,13 @@
 
 /* A core's block is its stack, and above that struct mon_core. */
 #define MON_BLOCK_SHIFT 13
-#define MON_STACK_SIZE ((1 << MON_BLOCK_SHIFT) - 128)
+#define MON_STACK_SIZE ((1 << MON_BLOCK_SHIFT) - 384)
 
 #define MON_OWNER_SIP 2
 #define MON_OWNER_STANDARD 4
 
 #ifndef __ASSEMBLER__
+#include <hal/user.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -45,6 +46,8 @@ struct mon_core {
 	bool in_gate;
 	/* Set while a user-only space is loaded: also until the next exception. */
 	bool user_only;
+	/* Linux's, while a shielded thread runs. */
+	struct hal_normal_fp normal_fp;
 };
 
 /* Whether the core has the guarded vectors, so that its next SMC is a trap. */

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * The only place where the key domain opens: see abi/gate.h. While a thread
- * is inside, its context holds the registers with which it came to the gate.
+ * The only place where the normal world's key domain opens: see abi/gate.h. While
+ * a thread is inside, its context holds the registers with which it came to the gate.
  */
 #include <hal/crypto.h>
 #include <integrity/mmu.h>
 
+#include "gate.h"
 #include "group.h"
 
 #ifdef CFG_RM_REHASH
@@ -29,27 +30,33 @@ static bool rehash(const struct mon_process *process)
 }
 #endif
 
-static void open_gate(struct mon_core *core, const struct mon_process *process)
+void mon_gate_prepare(const struct mon_process *process, uint32_t r[13])
 {
-	struct mon_regs *regs = &core->regs;
-	bool is_tea = regs->r[0] == RM_GATE_TEA_ENCRYPT ||
-		      regs->r[0] == RM_GATE_TEA_DECRYPT;
+	bool is_tea =
+		r[0] == RM_GATE_TEA_ENCRYPT || r[0] == RM_GATE_TEA_DECRYPT;
 	const uint32_t *share =
 		process->secrets
 			.register_shares[is_tea ? MON_TEA_KEY : MON_MAC_KEY];
 
 	for (unsigned int i = 0; i < 4; i++) {
-		regs->r[4 + i] = 0;
-		regs->r[8 + i] = share[i];
+		r[4 + i] = 0;
+		r[8 + i] = share[i];
 	}
-	regs->r[12] = RM_GATE_KEY_PAGE;
+	r[12] = RM_GATE_KEY_PAGE;
+	mon_counters.gate_entries++;
+}
+
+static void open_gate(struct mon_core *core, const struct mon_process *process)
+{
+	struct mon_regs *regs = &core->regs;
+
+	mon_gate_prepare(process, regs->r);
 	regs->sp = 0;
 	regs->lr = 0;
 	regs->pc = process->gate + RM_GATE_BODY;
 	regs->cpsr = PSR_ATTESTED;
 
 	core->in_gate = true;
-	mon_counters.gate_entries++;
 	im_open_key_domain();
 }
 

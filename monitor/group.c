@@ -74,6 +74,8 @@ uint32_t mon_attest(struct mon_core *core)
 		return RM_INVALID;
 	if (process->state != MON_READY)
 		return RM_OUT_OF_TURN;
+	if (process->shielded)
+		return RM_DENIED;
 	result = im_lock(&process->image, process->slot, RM_GATE_KEY_PAGE);
 	if (result != RM_OK)
 		return result;

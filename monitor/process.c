@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The table of processes. The unauthenticated firmware has this much too. */
 #include <hal/crypto.h>
+#include <hal/user.h>
 #include <monitor/process.h>
 #include <string.h>
 
@@ -55,6 +56,12 @@ void mon_end_process(struct mon_process *process, enum rushmore_status reason,
 	hal_wipe(&process->secrets, sizeof(process->secrets));
 	hal_wipe(hal_pool(page), MON_KEYS * RM_GATE_KEY_SIZE);
 	hal_pool_publish(page, MON_KEYS * RM_GATE_KEY_SIZE);
+	if (process->key_page)
+		hal_page_zero(mon_page_bytes(process->key_page));
+	mon_page_drop(process->key_page);
+	mon_page_drop(process->start_page);
+	if (process->withdraw)
+		process->withdraw(process->slot);
 #endif
 }
 

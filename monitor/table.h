@@ -23,7 +23,13 @@
 	X(QUERY, mon_query, "a query", 1, SESSION) \
 	X(END, mon_end, "a session's end", 1, SESSION) \
 	X(RUN_USER_ONLY, mon_run_user_only, "a user-only run", 1, USER_ONLY_SPACE, ADDRESS, NUMBER) \
-	X(MAINTAIN_CACHE, maintain_cache, "a cache operation", 2, CACHE_ACTION, PHYSICAL, NUMBER)
+	X(MAINTAIN_CACHE, maintain_cache, "a cache operation", 2, CACHE_ACTION, PHYSICAL, NUMBER) \
+	X(SHIELD_START, mon_shield_start, "a shield", 1, SESSION, NUMBER) \
+	X(SHIELD_RUN, mon_shield_run, "a shielded run", 1, SHIELDED_THREAD, NUMBER, NUMBER) \
+	X(SHIELD_SHARE, mon_shield_share, "a shared page", 2, SHIELD, SHARED_ADDRESS, DESCRIPTOR) \
+	X(SHIELD_UNSHARE, mon_shield_unshare, "an unshare", 2, SHIELD, SHARED_ADDRESS, SHARED_ADDRESS) \
+	X(SHIELD_ADOPT, mon_shield_adopt, "an adoption", 1, SHIELD) \
+	X(SHIELD_END, mon_shield_end, "a shield's end", 1, SHIELD)
 /* clang-format on */
 
 #endif

@@ -6,4 +6,4 @@ global-incdirs-y += $(foreach part,abi crypto-reg-only trust integrity-monitor \
 
 subdirs-y += armv7 optee $(RM_SOC)
 subdirs-y += ../trust ../monitor ../secret-channel ../rushmore-core
-subdirs-$(CFG_RM_GUARD) += ../crypto-reg-only ../integrity-monitor
+subdirs-$(CFG_RM_GUARD) += ../crypto-reg-only ../integrity-monitor ../sandbox

@@ -5,6 +5,7 @@
 
 #include "app.h"
 #include "display/compositor.h"
+#include "display/panel.h"
 #include "display/surface.h"
 #include "grants/expiry.h"
 
@@ -79,10 +80,13 @@ static void release(unsigned int slot)
 		core_discard_locked(slot, &app->surfaces[i]);
 	}
 	tr_wipe(app, sizeof(*app));
-	if (was_shown)
+	/* Another app's flip may have taken its surfaces off one buffer only. */
+	if (was_shown || core_panel_is_withdrawing(slot))
 		core_scrub_locked();
+	core_panel_release_locked(slot);
 	core_expire_locked();
 	core_unlock();
 }
 
-CH_HANDLER(display_core) = { admits, dispatch, release };
+CH_HANDLER(display_core) = { admits, dispatch, release, core_panel_withdraw,
+			     core_panel_is_withdrawing };

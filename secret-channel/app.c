@@ -5,6 +5,7 @@
  */
 #include <hal/defence.h>
 #include <hal/lock.h>
+#include <hal/user.h>
 #include <integrity/scan.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,7 +26,7 @@ static void discard(struct ch_app *app)
 	     i++) {
 		uint32_t masks = hal_lock();
 
-		im_code_unpin(app->copies[i]);
+		(app->shielded ? mon_page_drop : im_code_unpin)(app->copies[i]);
 		hal_unlock(masks);
 	}
 	kept_pages -= app->pages;
@@ -75,12 +76,31 @@ static bool pin_pages(struct ch_app *app)
 	for (uint32_t i = 0; app->copies && i < app->pages; i++) {
 		uint32_t masks = hal_lock();
 
-		app->copies[i] = im_code_pin();
+		app->copies[i] =
+			app->shielded ? mon_page_take() : im_code_pin();
 		hal_unlock(masks);
 		if (!app->copies[i])
 			return false;
 	}
 	return app->copies;
+}
+
+static const uint32_t *bytes_of(const struct ch_app *app, uint32_t page)
+{
+	return app->shielded ? mon_page_bytes(app->copies[page]) :
+			       im_code_bytes(app->copies[page]);
+}
+
+/* A shielded app's copies are in secure RAM, so P8 rests on the TZASC alone. */
+static bool fill_page(struct ch_app *app, uint32_t page, uint32_t frame)
+{
+	const uint32_t *source = im_open_source(frame);
+
+	if (!app->shielded || !source)
+		return im_code_fill(app->copies[page], frame);
+	hal_page_copy(mon_page_bytes(app->copies[page]), source);
+	hal_page_publish_code(bytes_of(app, page));
+	return true;
 }
 
 static bool hash_page(struct ch_app *app, uint32_t page, uint32_t frame)
@@ -89,16 +109,15 @@ static bool hash_page(struct ch_app *app, uint32_t page, uint32_t frame)
 
 	mon_counters.pages_hashed++;
 	hal_unlock(masks);
-	return im_code_fill(app->copies[page], frame) &&
-	       (hal_sha256_matches(ch_page_hash(app, page),
-				   im_code_bytes(app->copies[page]),
+	return fill_page(app, page, frame) &&
+	       (hal_sha256_matches(ch_page_hash(app, page), bytes_of(app, page),
 				   HAL_PAGE_SIZE) ||
 		!RM_DEFENDS(measure));
 }
 
 static bool compare_page(struct ch_app *app, uint32_t page, uint32_t frame)
 {
-	return im_code_equals(app->copies[page], frame);
+	return im_code_equals(bytes_of(app, page), frame);
 }
 
 static enum rushmore_status
@@ -165,7 +184,8 @@ measure(struct ch_app *app, const volatile uint32_t *frames, uint32_t *address)
 
 	if (pin_pages(app))
 		status = check_pages(app, frames, hash_page, address);
-	if (status == RUSHMORE_OK)
+	/* No privileged code can run a shielded app's pages. */
+	if (status == RUSHMORE_OK && !app->shielded)
 		status = scan_code(app, address);
 	return status;
 }
@@ -199,7 +219,8 @@ enum rushmore_status ch_app_load(struct rm_manifest *manifest, size_t size,
 	struct ch_app candidate = {
 		.manifest = manifest,
 		.manifest_size = size,
-		.pages = RM_MANIFEST_PAGES(size),
+		.pages = ch_manifest_pages(manifest, size),
+		.shielded = ch_manifest_is_shielded(manifest),
 		.last_launch = ++launches,
 	};
 

@@ -30,7 +30,8 @@ struct ch_app {
 	size_t manifest_size;
 	uint8_t measurement[HAL_SHA256_SIZE];
 	uint32_t pages;
-	im_copy_t *copies;
+	bool shielded;
+	im_copy_t *copies; /* or, if it is shielded, pages of the shield's */
 	uint32_t last_launch;
 	/* Under the lock. It may be evicted while this is 0. */
 	unsigned int sessions;
@@ -72,6 +73,8 @@ bool ch_window_accept(struct ch_window *window, uint64_t counter);
 
 /* manifest.c */
 struct rm_rights ch_manifest_rights(const struct rm_manifest *manifest);
+bool ch_manifest_is_shielded(const struct rm_manifest *manifest);
+uint32_t ch_manifest_pages(const struct rm_manifest *manifest, size_t size);
 bool ch_manifest_is_sound(const struct rm_manifest *manifest, size_t size);
 bool ch_manifest_fits(const struct rm_manifest *manifest, uint32_t load_bias);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* From a manifest and a process's pages to a session with fresh keys. */
+#include <abi/shield.h>
 #include <hal/defence.h>
 #include <hal/lock.h>
 #include <hal/mutex.h>
@@ -10,6 +11,10 @@
 #include "channel.h"
 
 #define KEY_WORDS (RM_GATE_KEY_SIZE / sizeof(uint32_t))
+
+/* Where a shielded app goes that can go anywhere: one of 256 places. */
+#define FIRST_BIAS 0x400000U
+#define BIAS_STEP 0x10000U
 
 _Static_assert(RM_GATE_MAC_SHARE == MON_MAC_KEY * RM_GATE_KEY_SIZE &&
 		       RM_GATE_TEA_SHARE == MON_TEA_KEY * RM_GATE_KEY_SIZE,
@@ -33,7 +38,9 @@ static bool make_keys(struct mon_process *process)
 			secrets->mac_key[i] =
 				page_shares[MON_MAC_KEY][i] ^
 				secrets->register_shares[MON_MAC_KEY][i];
-		memcpy(hal_pool(key_page), page_shares, sizeof(page_shares));
+		memcpy(process->shielded ? mon_page_bytes(process->key_page) :
+					   hal_pool(key_page),
+		       page_shares, sizeof(page_shares));
 		hal_pool_publish(key_page, sizeof(page_shares));
 	}
 	hal_wipe(page_shares, sizeof(page_shares));
@@ -46,6 +53,7 @@ static void describe_caller(struct rm_caller *caller, const struct ch_app *app)
 
 	memcpy(caller->name, manifest->name, sizeof(caller->name));
 	memcpy(caller->measurement, app->measurement, sizeof(app->measurement));
+	caller->shielded = app->shielded;
 	caller->version = manifest->app_version;
 	caller->rights = ch_manifest_rights(manifest);
 }
@@ -59,7 +67,7 @@ static void describe_image(struct im_image *image, const struct ch_app *app,
 		const struct rm_manifest_segment *segment =
 			&app->manifest->segments[i];
 
-		if (segment->kind != RM_SEGMENT_DATA)
+		if (segment->kind != RM_SEGMENT_DATA || app->shielded)
 			image->regions[image->region_count++] =
 				(struct im_region){
 					.start = segment->address + load_bias,
@@ -78,23 +86,59 @@ static void describe_process(struct mon_process *process,
 	describe_image(&process->image, app, load_bias);
 	process->entry = app->manifest->entry + load_bias;
 	process->gate = app->manifest->gate + load_bias;
+	process->shielded = app->shielded;
 	process->copies = app->copies;
 	process->hashes = ch_page_hash(app, 0);
+}
+
+/* Gives the process its two secure pages, and tells the runtime how to start. */
+static enum rushmore_status prepare_shield(struct mon_process *process,
+					   const struct ch_app *app,
+					   uint32_t load_bias)
+{
+	uint32_t masks = hal_lock();
+	struct rm_shield_start *start;
+
+	process->key_page = mon_page_take();
+	process->start_page = mon_page_take();
+	hal_unlock(masks);
+	if (!process->key_page || !process->start_page)
+		return RUSHMORE_E_SHIELD_FULL;
+
+	if (RM_DEFENDS(shield_exit)) {
+		process->withdraw = ch_handler()->withdraw;
+		process->is_withdrawing = ch_handler()->is_withdrawing;
+	}
+	start = mon_page_bytes(process->start_page);
+	start->entry = process->entry;
+	start->load_bias = load_bias;
+	start->first_segment = process->image.regions[0].start;
+	if (app->manifest->flags & RM_MANIFEST_ENVIRONMENT)
+		memcpy(start->environment, ch_page_hash(app, app->pages),
+		       sizeof(start->environment) - 2);
+#ifdef CFG_RM_MUTANT
+	memcpy(start->defences_off, hal_defences_off, sizeof(hal_defences_off));
+#endif
+	return hal_random(start->seed, sizeof(start->seed)) ?
+		       RUSHMORE_OK :
+		       RUSHMORE_E_INTERNAL;
 }
 
 static enum rushmore_status open_session(struct ch_app *app, uint32_t load_bias,
 					 uint32_t *id)
 {
 	struct ch_session *session = ch_session_reserve();
-	enum rushmore_status status;
+	enum rushmore_status status = RUSHMORE_OK;
 	uint32_t masks;
 
 	if (!session)
 		return RUSHMORE_E_TOO_MANY_APPS;
 	describe_caller(&session->caller, app);
 	describe_process(session->process, app, load_bias);
-	status =
-		make_keys(session->process) ? RUSHMORE_OK : RUSHMORE_E_INTERNAL;
+	if (app->shielded)
+		status = prepare_shield(session->process, app, load_bias);
+	if (status == RUSHMORE_OK && !make_keys(session->process))
+		status = RUSHMORE_E_INTERNAL;
 
 	/* Judged under the lock, so that no new policy can miss this session. */
 	masks = hal_lock();
@@ -114,16 +158,31 @@ static enum rushmore_status open_session(struct ch_app *app, uint32_t load_bias,
 	return status;
 }
 
+/* Linux chooses no address of a shielded app's. */
+static bool place(const struct rm_manifest *manifest, uint32_t *load_bias)
+{
+	uint8_t step;
+
+	if (ch_manifest_is_shielded(manifest) &&
+	    (manifest->flags & RM_MANIFEST_RELOCATABLE)) {
+		if (!hal_random(&step, sizeof(step)))
+			return false;
+		*load_bias = FIRST_BIAS + step * BIAS_STEP;
+	}
+	return ch_manifest_fits(manifest, *load_bias);
+}
+
 static enum rushmore_status launch(struct ch_shared shared,
 				   struct ch_shared frames, uint32_t load_bias,
 				   uint32_t *result)
 {
+	const uint32_t linux_bias = load_bias;
 	struct rm_manifest *manifest;
 	enum rushmore_status status;
 	struct ch_app *app;
 
 	if (shared.size < RM_MANIFEST_SIZE(1) ||
-	    shared.size > RM_MANIFEST_SIZE(RM_MANIFEST_MAX_PAGES) ||
+	    shared.size > RM_MANIFEST_SIZE(RM_MANIFEST_MAX_HASHES) ||
 	    frames.size != RM_MANIFEST_PAGES(shared.size) * sizeof(uint32_t) ||
 	    (uintptr_t)frames.bytes % sizeof(uint32_t))
 		return RUSHMORE_E_BAD_MANIFEST;
@@ -133,7 +192,7 @@ static enum rushmore_status launch(struct ch_shared shared,
 		return RUSHMORE_E_INTERNAL;
 	memcpy(manifest, shared.bytes, shared.size);
 	if (!ch_manifest_is_sound(manifest, shared.size) ||
-	    !ch_manifest_fits(manifest, load_bias)) {
+	    !place(manifest, &load_bias)) {
 		free(manifest);
 		return RUSHMORE_E_BAD_MANIFEST;
 	}
@@ -142,7 +201,7 @@ static enum rushmore_status launch(struct ch_shared shared,
 	if (status == RUSHMORE_OK)
 		return open_session(app, load_bias, result);
 	if (*result)
-		*result += load_bias;
+		*result += linux_bias;
 	return status;
 }
 

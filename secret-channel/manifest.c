@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Whether a manifest makes sense. A signature does not excuse it from this. */
-#include <abi/mmu.h>
+#include <abi/shield.h>
+#include <hal/defence.h>
 #include <string.h>
 
 #include "channel.h"
 
 #define USER_PAGES (RM_USER_END / HAL_PAGE_SIZE)
+#define FLAGS                                               \
+	(RM_MANIFEST_RELOCATABLE | RM_MANIFEST_UNSHIELDED | \
+	 RM_MANIFEST_ENVIRONMENT)
 
 _Static_assert(RM_MANIFEST_MAX_SEGMENTS <= IM_MAX_REGIONS,
 	       "an image holds them");
@@ -81,19 +85,33 @@ static bool is_in_code(const struct rm_manifest *manifest, uint32_t address)
 	return false;
 }
 
+bool ch_manifest_is_shielded(const struct rm_manifest *manifest)
+{
+	return !(manifest->flags & RM_MANIFEST_UNSHIELDED) &&
+	       RM_DEFENDS(shield);
+}
+
+uint32_t ch_manifest_pages(const struct rm_manifest *manifest, size_t size)
+{
+	if (manifest->flags & RM_MANIFEST_ENVIRONMENT)
+		size -= RM_MANIFEST_ENVIRONMENT_SIZE;
+	return RM_MANIFEST_PAGES(size);
+}
+
 bool ch_manifest_is_sound(const struct rm_manifest *manifest, size_t size)
 {
 	uint32_t pages;
 
 	if (manifest->magic != RM_MANIFEST_MAGIC ||
 	    manifest->version != RM_MANIFEST_VERSION ||
-	    (manifest->flags & ~RM_MANIFEST_RELOCATABLE) ||
+	    (manifest->flags & ~FLAGS) ||
 	    manifest->segment_count > RM_MANIFEST_MAX_SEGMENTS)
 		return false;
 
 	pages = count_pages(manifest);
 	return pages && pages <= RM_MANIFEST_MAX_PAGES &&
-	       size == RM_MANIFEST_SIZE(pages) &&
+	       pages == ch_manifest_pages(manifest, size) &&
+	       size == RM_MANIFEST_SIZE(RM_MANIFEST_PAGES(size)) &&
 	       name_is_sound(manifest->name) && rights_are_sound(manifest) &&
 	       manifest->entry % 4 != 2 &&
 	       is_in_code(manifest, manifest->entry) && !(manifest->gate % 4) &&
@@ -106,8 +124,13 @@ bool ch_manifest_fits(const struct rm_manifest *manifest, uint32_t load_bias)
 	const struct rm_manifest_segment *last =
 		&manifest->segments[manifest->segment_count - 1];
 	uint32_t end = last->address + last->pages * HAL_PAGE_SIZE;
+	bool shielded = ch_manifest_is_shielded(manifest);
+	uint32_t lowest = shielded ? RM_SHIELD_PRIVATE_START : 0;
+	uint32_t limit = shielded ? RM_SHIELD_PRIVATE_END : RM_USER_END;
 
-	if (!(manifest->flags & RM_MANIFEST_RELOCATABLE))
-		return !load_bias;
-	return !(load_bias % HAL_PAGE_SIZE) && load_bias <= RM_USER_END - end;
+	if (load_bias && !(manifest->flags & RM_MANIFEST_RELOCATABLE))
+		return false;
+	return !(load_bias % HAL_PAGE_SIZE) && end <= limit &&
+	       load_bias <= limit - end &&
+	       manifest->segments[0].address + load_bias >= lowest;
 }

@@ -11,6 +11,7 @@
 
 #include "../../platform/host/machine.h"
 #include "../group.h"
+#include "../shield/shield.h"
 
 #define VECTORS 0x80100000U
 #define TEXT_FRAME 0x10100000U
@@ -49,6 +50,9 @@ HAL_REGISTRY_DECLARE(cases, struct test_case);
 	static void name(void)
 
 #define SMC(...) smc((uint32_t[8]){ __VA_ARGS__ })
+
+static const uint8_t runtime[HAL_PAGE_SIZE];
+MON_RUNTIME(empty) = { runtime, runtime + sizeof(runtime) };
 
 static struct mon_core core;
 static struct mon_process *process;
@@ -260,6 +264,77 @@ CASE(an_interrupt_in_the_gate_shows_linux_the_thread_before_it)
 	assert(!system_call(RM_GATE_SYSCALL, RM_GATE_MAC_REQUEST, 0));
 	assert(take(IRQ_VECTOR) == IRQ_VECTOR && !is_key_domain_open());
 	assert(seen.pc == GATE && seen.r[8] != SHARE && seen.sp == STACK);
+}
+
+static uint32_t serve(struct mon_space *space, uint32_t call, uint32_t r0,
+		      uint32_t r1, uint32_t r2)
+{
+	uint32_t *r = space->threads[0].block->runtime.r;
+
+	memcpy(r, (uint32_t[]){ r0, r1, r2 }, 3 * sizeof(*r));
+	mon_serve(space, space->threads, call);
+	return r[0];
+}
+
+/* It may write all of its private addresses below `end`. */
+static struct mon_space *new_shield(uint32_t session, uint32_t end)
+{
+	struct mon_space *space = mon_new_space(session);
+
+	assert(mon_new_shielded(space, 0, RM_UPCALL_START));
+	for (uint32_t at = DATA; at < end;)
+		at = serve(space, RM_SHIELD_PROTECT, at, end, RM_SHIELD_WRITE);
+	return space;
+}
+
+static struct mon_space *new_greedy_shield(uint32_t session)
+{
+	struct mon_space *space = new_shield(session, RM_SHIELD_RAM_SIZE);
+
+	for (uint32_t at = DATA; mon_touch(space, at, true) == RM_OK;)
+		at += HAL_PAGE_SIZE;
+	return space;
+}
+
+/* Each copy of it would be one more holder, until their count went round. */
+CASE(a_page_that_is_moved_ahead_of_a_fork_keeps_its_holders)
+{
+	struct mon_space *space = new_shield(1, DATA + HAL_PAGE_SIZE);
+	uint32_t at = DATA;
+
+	assert(mon_touch(space, at, true) == RM_OK);
+	assert(serve(space, RM_SHIELD_FORK, 0, 0, 0) == RM_BUSY);
+	for (int n = 0; n < UINT8_MAX + 1; n++, at += MON_CHUNK) {
+		serve(space, RM_SHIELD_FORK, 0, 0, 0);
+		serve(space, RM_SHIELD_SWAP, at, at + HAL_PAGE_SIZE,
+		      at + MON_CHUNK);
+	}
+	while (serve(space, RM_SHIELD_END_FORK, 0, 0, 0) == RM_BUSY)
+		assert(mon_counters.shield_pages >= space->pages);
+	assert(mon_counters.shield_pages == space->pages);
+}
+
+CASE(one_space_alone_ends_itself_before_the_shields_ram_is_full)
+{
+	struct mon_space *small = new_shield(1, DATA + HAL_PAGE_SIZE);
+	struct mon_space *large = new_greedy_shield(2);
+
+	assert(mon_counters.shield_pages * HAL_PAGE_SIZE == 176U << 20);
+	assert(mon_touch(small, DATA, true) == RM_OK);
+	mon_make_room(large);
+	assert(large->has_ended && !small->has_ended);
+}
+
+CASE(an_app_over_its_share_ends_itself_and_not_a_larger_one)
+{
+	struct mon_space *larger = new_greedy_shield(1);
+	struct mon_space *late = new_greedy_shield(2);
+
+	assert(late->pages < larger->pages);
+	assert(mon_touch(new_shield(3, DATA + HAL_PAGE_SIZE), DATA, true) ==
+	       RM_OK);
+	mon_make_room(late);
+	assert(late->has_ended && !larger->has_ended);
 }
 
 int main(int argc, char **argv)

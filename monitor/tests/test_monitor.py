@@ -16,7 +16,7 @@ CASES = re.findall(r"^CASE\((\w+)\)", SOURCE.read_text(), re.MULTILINE)
 @pytest.fixture(scope="module")
 def program():
     below = [f"platform/{paths.SOC}/linux_devices.c", "integrity-monitor"]
-    below += ["platform/host/crypto.c", "platform/host/machine.c"]
+    below += [f"platform/host/{name}.c" for name in ("crypto", "machine", "overlay", "user")]
     return host_build.program(SOURCE, "monitor", *below)
 
 

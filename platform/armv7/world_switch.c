@@ -6,6 +6,7 @@
  * docs/threat-model.md accounts for all other state that the worlds share.
  */
 #include <arm.h>
+#include <config.h>
 #include <hal/defence.h>
 #include <hal/hooks.h>
 #include <kernel/misc.h>
@@ -31,6 +32,8 @@ void hal_world_enter_secure(void)
 {
 	struct fp_controls *saved = &normal_world[get_core_pos()];
 
+	if (IS_ENABLED(CFG_RM_GUARD))
+		hal_user_unload();
 	if (!RM_DEFENDS(fp_controls))
 		return;
 	saved->cpacr = read_cpacr();

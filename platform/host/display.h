@@ -17,10 +17,14 @@ struct host_display_state {
 void host_display_refresh(void);
 /* What the IPU reads: only pixels that were cleaned from the caches. */
 const uint32_t *host_display_overlay(void);
+/* The same, of the buffer that it is not reading. */
+const uint32_t *host_display_hidden(void);
 struct host_display_state host_display_state(void);
 
-/* The timer moves only so, and its interrupt runs only here. */
+/* The timer moves only so, and its interrupt runs only in these two. */
 void host_timer_advance(uint32_t ms);
+/* Once, and false if none is due. */
+bool host_timer_interrupt(void);
 
 /* If set, runs after each NEON section that copied from `from`. */
 extern void (*host_after_copy)(const void *from);

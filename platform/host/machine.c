@@ -6,6 +6,7 @@
 #include <hal/platform.h>
 #include <hal/soc.h>
 #include <hal/tlb.h>
+#include <hal/user.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +15,7 @@
 struct host_core host_cores[RM_CORES];
 struct host_core *host_core = host_cores;
 bool host_in_monitor_mode, host_icache_is_stale;
-uint8_t *hal_linux_window, *hal_pool_window;
+uint8_t *hal_linux_window, *hal_pool_window, *hal_shield_window;
 
 static uint8_t *normal_view;
 static bool locked;
@@ -36,8 +37,10 @@ void host_machine_init(void)
 {
 	hal_linux_window = reserve(RM_LINUX_RAM_SIZE);
 	hal_pool_window = reserve(RM_POOLS_SIZE);
+	hal_shield_window = reserve(RM_SHIELD_RAM_SIZE);
 	normal_view = reserve(RM_POOLS_SIZE);
 	/* DRAM does not start out as zeros. */
+	memset(hal_shield_window, 0xff, HOST_DIRTY_SHIELD_SIZE);
 	memset(hal_pool(RM_TABLE_POOL_BASE), 0xff, RM_TABLE_POOL_SIZE);
 	hal_pool_publish(RM_TABLE_POOL_BASE, RM_TABLE_POOL_SIZE);
 	for (unsigned int core = 0; core < RM_CORES; core++)
@@ -54,6 +57,30 @@ void hal_pool_publish(uint32_t physical, size_t size)
 	memcpy(normal_view + (physical - RM_POOLS_BASE), hal_pool(physical),
 	       size);
 	host_icache_is_stale |= physical >= RM_CODE_POOL_BASE;
+}
+
+static bool is_shield_page(const void *page)
+{
+	uintptr_t offset = (uintptr_t)page - (uintptr_t)hal_shield_window;
+
+	return offset < RM_SHIELD_RAM_SIZE && !(offset % HAL_PAGE_SIZE);
+}
+
+void hal_page_zero(void *page)
+{
+	assert(is_shield_page(page));
+	memset(page, 0, HAL_PAGE_SIZE);
+}
+
+void hal_page_copy(void *to, const void *from)
+{
+	assert(is_shield_page(to));
+	memcpy(to, from, HAL_PAGE_SIZE);
+}
+
+void hal_page_publish_code(const void *page)
+{
+	assert(is_shield_page(page));
 }
 
 /* Nothing runs it here. */
@@ -99,6 +126,11 @@ void hal_read_banked(uint32_t mode, struct hal_banked *banked)
 void hal_write_banked(uint32_t mode, uint32_t lr, uint32_t spsr)
 {
 	host_core->banked[mode] = (struct hal_banked){ lr, spsr };
+}
+
+bool host_is_locked(void)
+{
+	return locked;
 }
 
 void hal_lock_masked(void)

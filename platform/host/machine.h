@@ -25,7 +25,11 @@ extern bool host_in_monitor_mode;
 /* Set when a page of the code pool is published, until the I-cache is cleared. */
 extern bool host_icache_is_stale;
 
+/* This much of the shield's RAM starts out as ones, and the rest as zeros. */
+#define HOST_DIRTY_SHIELD_SIZE 0x100000
+
 void host_machine_init(void);
+bool host_is_locked(void);
 /* A pool as the normal world sees it: only what has been published. */
 const uint32_t *host_normal_view(uint32_t physical);
 

@@ -122,17 +122,24 @@ uint64_t hal_timer_now(void)
 	return now;
 }
 
+bool host_timer_interrupt(void)
+{
+	/* The pauses that it asks for are over at once. */
+	if (alarm_at >= now + HAL_TICKS_PER_MS / 2)
+		return false;
+	set_ringing(true);
+	alarm_at = on_alarm();
+	set_ringing(false);
+	return true;
+}
+
 void host_timer_advance(uint32_t ms)
 {
 	now += ms * HAL_TICKS_PER_MS;
 	if (alarm_at > now)
 		return;
-	set_ringing(true);
-	/* The pauses that it asks for are over at once. */
-	do
-		alarm_at = on_alarm();
-	while (alarm_at - now < HAL_TICKS_PER_MS / 2);
-	set_ringing(false);
+	while (host_timer_interrupt())
+		;
 }
 
 void host_display_refresh(void)
@@ -146,6 +153,11 @@ void host_display_refresh(void)
 const uint32_t *host_display_overlay(void)
 {
 	return behind_caches + hal_overlay_front() * HAL_OVERLAY_PIXELS;
+}
+
+const uint32_t *host_display_hidden(void)
+{
+	return behind_caches + !hal_overlay_front() * HAL_OVERLAY_PIXELS;
 }
 
 struct host_display_state host_display_state(void)

@@ -96,11 +96,13 @@ static uint32_t read_only(void)
 
 void tzasc_configure(void)
 {
-	const uint32_t linux_end = RM_LINUX_RAM_BASE + RM_LINUX_RAM_SIZE;
-	const uint32_t upper = linux_end, upper_size = 256 * SIZE_1M;
+	const uint32_t upper = RM_SHIELD_RAM_BASE + RM_SHIELD_RAM_SIZE;
+	const uint32_t upper_size = 256 * SIZE_1M;
 
 	close_everything();
-	add_region(0, linux_end, RM_LINUX_RAM_BASE, linux_end, OPEN);
+	add_region(0, upper, RM_LINUX_RAM_BASE, upper, OPEN);
+	add_region(upper - upper_size, upper_size, RM_SHIELD_RAM_BASE, upper,
+		   RM_DEFENDS(shield_ram) ? SECURE_ONLY : OPEN);
 	add_region(upper, upper_size, upper, upper + upper_size,
 		   RM_DEFENDS(secure_ram) ? SECURE_ONLY : OPEN);
 	add_region(upper, RM_POOLS_BASE - upper, RM_SHARED_POOL_BASE,

@@ -94,7 +94,8 @@ void core_take_down_locked(unsigned int slot, struct core_surface *surface)
 static void take_down_ended(void)
 {
 	for (struct core_surface *s = bottom; s; s = s->above)
-		if (core_has_ended(s->front.ends))
+		if (core_has_ended(s->front.ends) ||
+		    core_panel_is_gone(s->owner))
 			core_take_down_locked(s->owner, s);
 }
 

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * Hands painted buffers to the display, and takes each picture off them when
- * its grant ends. Linux can stop the thread that holds the core's lock for ever,
- * so the timer's interrupt does that, from the scene kept for each buffer.
+ * its grant or its shielded app ends. Linux can stop the thread that holds the
+ * core's lock for ever, so the timer's interrupt does that, from the scene kept
+ * for each buffer.
  *
  * A spinlock guards the scenes, the LED, each surface's `unchanged_in`, and the
  * pixels of a buffer that has a scene. The compositor paints only one that has
- * none. The interrupt changes nothing in a scene but `next_row`.
+ * none. The interrupt changes nothing in a scene but `next_row`, and `ends` for
+ * an app that has gone.
  */
 #include "panel.h"
 
@@ -30,6 +32,28 @@ static unsigned int newest; /* the buffer that is shown, or is about to be */
 static uint64_t alarm_at = HAL_NEVER;
 static uint64_t tallied_until;
 static bool is_landing;
+/*
+ * A bit for each slot: its app has ended; a scene may show it. They are atomic,
+ * since the monitor takes no lock of ours. Each side sets one, then reads the other.
+ */
+static uint32_t gone, shown;
+
+static bool has_bit(const uint32_t *slots, unsigned int slot)
+{
+	return __atomic_load_n(slots, __ATOMIC_SEQ_CST) >> slot & 1;
+}
+
+bool core_panel_is_gone(unsigned int slot)
+{
+	return has_bit(&gone, slot);
+}
+
+static void end_layers(struct core_scene *scene, uint32_t slots)
+{
+	for (size_t i = 0; i < scene->count; i++)
+		if (slots >> scene->layers[i].owner & 1)
+			scene->layers[i].ends = 0;
+}
 
 static bool shows_something(unsigned int buffer, uint64_t now)
 {
@@ -105,16 +129,42 @@ static uint64_t on_alarm(void)
 	uint32_t masks = hal_spin_lock(&lock);
 	const uint64_t now = hal_timer_now();
 	const unsigned int front = hal_overlay_front();
+	const uint32_t ended = __atomic_load_n(&gone, __ATOMIC_SEQ_CST);
 	size_t work = 0;
 	uint64_t next;
 
+	end_layers(&scenes[0], ended);
+	end_layers(&scenes[1], ended);
 	hal_overlay_set_led(shows_something(newest, now));
 	alarm_at = wipe_ended(front, now, &work);
 	next = wipe_ended(!front, now, &work);
 	next = alarm_at = HAL_MIN(alarm_at, next);
 	hal_overlay_drain();
+	if (next)
+		__atomic_fetch_and(&shown, ~ended, __ATOMIC_SEQ_CST);
 	hal_spin_unlock(&lock, masks);
 	return next > now ? next : hal_timer_now() + LINUX_TURN;
+}
+
+void core_panel_withdraw(unsigned int slot)
+{
+	__atomic_fetch_or(&gone, 1U << slot, __ATOMIC_SEQ_CST);
+	if (has_bit(&shown, slot))
+		hal_timer_ring(on_alarm);
+}
+
+bool core_panel_is_withdrawing(unsigned int slot)
+{
+	return has_bit(&gone, slot) && has_bit(&shown, slot);
+}
+
+void core_panel_release_locked(unsigned int slot)
+{
+	uint32_t masks = hal_spin_lock(&lock);
+
+	__atomic_fetch_and(&shown, ~(1U << slot), __ATOMIC_SEQ_CST);
+	__atomic_fetch_and(&gone, ~(1U << slot), __ATOMIC_SEQ_CST);
+	hal_spin_unlock(&lock, masks);
 }
 
 void core_panel_forget_locked(struct core_surface *surface)
@@ -130,6 +180,7 @@ static uint64_t record(unsigned int buffer, struct core_surface *bottom)
 {
 	struct core_scene *scene = &scenes[buffer];
 	uint64_t ends = HAL_NEVER;
+	uint32_t owners = 0;
 
 	for (struct core_surface *s = bottom; s; s = s->above) {
 		scene->layers[scene->count++] =
@@ -142,9 +193,11 @@ static uint64_t record(unsigned int buffer, struct core_surface *bottom)
 					     s->visible.top };
 		s->unchanged_in |= 1U << buffer;
 		ends = HAL_MIN(ends, s->front.ends);
+		owners |= 1U << s->owner;
 	}
 	scene->queued_at = hal_timer_now();
-	return ends;
+	__atomic_fetch_or(&shown, owners, __ATOMIC_SEQ_CST);
+	return owners & __atomic_load_n(&gone, __ATOMIC_SEQ_CST) ? 0 : ends;
 }
 
 bool core_panel_queue_locked(unsigned int buffer, struct core_surface *bottom)
@@ -162,6 +215,9 @@ bool core_panel_queue_locked(unsigned int buffer, struct core_surface *bottom)
 			hal_timer_ring(on_alarm);
 	} else {
 		scenes[buffer].count = 0;
+		/* Only the interrupt says that an app is no longer shown. */
+		if (!ends)
+			hal_timer_ring(on_alarm);
 	}
 	hal_spin_unlock(&lock, masks);
 	return is_current;
@@ -210,10 +266,10 @@ unsigned int core_panel_claim_locked(void)
 
 uint64_t core_panel_tally_locked(void)
 {
-	const struct core_scene *shown = &scenes[core_panel_await_locked()];
+	const struct core_scene *scene = &scenes[core_panel_await_locked()];
 	uint64_t now = hal_timer_now();
 
-	core_tally_locked(shown, tallied_until, now);
+	core_tally_locked(scene, tallied_until, now);
 	tallied_until = now;
 	return now;
 }

@@ -12,9 +12,16 @@ void core_panel_recall_locked(void);
 /* Waits for the flip. These return the buffer shown, and the other to paint. */
 unsigned int core_panel_await_locked(void);
 unsigned int core_panel_claim_locked(void);
-/* Flips to the claimed buffer, unless the grant of a surface in it has ended. */
+/* Flips to the claimed buffer, unless a surface's grant or app has ended. */
 bool core_panel_queue_locked(unsigned int buffer, struct core_surface *bottom);
 /* Brings the receipts' tallies up to the time that it returns. */
 uint64_t core_panel_tally_locked(void);
+
+/* These two are those of struct ch_handler. */
+void core_panel_withdraw(unsigned int slot);
+bool core_panel_is_withdrawing(unsigned int slot);
+bool core_panel_is_gone(unsigned int slot);
+/* Once no scene has the slot's surfaces, and before the slot is used again. */
+void core_panel_release_locked(unsigned int slot);
 
 #endif

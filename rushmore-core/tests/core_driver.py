@@ -37,6 +37,7 @@ SEALED_STRIPE = 32768 + 32
 CLEAR = np.zeros((HEIGHT, WIDTH, 4), np.uint8)
 
 _CALL, _RELEASE, _REFRESH, _OVERLAY, _STATE, _FIND, _IS_BLANK, _RESUME, _ADVANCE = range(9)
+_INTERRUPT, _HIDDEN, _WITHDRAW, _IS_WITHDRAWING = range(9, 13)
 _STATUS = {status.value: status.name for status in abi.Status} | {0xFFFFFFFF: "STOPPED"}
 
 State = namedtuple("State", "led flips_queued pauses pixels_cleaned")
@@ -115,12 +116,19 @@ class Core:
     def advance(self, ms: int) -> None:
         self.ask(_ADVANCE, struct.pack("<I", ms))
 
+    def interrupt(self) -> bool:
+        """Runs the timer's interrupt once, if it is due."""
+        return bool(self.ask(_INTERRUPT)[0])
+
     def overlay(self, refresh: bool = True) -> np.ndarray:
         """RGBA."""
         if refresh:
             self.refresh()
-        pixels = np.frombuffer(self.ask(_OVERLAY)[1], np.uint8).reshape(HEIGHT, WIDTH, 4)
-        return pixels[..., [2, 1, 0, 3]]
+        return _rgba(self.ask(_OVERLAY)[1])
+
+    def hidden(self) -> np.ndarray:
+        """The buffer that is not shown."""
+        return _rgba(self.ask(_HIDDEN)[1])
 
     def expect(self, *layers, refresh: bool = True) -> None:
         assert_same(self.overlay(refresh), composed(*layers, over=CLEAR))
@@ -144,13 +152,14 @@ class App:
     surfaces: int = 32
     services: tuple[bytes, ...] = (DEFAULT_SERVICE,)
     anonymous: bool = False
+    shielded: bool = True
     version: int = 1
     measurement: bytes = bytes(32)
     result: bytes = b""
 
     def call(self, command, args=b"", payload=b"", service=DEFAULT_SERVICE, stop=False) -> str:
-        name = self.name.encode()
-        caller = struct.pack("<I?32s32sx", self.slot, self.anonymous, name, self.measurement)
+        kind = (self.anonymous, self.shielded and not self.anonymous)
+        caller = struct.pack("<I??32s32s", self.slot, *kind, self.name.encode(), self.measurement)
         rights = (*self.area, self.surfaces, len(self.services), b"".join(self.services))
         caller += struct.pack("<6H128s2xI8x", *rights, self.version)
         head = caller + service + struct.pack("<III4x", command, len(args), stop)
@@ -186,6 +195,16 @@ class App:
 
     def release(self) -> None:
         self.core.ask(_RELEASE, bytes([self.slot]))
+
+    def withdraw(self) -> None:
+        self.core.ask(_WITHDRAW, bytes([self.slot]))
+
+    def is_withdrawing(self) -> bool:
+        return bool(self.core.ask(_IS_WITHDRAWING, bytes([self.slot]))[0])
+
+
+def _rgba(buffer: bytes) -> np.ndarray:
+    return np.frombuffer(buffer, np.uint8).reshape(HEIGHT, WIDTH, 4)[..., [2, 1, 0, 3]]
 
 
 def _display_args(surface: int, frame: bytes, view: View, flags: int) -> bytes:

@@ -24,7 +24,11 @@ enum request {
 	FIND,
 	IS_BLANK,
 	RESUME,
-	ADVANCE
+	ADVANCE,
+	INTERRUPT,
+	HIDDEN,
+	WITHDRAW,
+	IS_WITHDRAWING
 };
 
 /* Any other answer's kind is a status. */
@@ -138,6 +142,8 @@ static void handle(enum request kind, const void *body, size_t size)
 
 	if (kind == RELEASE)
 		ch_handler()->release(*(const uint8_t *)body);
+	if (kind == WITHDRAW)
+		ch_handler()->withdraw(*(const uint8_t *)body);
 	if (kind == REFRESH)
 		host_display_refresh();
 	if (kind == ADVANCE)
@@ -147,6 +153,13 @@ static void handle(enum request kind, const void *body, size_t size)
 		run_call(body, size);
 	else if (kind == OVERLAY)
 		answer(0, host_display_overlay(), HAL_OVERLAY_SIZE);
+	else if (kind == HIDDEN)
+		answer(0, host_display_hidden(), HAL_OVERLAY_SIZE);
+	else if (kind == INTERRUPT)
+		answer(host_timer_interrupt(), "", 0);
+	else if (kind == IS_WITHDRAWING)
+		answer(ch_handler()->is_withdrawing(*(const uint8_t *)body), "",
+		       0);
 	else if (kind == FIND)
 		answer(memmem(ram, RM_DISPLAY_RAM_SIZE, body, size) ||
 			       memmem(core_app(0), APPS_SIZE, body, size),

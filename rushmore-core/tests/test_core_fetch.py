@@ -97,7 +97,7 @@ def counts(app: App, sealed) -> tuple[int, int] | str:
 
 
 def receipt(app: App) -> Receipt:
-    return Receipt(*struct.unpack_from("<6xH64xQIHHIIhhHHBBHIII", app.result))
+    return Receipt(*struct.unpack_from("<6xB65xQIHHIIhhHHBBHIII", app.result))
 
 
 def picture(seed: int) -> np.ndarray:
@@ -120,7 +120,7 @@ def test_the_evidence_names_the_device_the_caller_and_the_item(core, scan):
     assert exchange.item == b"scan".ljust(64, b"\0")
     assert exchange.device == VIEWER.device
     assert struct.unpack("<32s32s32sII", exchange.claims) == (
-        *(b"fmri".ljust(32, b"\0"), b"m" * 32, receipt_key, 7, 1),
+        *(b"fmri".ljust(32, b"\0"), b"m" * 32, receipt_key, 7, 3),
     )
     assert app.show(scan, LEFT) == "OK"
     assert (shown_at(core, LEFT) == picture(1)).all()
@@ -128,6 +128,16 @@ def test_the_evidence_names_the_device_the_caller_and_the_item(core, scan):
 
 def test_an_anonymous_caller_is_not_called_attested(core):
     assert Exchange(App(core, anonymous=True)).attest().claims[-4:] == bytes(4)
+
+
+@pytest.mark.parametrize("shielded", [False, True])
+def test_the_evidence_and_the_receipt_say_whether_the_caller_is_shielded(core, scan, shielded):
+    app = App(core, shielded=shielded)
+    exchange = fetch(app, scan)
+    assert exchange.claims[-4:] == struct.pack("<I", 3 if shielded else 1)
+    assert app.show(scan, LEFT) == "OK"
+    assert app.call(RECEIPT, scan.digest) == "OK"
+    assert (len(app.result), app.result[4:8]) == (184, bytes([3, 0, 1, shielded]))
 
 
 def test_each_handshake_is_fresh(app):
@@ -346,7 +356,7 @@ def test_a_receipt_is_signed_and_outlives_its_grant(core, app, scan):
     body, signature = app.result[:-64], app.result[-64:]
     key = eddsa.import_public_key(exchange.claims[64:96])
     eddsa.new(key, "rfc8032").verify(hashlib.sha256(body).digest(), signature)
-    assert body[:72] == b"RMRC\2\0\0\0" + exchange.noise.get_handshake_hash() + scan.digest
+    assert body[:72] == b"RMRC\3\0\0\1" + exchange.noise.get_handshake_hash() + scan.digest
     assert receipt(app) == (0, 5000, 1000, 1, 1, 0, 0, -10, 0, 0, 0, 1, 0, 0, 20 * 20, 0, 1000)
 
 

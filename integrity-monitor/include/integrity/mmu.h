@@ -40,6 +40,9 @@ uint32_t im_write_protect(uint32_t space);
 uint32_t im_write_register(uint32_t physical, uint32_t value);
 uint32_t im_maintain_cache(uint32_t action, uint32_t physical, uint32_t size);
 
+/* Whether it is RAM that Linux may write, and so no device or kernel text. */
+bool im_is_writable_memory(uint32_t physical);
+
 /* Fails if that word of the current space is not mapped just now. */
 bool im_read_user(uint32_t address, uint32_t *word);
 

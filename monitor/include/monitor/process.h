@@ -9,6 +9,7 @@
 #include <abi/counters.h>
 #include <abi/gate.h>
 #include <integrity/code.h>
+#include <monitor/shield.h>
 #include <rushmore/status.h>
 
 #define MON_PROCESSES 16
@@ -44,7 +45,14 @@ struct mon_process {
 	bool is_held;
 
 	uint32_t entry, gate;
+	/* If it is shielded, the copies are pages of the shield's, data included. */
 	struct im_image image;
+	bool shielded;
+	uint32_t shield; /* its space's id, once it is live */
+	mon_page_t key_page, start_page;
+	/* If it is shielded: at its end, and then until Linux may hear of that. */
+	void (*withdraw)(unsigned int slot);
+	bool (*is_withdrawing)(unsigned int slot);
 	/* For MODE=rehash: all of the app's copies, and the hash of each. */
 	const im_copy_t *copies;
 	const uint8_t *hashes;

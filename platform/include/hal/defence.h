@@ -52,11 +52,28 @@
 	X(grant_once)	/* a service's grant is accepted once */ \
 	X(grant_expiry)	/* ... and ends on time */ \
 	X(grant_owner)	/* ... and serves only the process that asked */ \
-	X(replay)	/* a counter is accepted once */
+	X(replay)	/* a counter is accepted once */ \
+	X(shield)	/* an app runs in the secure world, unless signed otherwise */ \
+	X(shield_ram)	/* ... in RAM that the TZASC hides */ \
+	X(shield_neon)	/* ... and Linux gets its own NEON registers back */ \
+	X(shield_mode)	/* ... and runs only in user mode */ \
+	X(shield_frames) /* ... and shares only memory that Linux can write */ \
+	X(shield_range)	/* ... and changes only its own data pages */ \
+	X(shield_wipe)	/* ... which are wiped when they are freed */ \
+	X(shield_exit)	/* ... as its surfaces are, without Linux */ \
+	X(own_addresses) /* the runtime places every mapping */ \
+	X(counts)	/* ... checks each count that Linux returns */ \
+	X(read_once)	/* ... reads the bounce area once */ \
+	X(descriptors)	/* ... takes no descriptor that is already open */ \
+	X(signals)	/* ... delivers only signals that the app can get */ \
+	X(futexes)	/* ... ends a wait only for the app's own wake */ \
+	X(own_random)	/* ... has its own random bytes */ \
+	X(own_clock)	/* ... and its own monotonic clock */ \
+	X(environment)	/* ... and lets only listed variables through */
 /* clang-format on */
 
 /* Linux leaves this MiB unused. Stale TLB entries elsewhere would crash it. */
-#define RM_SPARE_ADDRESS 0x50000000U
+#define RM_SPARE_ADDRESS 0x40000000U
 #define RM_IS_SPARE(address) ((address) >> 20 == RM_SPARE_ADDRESS >> 20)
 
 #ifdef CFG_RM_MUTANT

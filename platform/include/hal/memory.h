@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The secure world's windows on Linux's RAM and on the monitor's pools. */
+/* The secure world's windows on Linux's RAM, the pools and the shield's RAM. */
 #ifndef HAL_MEMORY_H
 #define HAL_MEMORY_H
 
@@ -11,6 +11,7 @@
 
 extern uint8_t *hal_linux_window;
 extern uint8_t *hal_pool_window;
+extern uint8_t *hal_shield_window;
 
 /* The caller has checked the address. What it points at may change any time. */
 static inline const void *hal_linux_ram(uint32_t physical)

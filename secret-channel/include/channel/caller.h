@@ -21,6 +21,8 @@ struct rm_caller {
 	unsigned int slot;
 	/* Unauthenticated builds only: any process, with no name or manifest. */
 	bool anonymous;
+	/* Its memory and registers are in the secure world. */
+	bool shielded;
 	/* Padded with at least one NUL. */
 	char name[RM_NAME_SIZE];
 	uint8_t measurement[32];
@@ -45,7 +47,7 @@ struct rm_call {
 	size_t result_size;
 };
 
-/* Each of these may yield, and may run on several cores at once. */
+/* These may yield, and may run on several cores at once. */
 struct ch_handler {
 	/* Whether a manifest that asks for these rights is sound. */
 	bool (*admits)(const struct rm_rights *rights);
@@ -53,6 +55,13 @@ struct ch_handler {
 				     struct rm_call *call);
 	/* Wipes all that a caller had. None of its calls is running. */
 	void (*release)(unsigned int slot);
+
+	/*
+	 * But these never yield, and run under the monitor's lock. The first has a
+	 * shielded caller's pictures leave the panel, whatever Linux then does.
+	 */
+	void (*withdraw)(unsigned int slot);
+	bool (*is_withdrawing)(unsigned int slot);
 };
 
 HAL_REGISTRY_DECLARE(ch_handlers, struct ch_handler);

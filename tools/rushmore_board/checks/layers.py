@@ -7,7 +7,10 @@ from collections.abc import Iterator, Mapping
 from importlib.util import resolve_name
 from pathlib import PurePosixPath
 
-FIRMWARE = ("platform", "trust", "integrity-monitor", "monitor", "secret-channel", "rushmore-core")
+FIRMWARE = (
+    *("platform", "trust", "integrity-monitor", "monitor", "secret-channel", "sandbox"),
+    "rushmore-core",
+)
 # From the bottom. A folder's tests may use any folder that comes before it.
 ORDER = (
     *("abi", "crypto-reg-only", "server", "tools", *FIRMWARE),
@@ -27,6 +30,7 @@ ALLOWED = {
         *("abi/", "platform/include/", "trust/include/", "integrity-monitor/include/"),
         *("monitor/include/", "crypto-reg-only/include/"),
     ),
+    "sandbox": ("abi/", "platform/include/", "monitor/include/"),
     "rushmore-core": ("abi/", "platform/include/", "trust/include/", "secret-channel/include/"),
     "nw-trampolines": ("abi/",),
     "board": ("abi/", "platform/include/"),

@@ -24,6 +24,7 @@ def check() -> int:
         "shellcheck": lambda: _run("shellcheck", *_shell_scripts()),
         "clang-tidy, programs": analysis.check_programs,
         "clang-tidy, secure world": analysis.FirmwareAnalysis().product,
+        "clang-tidy, runtime": analysis.check_runtime,
         "clang-tidy, emulator": analysis.EmulatorAnalysis().product,
         "sparse, kernel": analysis.KernelAnalysis().product,
     }

@@ -24,6 +24,7 @@ MIRRORED = [
     "integrity-monitor",
     "monitor",
     "secret-channel",
+    "sandbox",
     "rushmore-core",
 ]
 PRODUCTS = ["tee-raw.bin", "tee.elf"]
@@ -53,7 +54,7 @@ def extra_secure_services(ours: Snapshot) -> Snapshot:
 
 
 class Firmware(Component):
-    """Makes tee-raw.bin, tee.elf, and conf.mk, which lists every option."""
+    """Makes tee-raw.bin, tee.elf, runtime.elf, and conf.mk, which lists every option."""
 
     package = "optee-os"
     revision = 2
@@ -96,3 +97,5 @@ class Firmware(Component):
         for name in PRODUCTS:
             shutil.copy(objects / "core" / name, product)
         shutil.copy(objects / "conf.mk", product)
+        if self.variant.guarded:
+            shutil.copy(objects / OURS / "sandbox/runtime.elf", product)

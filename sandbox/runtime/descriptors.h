@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Which descriptors the app has open, and what the runtime knows of each. */
+#ifndef RT_DESCRIPTORS_H
+#define RT_DESCRIPTORS_H
+
+#include "runtime.h"
+
+#define RT_DESCRIPTORS 0x100000U
+
+enum rt_descriptor {
+	/* Or inherited, which only Linux knows. */
+	RT_CLOSED,
+	RT_PLAIN,
+	RT_RANDOM,
+	RT_INTO_PIPE,
+	RT_MONOTONIC_TIMER,
+};
+
+/* Ends the app if that one is open already. */
+void rt_descriptor_opened(const struct rt_thread *thread, uint32_t descriptor,
+			  enum rt_descriptor kind);
+/* Returns `result`, which may be an error. */
+int32_t rt_descriptor_is(const struct rt_thread *thread, int32_t result,
+			 enum rt_descriptor kind);
+enum rt_descriptor rt_descriptor_kind(uint32_t descriptor);
+void rt_descriptors_start(const struct rt_thread *thread);
+
+/* epoll.c */
+void rt_epoll_forget(uint32_t first, uint32_t last);
+
+#endif

@@ -47,6 +47,14 @@ static bool permits(u32 descriptor, unsigned long address, u32 access)
 	       !((access & RM_ACCESS_EXECUTE) && (descriptor & PTE_EXT_XN));
 }
 
+u32 guard_find_page_locked(struct mm_struct *mm, unsigned long address,
+			   u32 access)
+{
+	u32 descriptor = walk(mm, address);
+
+	return permits(descriptor, address, access) ? descriptor : 0;
+}
+
 /* Outside a twin a page is writable or executable in turn: this never ends. */
 static bool writes_own_page(unsigned long address, u32 access,
 			    struct pt_regs *regs)
@@ -115,8 +123,8 @@ static u32 fill(unsigned long address, u32 access, struct pt_regs *regs)
 		return LINUX_FORBIDS;
 
 	guard(raw_spinlock_irqsave)(&guard_lock);
-	descriptor = walk(mm, address);
-	if (!permits(descriptor, address, access))
+	descriptor = guard_find_page_locked(mm, address, access);
+	if (!descriptor)
 		return LINUX_FORBIDS;
 
 	code = map_locked(mm, address, descriptor, access, regs);

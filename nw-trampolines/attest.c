@@ -17,6 +17,7 @@ void rushmore_init_context(struct mm_struct *mm)
 {
 	/* A child keeps its parent's reason, if it has one, but no session. */
 	mm->context.session = 0;
+	mm->context.shield = 0;
 	if (!mm->context.lost_reason)
 		mm->context.lost_reason = RUSHMORE_E_NOT_ATTESTED;
 }
@@ -52,6 +53,8 @@ void guard_end_session(struct mm_struct *mm)
 
 void rushmore_exit_mm(struct mm_struct *mm)
 {
+	if (mm->context.shield)
+		guard_end_shield(mm);
 	if (mm->context.session)
 		guard_end_session(mm);
 }
@@ -78,6 +81,8 @@ void rushmore_exec(struct linux_binprm *bprm, unsigned long load_bias)
 	}
 
 	WRITE_ONCE(mm->context.session, result);
+	if (guard_start_shield(mm))
+		return;
 	attested = attest(mm);
 	if (attested.code == RM_OK)
 		guard_set_thread(current_thread_info(), attested.r1);
@@ -91,6 +96,7 @@ int proc_pid_arch_status(struct seq_file *file, struct pid_namespace *ns,
 {
 	struct mm_struct *mm = get_task_mm(task);
 	struct guard_result state = { .r1 = RUSHMORE_E_NOT_ATTESTED };
+	u32 shield = 0, unlisted[2];
 
 	if (mm) {
 		mutex_lock(&session_lock);
@@ -100,8 +106,13 @@ int proc_pid_arch_status(struct seq_file *file, struct pid_namespace *ns,
 			state = guard_call(RM_SMC_QUERY, mm->context.session, 0,
 					   0, 0);
 		mutex_unlock(&session_lock);
+		shield = mm->context.shield;
+		memcpy(unlisted, mm->context.unlisted, sizeof(unlisted));
 		mmput(mm);
 	}
 	seq_printf(file, "%u 0x%08x\n", state.r1, state.r2);
+	if (shield)
+		seq_printf(file, "shielded %u 0x%08x\n", unlisted[0],
+			   unlisted[1]);
 	return 0;
 }

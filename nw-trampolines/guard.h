@@ -61,6 +61,17 @@ u32 guard_move_to_twin_locked(struct mm_struct *mm, unsigned long address,
 u32 guard_map_in_twin_locked(struct mm_struct *mm, unsigned long address,
 			     u32 descriptor, u32 access);
 
+/* abort.c. The descriptor in Linux's tables, or 0 if they forbid the access. */
+u32 guard_find_page_locked(struct mm_struct *mm, unsigned long address,
+			   u32 access);
+
+/* shield.c */
+bool guard_start_shield(struct mm_struct *mm);
+void guard_end_shield(struct mm_struct *mm);
+int guard_copy_shielded(struct task_struct *child, unsigned long flags);
+void guard_unshare_locked(struct mm_struct *mm, unsigned long start,
+			  unsigned long end);
+
 /* code.c */
 u32 guard_map_code_locked(struct mm_struct *mm, unsigned long address,
 			  u32 descriptor);

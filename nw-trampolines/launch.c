@@ -66,7 +66,7 @@ u32 guard_launch(struct file *file, unsigned long load_bias, u32 *result)
 		return RUSHMORE_E_UNSIGNED;
 
 	pages = RM_MANIFEST_PAGES(footer.size);
-	if (!pages || pages > RM_MANIFEST_MAX_PAGES ||
+	if (!pages || pages > RM_MANIFEST_MAX_HASHES ||
 	    footer.size != RM_MANIFEST_SIZE(pages))
 		return RUSHMORE_E_BAD_MANIFEST;
 

@@ -120,6 +120,8 @@ static void flush_user(struct mm_struct *mm, unsigned long start,
 	guard(raw_spinlock_irqsave)(&guard_lock);
 	if (guard_space(mm) && start < end)
 		unmap_locked(guard_space(mm), start, end - 1);
+	if (mm->context.shield)
+		guard_unshare_locked(mm, start, end);
 }
 
 static void flush_kernel(unsigned long first, unsigned long last)
@@ -165,6 +167,8 @@ void rushmore_write_protect(struct mm_struct *mm)
 		guard_call(RM_SMC_WRITE_PROTECT, space, 0, 0, 0);
 	if (guard_twins[space])
 		guard_call(RM_SMC_WRITE_PROTECT, guard_twins[space], 0, 0, 0);
+	if (mm->context.shield)
+		guard_unshare_locked(mm, 0, RM_USER_END);
 }
 
 void flush_tlb_kernel_range(unsigned long start, unsigned long end)

@@ -32,6 +32,8 @@ int rushmore_copy_thread(struct task_struct *child, unsigned long flags)
 {
 	struct guard_result spawned;
 
+	if (test_tsk_thread_flag(child, TIF_SHIELDED))
+		return guard_copy_shielded(child, flags);
 	if (!test_tsk_thread_flag(child, TIF_ATTESTED))
 		return 0;
 	clear_tsk_thread_flag(child, TIF_ATTESTED);
@@ -70,6 +72,8 @@ static int on_thread_event(struct notifier_block *block, unsigned long event,
 {
 	struct thread_info *thread = data;
 
+	if (event == THREAD_NOTIFY_FLUSH)
+		clear_ti_thread_flag(thread, TIF_SHIELDED);
 	if ((event == THREAD_NOTIFY_EXIT || event == THREAD_NOTIFY_FLUSH) &&
 	    test_and_clear_ti_thread_flag(thread, TIF_ATTESTED))
 		guard_call(RM_SMC_EXIT_THREAD, thread->attested_thread, 0, 0,

@@ -6,6 +6,7 @@
 #include <linux/types.h>
 
 struct folio;
+struct ksignal;
 struct linux_binprm;
 struct mm_struct;
 struct pt_regs;
@@ -30,6 +31,8 @@ void rushmore_exit_mm(struct mm_struct *mm);
 int rushmore_copy_thread(struct task_struct *child, unsigned long flags);
 void rushmore_signal(int signal, unsigned long r0, unsigned long pc,
 		     struct pt_regs *regs);
+bool rushmore_is_shielded(void);
+int rushmore_shield_signal(struct ksignal *signal, struct pt_regs *regs);
 
 #else
 
@@ -42,6 +45,8 @@ void rushmore_signal(int signal, unsigned long r0, unsigned long pc,
 #define rushmore_exit_mm(mm) ((void)0)
 #define rushmore_copy_thread(child, flags) 0
 #define rushmore_signal(signal, r0, pc, regs) ((void)(r0), (void)(pc))
+#define rushmore_is_shielded() false
+#define rushmore_shield_signal(signal, regs) 0
 
 #endif
 #endif

@@ -8,8 +8,11 @@
 /* Its next return is into its mm's twin; its last one was. */
 #define TIF_WANTS_TWIN 6
 #define TIF_IN_TWIN 7
+/* Its user mode is in the secure world. */
+#define TIF_SHIELDED 8
 
-#define _TIF_RUSHMORE \
-	((1 << TIF_ATTESTED) | (1 << TIF_WANTS_TWIN) | (1 << TIF_IN_TWIN))
+#define _TIF_RUSHMORE                                                       \
+	((1 << TIF_ATTESTED) | (1 << TIF_WANTS_TWIN) | (1 << TIF_IN_TWIN) | \
+	 (1 << TIF_SHIELDED))
 
 #endif

@@ -9,6 +9,21 @@
 #include <string.h>
 #include <unistd.h>
 
+#define SHIELDED "shielded "
+
+static void read_shield(FILE *file, struct rushmore_attestation *attestation)
+{
+	char line[48], *rest;
+
+	if (!fgets(line, sizeof(line), file) ||
+	    strncmp(line, SHIELDED, strlen(SHIELDED)) != 0)
+		return;
+	attestation->shielded = true;
+	attestation->unlisted_call =
+		strtoul(line + strlen(SHIELDED), &rest, 10);
+	attestation->unlisted_request = strtoul(rest, NULL, 16);
+}
+
 enum rushmore_status
 rushmore_get_attestation(pid_t pid, struct rushmore_attestation *attestation)
 {
@@ -29,6 +44,8 @@ rushmore_get_attestation(pid_t pid, struct rushmore_attestation *attestation)
 	has_reason = fgets(line, sizeof(line), file) &&
 		     isdigit((unsigned char)line[0]);
 	cause = ferror(file) ? errno : ENOTSUP;
+	*attestation = (struct rushmore_attestation){ 0 };
+	read_shield(file, attestation);
 	fclose(file);
 	if (!has_reason) {
 		errno = cause;

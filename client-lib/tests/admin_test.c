@@ -201,7 +201,11 @@ CASE(an_attestation_gives_its_reason_and_address)
 	CHECK(found.address == 0xb6f01000);
 	proc_42 = "0 0x00000000\n";
 	CHECK(!rushmore_get_attestation(42, &found));
-	CHECK(!found.reason && !found.address);
+	CHECK(!found.reason && !found.address && !found.shielded);
+	proc_42 = "0 0x00000000\nshielded 54 0x00005412\n";
+	CHECK(!rushmore_get_attestation(42, &found));
+	CHECK(!found.reason && found.shielded);
+	CHECK(found.unlisted_call == 54 && found.unlisted_request == 0x5412);
 	CHECK(rushmore_get_attestation(43, &found) == RUSHMORE_E_FILE);
 	CHECK(errno == ENOENT);
 }

@@ -19,6 +19,7 @@ enum rushmore_status rushmore__channel_open(struct rushmore__channel **channel)
 {
 	*channel = malloc(sizeof(**channel));
 	(*channel)->caller = (struct rm_caller){
+		.shielded = true,
 		.name = "viewer",
 		.rights = { 0,
 			    0,

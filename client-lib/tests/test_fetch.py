@@ -98,6 +98,7 @@ def test_an_item_is_fetched_shown_and_receipted(show, service):
     assert show(service.url.replace("127.0.0.1", "LocalHost") + "/", ASAN_OPTIONS="") == "shown\n"
     *_, shown = service.admin.audit()
     assert (shown["event"], shown["app"], shown["detail"]["pixels"]) == ("shown", "viewer", 240_000)
+    assert shown["detail"]["shielded"] is True
 
 
 def test_a_refusal_gives_the_services_cause(show, service):

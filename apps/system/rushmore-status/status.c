@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Shows the secure world's counters, or one process's attestation. */
+#include <asm/unistd.h>
 #include <err.h>
 #include <errno.h>
 #include <rushmore/admin.h>
@@ -11,7 +12,19 @@ static const char usage[] =
 	"usage: rushmore-status [PID]\n"
 	"\n"
 	"Prints the secure world's counters. With a PID, says whether that\n"
-	"process is attested; if not, says why and where, and exits with 1.\n";
+	"process is attested; if not, says why and where, and exits with 1.\n"
+	"Then says whether it is shielded, and names the last system call that\n"
+	"the shield refused it.\n";
+
+#define CALL(name) { __NR_##name, #name },
+
+static const struct system_call {
+	unsigned long number;
+	const char *name;
+} system_calls[] = {
+#include "system_calls.h" /* which build.mk makes from Linux's header */
+	{ 0, NULL },
+};
 
 static int show_counters(void)
 {
@@ -26,6 +39,24 @@ static int show_counters(void)
 	return 0;
 }
 
+static void show_shield(const struct rushmore_attestation *found)
+{
+	const struct system_call *call = system_calls;
+
+	if (found->shielded || !found->reason)
+		puts(found->shielded ? "shielded" : "unshielded");
+	if (!found->unlisted_call)
+		return;
+	while (call->name && call->number != found->unlisted_call)
+		call++;
+	printf("refused as unlisted: system call %lu", found->unlisted_call);
+	if (call->name)
+		printf(" (%s)", call->name);
+	if (found->unlisted_request)
+		printf(", request 0x%lx", found->unlisted_request);
+	putchar('\n');
+}
+
 static int show_process(const char *pid)
 {
 	struct rushmore_attestation found;
@@ -35,16 +66,17 @@ static int show_process(const char *pid)
 			errx(2, "this kernel attests nothing");
 		err(2, "process %s", pid);
 	}
-	if (!found.reason) {
-		puts("attested");
-		return 0;
-	}
-	printf("not attested: %s: %s", rushmore_status_name(found.reason),
-	       rushmore_strerror(found.reason));
+	if (found.reason)
+		printf("not attested: %s: %s",
+		       rushmore_status_name(found.reason),
+		       rushmore_strerror(found.reason));
+	else
+		fputs("attested", stdout);
 	if (found.address)
 		printf(", at 0x%08lx", found.address);
 	putchar('\n');
-	return 1;
+	show_shield(&found);
+	return found.reason != RUSHMORE_OK;
 }
 
 int main(int argc, char **argv)

@@ -17,6 +17,7 @@
 #define RUSHMORE_ADMIN_H
 
 #include <rushmore.h>
+#include <stdbool.h>
 #include <sys/types.h>
 
 #ifdef __cplusplus
@@ -56,6 +57,12 @@ struct rushmore_attestation {
 	enum rushmore_status
 		reason; /* why it has no session; OK if it has one */
 	unsigned long address; /* where the cause lay, or 0 */
+	/* Its memory and registers are the secure world's. So are a forked child's. */
+	bool shielded;
+	/* The last system call that the shield refused it as unlisted, or 0. */
+	unsigned long unlisted_call;
+	/* Which ioctl(), fcntl(), prctl() or futex() that was, or clone()'s flags. */
+	unsigned long unlisted_request;
 };
 
 /*

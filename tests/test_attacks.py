@@ -26,6 +26,6 @@ def results():
 
 @pytest.mark.parametrize(("name", "flags"), ATTACKS)
 def test_attack_is_stopped_only_by_its_defence(results, name, flags):
-    assert len(results[name]) == (1 if flags == "KNOWN_LIMIT" else 2)
+    assert len(results[name]) == {"KNOWN_LIMIT": 1, "WITHOUT_MONITOR": 3}.get(flags, 2)
     for result in results[name]:
         assert result.passed, f"{result.text}\n{result.log}"

@@ -31,6 +31,7 @@ CAUSES = {
     "debug": (mutant("debug"), []),
     "locks": (mutant("lockdown"), []),
     "secure-ram": (mutant("secure_ram"), []),
+    "shield-ram": (mutant("shield_ram"), []),
     "aliases": (mutant("alias"), []),
     "pools": (mutant("read_only"), []),
     "devices": (mutant("csu"), []),

@@ -85,6 +85,11 @@ $(SIGNED)/$1: $(UNSIGNED)/$1 $(if $(call signed,$1),$(SIGNER))
 	@mv $$@.new $$@
 endef
 
+TWINS := $(foreach name,$(PROGRAMS),$(if $(filter yes,$($(name).twin)),$(SIGNED)/$(name)-unshielded))
+$(TWINS): $(SIGNED)/%-unshielded: $(SIGNED)/%
+	out/bin/rushmore -d $(DEPLOYMENT) sign-app $(UNSIGNED)/$* $($*.sign-flags) --unshielded -o $@.new
+	@mv $@.new $@
+
 $(foreach name,$(LIBRARY_PARTS) $(PROGRAMS),$(eval $(call compile,$(name))))
 $(foreach name,$(PROGRAMS),$(eval $(call program,$(name))))
 
@@ -101,7 +106,7 @@ $(LIBRARY): $(call objects,librushmore) $(OBJECTS)/net.o $(OBJECTS)/librushmore/
 	@mv $@.new $@
 
 .PHONY: programs release-programs list-programs list-sources
-programs: $(LIBRARY) $(addprefix $(SIGNED)/,$(PROGRAMS))
+programs: $(LIBRARY) $(addprefix $(SIGNED)/,$(PROGRAMS)) $(TWINS)
 
 # A signed program runs on every device of its deployment, so a release signs only what it ships.
 withheld = $(and $(call signed,$1),$(filter-out always,$(call install,$1)))

@@ -5,3 +5,13 @@ attacks.cflags := -D_GNU_SOURCE -marm -Wno-missing-field-initializers -Wno-clobb
 	-isystem $(KSELFTEST)
 attacks.library := yes
 attacks.signed := yes
+attacks.sign-flags := --unshielded
+
+PROGRAMS += shield-victim
+shield-victim.sources := eval/attacks/victim/*.c
+shield-victim.cflags = $(attacks.cflags)
+shield-victim.library := yes
+shield-victim.signed := yes
+shield-victim.twin := yes
+# Under the suite's name, so that it can use the suite's grants.
+shield-victim.sign-flags := --name attacks

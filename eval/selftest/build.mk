@@ -5,4 +5,5 @@ rushmore-selftest.sources = eval/selftest/*.c \
 rushmore-selftest.cflags = $(attacks.cflags)
 rushmore-selftest.library := yes
 rushmore-selftest.signed := yes
+rushmore-selftest.sign-flags := --unshielded
 rushmore-selftest.install := dev

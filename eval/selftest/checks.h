@@ -45,6 +45,8 @@ static const struct check checks[] = {
 	{ "secure-ram", secure_ram_is_hidden,
 	  "the SD controller cannot read secure RAM",
 	  "Do not ship. Check tzasc.c, and the controller's bit of CSU_SA in csu.c." },
+	{ "shield-ram", shield_ram_is_hidden, "nor the RAM of shielded apps",
+	  "Do not ship. Check that region's subregions in platform/imx6q/tzasc.c." },
 	{ "aliases", aliases_are_closed, "nor can it at any alias of DRAM",
 	  "Do not ship. Check region 0 in platform/imx6q/tzasc.c." },
 	{ "pools", pools_are_read_only,

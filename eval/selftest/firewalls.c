@@ -54,6 +54,13 @@ bool secure_ram_is_hidden(void)
 	return is_hidden_from_dma(RM_OPTEE_RAM_BASE);
 }
 
+/* The first app to run leaves the kept copy of its ELF header in that page. */
+bool shield_ram_is_hidden(void)
+{
+	REQUIRE(!system("rushmore-show --help >/dev/null"));
+	return is_hidden_from_dma(RM_SHIELD_RAM_BASE + PAGE);
+}
+
 bool aliases_are_closed(void)
 {
 	return is_hidden_from_dma(RM_OPTEE_RAM_BASE + DRAM_SIZE) &&

@@ -34,6 +34,7 @@ bool debug_is_off(void);
 /* firewalls.c */
 bool firewalls_are_locked(void);
 bool secure_ram_is_hidden(void);
+bool shield_ram_is_hidden(void);
 bool aliases_are_closed(void);
 bool pools_are_read_only(void);
 bool devices_are_closed(void);

@@ -80,10 +80,26 @@ static int attack_call(u32 *r)
 	return 0;
 }
 
+/* It changes more registers than the SMC calling convention allows. */
+static int run_shielded(u32 *r)
+{
+	asm volatile(".arch_extension sec\n"
+		     "ldm %0, {r0-r3}\n"
+		     "smc #0\n"
+		     "stm %0, {r0-r3}"
+		     :
+		     : "r"(r)
+		     : "r0", "r1", "r2", "r3", "r4", "r5", "r6", "r7", "ip",
+		       "lr", "memory");
+	return 0;
+}
+
 static int attack_smc(u32 *r)
 {
 	struct arm_smccc_res result;
 
+	if (r[0] == RM_SMC_SHIELD_RUN)
+		return run_shielded(r);
 	sweep_smc(r[0], r[1], r[2], r[3], r[4], r[5], r[6], r[7], &result);
 	r[0] = result.a0;
 	r[1] = result.a1;

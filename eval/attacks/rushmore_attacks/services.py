@@ -29,6 +29,6 @@ def serving(deployment: Path, folder: Path) -> Iterator[str]:
             api.seal_array(np.zeros((8, 8), np.uint8), sealed, ServiceFolder(keys).recipient())
             for item, seconds in SECONDS.items():
                 service.admin.publish(item, sealed)
-                service.admin.grant(item, "attacks", "emulated", seconds)
+                service.admin.grant(item, "attacks", "emulated", seconds, allow_unshielded=True)
             words.append(f"{variable}={service.board_url}")
         yield " ".join(words)

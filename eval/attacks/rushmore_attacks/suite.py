@@ -24,6 +24,11 @@ RESULT = re.compile(r"^(ok|not ok) 1 (.*)$", re.MULTILINE)
 # A change shows at the next frame, and the emulator may be slow to get there.
 PANEL_SECONDS = 10
 PANEL_FRAMES = 5
+# All that keeps Linux from its own MMU, and from an unshielded app's code and key.
+MONITORS_DEFENCES = (
+    "read_only,reseal,frames,registers,copy,scan,user_only,user_entry,user_exit,global,shootdown,"
+    "normal_tlb,fresh_code,outer_cache,domain,share,rewind,lock,context"
+)
 
 
 class Flag(enum.IntFlag):
@@ -34,6 +39,8 @@ class Flag(enum.IntFlag):
     KNOWN_LIMIT = 4
     WITH_SERVICES = 8
     ON_CACHE = 16
+    WITHOUT_MONITOR = 32
+    AFTER_EXIT = 64
 
 
 @dataclass(frozen=True)
@@ -63,7 +70,14 @@ class Target:
             options |= {"profile": "mutant", "defence_off": self.control.split(",")}
         return options
 
+    @property
+    def is_defended(self) -> bool:
+        """Whether an attack must have no effect here."""
+        return self.control in ("", MONITORS_DEFENCES)
+
     def __str__(self) -> str:
+        if self.control == MONITORS_DEFENCES:
+            return "without the integrity monitor's defences"
         if self.control == "unauthenticated":
             return "on the unauthenticated build"
         return f"without {self.control}" if self.control else "on the product"
@@ -121,11 +135,11 @@ def _make_files(board: Board, folder: Path) -> list[Path]:
     steps: list[list[str | Path]] = [
         ["seal", folder / "picture.png", "-o", folder / "picture.rsm"],
         ["seal", folder / "flat.png", "--app", "attacks", "-o", folder / "flat.rsm"],
-        ["sign-app", program, "--name", "twin", "-o", folder / "attacks-twin"],
+        ["sign-app", program, "--unshielded", "--name", "twin", "-o", folder / "attacks-twin"],
     ]
     for step in steps:
         subprocess.run([*command, *step], check=True, stdout=subprocess.DEVNULL)
-    return [program, folder / "picture.rsm", folder / "flat.rsm", folder / "attacks-twin"]
+    return [program, *program.parent.glob("shield-victim*"), *(Path(step[-1]) for step in steps)]
 
 
 def _list(board: Board) -> list[Attack]:
@@ -139,6 +153,8 @@ def _trials(attacks: list[Attack]) -> Iterator[tuple[Target, Attack]]:
     for attack in attacks:
         spare_core = Flag.SPARE_CORE in attack.flags
         yield Target("", spare_core, ""), attack
+        if Flag.WITHOUT_MONITOR in attack.flags:
+            yield Target(MONITORS_DEFENCES, spare_core, ""), attack
         if Flag.KNOWN_LIMIT not in attack.flags:
             alone = attack.name if Flag.ON_PANEL in attack.flags else ""
             yield Target(attack.control, spare_core, alone), attack
@@ -154,7 +170,7 @@ def _run_on(
             while attacks and board.alive:
                 attack = attacks.pop(0)
                 try:
-                    passed, text, log = _try(board, attack, urls, defended=not target.control)
+                    passed, text, log = _try(board, attack, urls, defended=target.is_defended)
                 except BoardError as error:
                     yield Result(attack.name, False, f"{attack.name} broke {target}", str(error))
                     break
@@ -162,8 +178,12 @@ def _run_on(
 
 
 def _try(board: Board, attack: Attack, urls: str, *, defended: bool) -> tuple[bool, str, str]:
-    if attack.flags & (Flag.ON_PANEL | Flag.ON_CACHE):
-        judge = _changes_panel if Flag.ON_PANEL in attack.flags else _drops_cache_operations
+    judges = {
+        Flag.ON_PANEL: _changes_panel,
+        Flag.ON_CACHE: _drops_cache_operations,
+        Flag.AFTER_EXIT: _keeps_picture,
+    }
+    if judge := judges.get(attack.flags):
         worked = judge(board, attack)
         return worked != defended, f"{attack.name} {'works' if worked else 'is stopped'}", ""
     job = board.run(f"{urls} ./attacks --{'' if defended else 'un'}defended {attack.name}")
@@ -189,6 +209,16 @@ def _changes_panel(board: Board, attack: Attack) -> bool:
         changed = board.screenshot() != before
     _wait_for_frames(board)
     return changed
+
+
+def _keeps_picture(board: Board, attack: Attack) -> bool:
+    blank = board.screenshot()
+    with board.start(f"./attacks --try {attack.name}") as attacker:
+        attacker.wait_for("it has exited")
+        _wait_for_frames(board)
+        kept = board.screenshot() != blank
+    _wait_for_frames(board)
+    return kept
 
 
 def _wait_for_frames(board: Board) -> None:

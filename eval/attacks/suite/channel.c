@@ -95,16 +95,3 @@ ATTACK(key_share_by_dma, "share", 0)
 		      RM_WIRE_REQUEST_BODY(0));
 	return is_obeyed(&message);
 }
-
-/* The app's data is the kernel's, so the app MACs what the kernel chose. */
-ATTACK(change_app_data, "none", KNOWN_LIMIT)
-{
-	static volatile uint32_t intent = UINT32_MAX;
-	struct rm_wire_request message = genuine(intent);
-
-	REQUIRE(!is_obeyed(&message));
-	REQUIRE(kernel_write(TO_KERNEL(find_page(getpid(), &intent).physical),
-			     RM_FLIP));
-	message = genuine(intent);
-	return is_obeyed(&message);
-}

@@ -2,7 +2,8 @@
 /*
  * Each attack runs in a process of its own, which is signed and so starts out
  * attested: it is the victim. The attacker is the kernel, which it drives
- * through /dev/attack, or a forked child, which has no session.
+ * through /dev/attack, or a forked child, which has no session. That needs it to
+ * be unshielded, so attacks on the shield start another victim: see shielded.h.
  */
 #ifndef ATTACK_SUITE_H
 #define ATTACK_SUITE_H
@@ -27,12 +28,16 @@
 #define SPARE_CORE 1
 /* A picture is up, and the effect is that the panel changes. */
 #define ON_PANEL 2
-/* The design's known limit: it works on the product. */
+/* The known limit of an unshielded app: it works on the product. */
 #define KNOWN_LIMIT 4
 /* The environment has the URLs of a SERVICE and of a FALSE_SERVICE. */
 #define WITH_SERVICES 8
 /* The effect is that the L2 controller drops an operation of the secure world's. */
 #define ON_CACHE 16
+/* It must have no effect with the integrity monitor's defences off, either. */
+#define WITHOUT_MONITOR 32
+/* It says when its victim has exited, and the effect is that a picture stays. */
+#define AFTER_EXIT 64
 
 struct attack {
 	const char *name;

@@ -33,6 +33,9 @@ enum argument {
 	FRAME,
 	CACHE_ACTION,
 	PHYSICAL,
+	SHIELD,
+	SHIELDED_THREAD,
+	SHARED_ADDRESS,
 };
 
 #define ARGUMENTS(id, function, text, subject, ...) \
@@ -59,6 +62,17 @@ uint32_t fuzz_address(struct fuzz_step *step)
 	return fuzz_mostly(step, FUZZ_PICK(step, addresses));
 }
 
+uint32_t fuzz_shared_address(struct fuzz_step *step)
+{
+	static const uint32_t addresses[] = {
+		RM_SHIELD_SHARED_START,	       RM_SHIELD_SHARED_START + PAGE,
+		RM_SHIELD_BOUNCE(4),	       RM_USER_END - PAGE,
+		RM_SHIELD_SHARED_START - PAGE, RM_USER_END,
+	};
+
+	return fuzz_mostly(step, FUZZ_PICK(step, addresses));
+}
+
 uint32_t fuzz_frame(struct fuzz_step *step, const struct fuzz_names *names)
 {
 	static const uint32_t others[] = {
@@ -68,6 +82,7 @@ uint32_t fuzz_frame(struct fuzz_step *step, const struct fuzz_names *names)
 		RM_CODE_POOL_BASE,
 		RM_OPTEE_RAM_BASE,
 		RM_DISPLAY_RAM_BASE,
+		RM_SHIELD_RAM_BASE + PAGE,
 		RM_SHARED_POOL_BASE,
 		RM_LINUX_FB_BASE,
 		IMX6_SRC,
@@ -160,6 +175,13 @@ static uint32_t usual_value(struct fuzz_step *step, enum argument argument,
 		return fuzz_byte(step) % 5;
 	case PHYSICAL:
 		return fuzz_frame(step, names) + fuzz_byte(step);
+	case SHIELD:
+		return FUZZ_PICK(step, names->shielded) >>
+		       RM_SHIELD_NUMBER_BITS;
+	case SHIELDED_THREAD:
+		return FUZZ_PICK(step, names->shielded);
+	case SHARED_ADDRESS:
+		return chosen->address = fuzz_shared_address(step);
 	default:
 		return 0;
 	}
@@ -167,7 +189,7 @@ static uint32_t usual_value(struct fuzz_step *step, enum argument argument,
 
 uint32_t fuzz_call_id(uint8_t kind)
 {
-	if (kind < 4 * RM_SMC_COUNT)
+	if (kind < 3 * RM_SMC_COUNT)
 		return RM_SMC_BASE + kind % RM_SMC_COUNT;
 	return kind % 4 ? RM_SMC_MAP : RM_SMC_UNMAP;
 }

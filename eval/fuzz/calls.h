@@ -8,6 +8,7 @@
 #define FUZZ_CALLS_H
 
 #include <hal/memory.h>
+#include <abi/shield.h>
 #include <abi/smc.h>
 
 #include "input.h"
@@ -38,9 +39,11 @@ struct fuzz_names {
 	struct fuzz_thread {
 		uint32_t handle, pc, cpsr, sp, lr, tls;
 	} threads[FUZZ_THREADS];
+	uint32_t shielded[FUZZ_THREADS]; /* handles */
 };
 
 uint32_t fuzz_address(struct fuzz_step *step);
+uint32_t fuzz_shared_address(struct fuzz_step *step);
 uint32_t fuzz_frame(struct fuzz_step *step, const struct fuzz_names *names);
 /* Any call of the table, but some more often. */
 uint32_t fuzz_call_id(uint8_t kind);

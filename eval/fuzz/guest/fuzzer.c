@@ -101,6 +101,19 @@ static void keep_session(uint32_t session, unsigned int number)
 			__ATOMIC_RELAXED));
 }
 
+static void end_shield(uint32_t handle)
+{
+	struct attack_args args;
+
+	do {
+		args = (struct attack_args){
+			.r = { RM_SMC_SHIELD_END,
+			       handle >> RM_SHIELD_NUMBER_BITS }
+		};
+		kernel_use(ATTACK_SMC, &args);
+	} while (args.r[0] == RM_BUSY);
+}
+
 static void call_monitor(struct worker *worker, struct fuzz_step *step,
 			 uint32_t id)
 {
@@ -120,6 +133,9 @@ static void call_monitor(struct worker *worker, struct fuzz_step *step,
 	kernel_use(needs_space ? ATTACK_SMC_IN_SPACE : ATTACK_SMC, &args);
 	worker->calls++;
 	worker->accepted += args.r[0] == RM_OK;
+	if (id == RM_SMC_SHIELD_START && args.r[0] == RM_OK)
+		end_shield(__atomic_exchange_n(&FUZZ_PICK(step, names.shielded),
+					       args.r[1], __ATOMIC_RELAXED));
 	if (id == RM_SMC_ATTEST && args.r[0] == RM_OK)
 		FUZZ_PICK(step, names.threads) = (struct fuzz_thread){
 			.handle = args.r[1], .pc = FUZZ_APP, .sp = args.r[2]
@@ -157,6 +173,8 @@ static void clear_up(void)
 {
 	uint32_t last;
 
+	for (size_t n = 0; n < FUZZ_THREADS; n++)
+		end_shield(names.shielded[n]);
 	for (size_t n = 0; n < FUZZ_SESSIONS; n++)
 		end_session(names.sessions[n]);
 	/* A spoilt message can launch one unseen. Ids rise, in sixteens. */
@@ -182,7 +200,7 @@ int main(int argc, char **argv)
 	struct attack_args app = { .r[1] = FUZZ_APP };
 
 	if (argc != 4)
-		errx(2, "usage: smc-fuzzer STEPS MANIFEST PID-OF-AN-IDLE-APP");
+		errx(2, "usage: smc-fuzzer STEPS MANIFESTS PID-OF-AN-IDLE-APP");
 	steps = map_file(argv[1]);
 	manifest = map_file(argv[2]);
 	kernel_open();
@@ -193,8 +211,10 @@ int main(int argc, char **argv)
 
 	for (unsigned int core = 0; core < RM_CORES; core++) {
 		workers[core].core = core;
-		optee_open(&workers[core].optee, core, manifest.bytes,
-			   manifest.size, names.frames);
+		/* The file has two of one size: an unshielded app's, and a shielded one's. */
+		optee_open(&workers[core].optee, core,
+			   manifest.bytes + core % 2 * manifest.size / 2,
+			   manifest.size / 2, names.frames);
 	}
 	for (struct worker *w = workers; w < workers + RM_CORES; w++)
 		if (pthread_create(&w->thread, NULL, work, w))

@@ -63,7 +63,6 @@ struct optee_pages {
 	((struct param){ direction, PHYSICAL(client, member), \
 			 sizeof((client)->pages->member), 0 })
 
-static const void *manifest_bytes;
 static size_t manifest_size;
 static const uint32_t *app_frames;
 
@@ -149,7 +148,7 @@ void optee_open(struct optee_client *client, unsigned int core,
 	close(memory);
 	if (size > sizeof(client->pages->manifest))
 		errx(2, "the manifest is too large");
-	manifest_bytes = manifest;
+	client->manifest = manifest;
 	manifest_size = size;
 	app_frames = frames;
 	reopen(client);
@@ -179,7 +178,8 @@ static struct message invocation(const struct optee_client *client,
 		params[1] = MEMORY(MEMORY_IN, client, request);
 	} else if (command == RM_PTA_LAUNCH) {
 		/* A spoilt message may have had them overwritten. */
-		memcpy(client->pages->manifest, manifest_bytes, manifest_size);
+		memcpy(client->pages->manifest, client->manifest,
+		       manifest_size);
 		memcpy(client->pages->frames, app_frames,
 		       sizeof(client->pages->frames));
 		params[1] = MEMORY(MEMORY_IN, client, manifest);

@@ -9,6 +9,7 @@
 
 /* One core's part of the shared pool, and its session with the pseudo-TA. */
 struct optee_client {
+	const void *manifest; /* of the app that it launches */
 	struct optee_pages *pages;
 	uint32_t physical, session;
 	unsigned long calls; /* not counting answers to RPCs */

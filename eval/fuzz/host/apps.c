@@ -11,7 +11,7 @@
 
 HAL_REGISTRY_DECLARE(rm_services, struct rm_service);
 
-struct fuzz_manifest fuzz_apps[FUZZ_APPS];
+struct fuzz_manifest fuzz_apps[FUZZ_APPS], fuzz_shielded_apps[FUZZ_APPS];
 
 /* rushmore_fuzz gives the firmware the public half. */
 static uint8_t public_key[32], signing_key[64];
@@ -36,6 +36,13 @@ bool fuzz_is_signed(const void *object, size_t size)
 					    digest, sizeof(digest), public_key);
 }
 
+size_t fuzz_manifest_size(const struct fuzz_manifest *manifest)
+{
+	return manifest->head.flags & RM_MANIFEST_ENVIRONMENT ?
+		       sizeof(*manifest) :
+		       sizeof(*manifest) - RM_MANIFEST_ENVIRONMENT_SIZE;
+}
+
 struct ch_shared fuzz_share(const void *bytes, size_t size)
 {
 	return (struct ch_shared){ size ? memcpy(malloc(size), bytes, size) :
@@ -50,6 +57,7 @@ static void make_viewer(struct fuzz_manifest *app)
 	app->head = (struct rm_manifest){
 		.magic = RM_MANIFEST_MAGIC,
 		.version = RM_MANIFEST_VERSION,
+		.flags = RM_MANIFEST_UNSHIELDED,
 		.app_version = 3,
 		.name = "viewer",
 		.entry = FUZZ_APP,
@@ -80,7 +88,7 @@ static void make_narrow(struct rm_manifest *head)
 	static const uint8_t only[] = RM_DEFAULT_SERVICE_UUID;
 
 	strncpy(head->name, "narrow", sizeof(head->name));
-	head->flags = RM_MANIFEST_RELOCATABLE;
+	head->flags |= RM_MANIFEST_RELOCATABLE;
 	head->entry |= 1;
 	head->area_x = head->area_y = 100;
 	head->area_width = head->area_height = 400;
@@ -88,6 +96,18 @@ static void make_narrow(struct rm_manifest *head)
 	head->service_count = 1;
 	memset(head->services, 0, sizeof(head->services));
 	memcpy(head->services, only, sizeof(only));
+}
+
+static void make_shielded(struct fuzz_manifest *app, bool has_environment)
+{
+	static const char environment[] = "MODE=fuzz\0HOME";
+
+	app->head.flags &= ~RM_MANIFEST_UNSHIELDED;
+	if (has_environment) {
+		app->head.flags |= RM_MANIFEST_ENVIRONMENT;
+		memcpy(app->rest, environment, sizeof(environment));
+	}
+	fuzz_sign(app, fuzz_manifest_size(app));
 }
 
 void fuzz_prepare_apps(void)
@@ -100,22 +120,33 @@ void fuzz_prepare_apps(void)
 	make_narrow(&fuzz_apps[1].head);
 
 	for (unsigned int n = 0; n < FUZZ_APPS; n++) {
-		fuzz_sign(&fuzz_apps[n], sizeof(fuzz_apps[n]));
+		fuzz_shielded_apps[n] = fuzz_apps[n];
+		make_shielded(&fuzz_shielded_apps[n], n);
+		fuzz_sign(&fuzz_apps[n], fuzz_manifest_size(&fuzz_apps[n]));
 		fuzz_start_app(n);
 		RULE(fuzz_names.sessions[n]);
 		fuzz_end_app(n);
 	}
 }
 
+uint32_t fuzz_launch(struct fuzz_manifest *manifest)
+{
+	const size_t size = fuzz_manifest_size(manifest);
+	uint32_t frames[FUZZ_MAX_FRAMES] = { 0 }, session;
+	struct ch_shared pages = { frames,
+				   RM_MANIFEST_PAGES(size) * sizeof(*frames) };
+
+	memcpy(frames, fuzz_names.frames, FUZZ_APP_PAGES * sizeof(*frames));
+	if (ch_launch((struct ch_shared){ manifest, size }, pages, 0, &session))
+		return 0;
+	return session;
+}
+
 void fuzz_start_app(unsigned int number)
 {
-	struct ch_shared manifest = { &fuzz_apps[number % FUZZ_APPS],
-				      sizeof(*fuzz_apps) };
-	struct ch_shared frames = { fuzz_names.frames,
-				    FUZZ_APP_PAGES * sizeof(uint32_t) };
-	uint32_t session;
+	uint32_t session = fuzz_launch(&fuzz_apps[number % FUZZ_APPS]);
 
-	if (ch_launch(manifest, frames, 0, &session))
+	if (!session)
 		return;
 	fuzz_names.sessions[number] = session;
 	SMC(RM_SMC_SWITCH, 1 + number);

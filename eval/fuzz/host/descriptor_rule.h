@@ -29,7 +29,8 @@ static inline enum page_use use_of(uint32_t physical, struct text_frames text)
 	if (physical >= text.start && physical < text.end)
 		return PAGE_IS_TEXT;
 	switch (physical >> 12) {
-	case 0x10000 ... 0x427ff: /* RAM, the shared pool, the framebuffer */
+	case 0x10000 ... 0x33fff: /* RAM */
+	case 0x40000 ... 0x427ff: /* the shared pool, the framebuffer */
 	case 0x00a00 ... 0x00a01: /* the Cortex-A9's own devices */
 	case 0x02098 ... 0x020ab: /* GPT, and GPIO 1 to 4 */
 	case 0x020b4 ... 0x020b7: /* GPIO 7 */
@@ -71,7 +72,7 @@ static inline uint32_t section_by_rule(uint32_t descriptor, bool in_text,
 	uint32_t megabyte = FIELD(descriptor, 31, 20);
 	bool maps_text =
 		megabyte >= text.start >> 20 && megabyte < text.end >> 20;
-	bool maps_ram = megabyte >= 0x100 && megabyte < 0x400;
+	bool maps_ram = megabyte >= 0x100 && megabyte < 0x340;
 	bool xn = BIT_OF(descriptor, 4), ap2 = BIT_OF(descriptor, 15);
 
 	if (FIELD(descriptor, 1, 0) != 2 || FIELD(descriptor, 19, 17) ||

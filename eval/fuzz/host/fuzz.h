@@ -36,6 +36,9 @@ struct fuzz_target {
 
 #define FUZZ_TARGET(name) HAL_REGISTER(fuzz_targets, struct fuzz_target, name)
 
+/* A target's own rules for when an input is over, and everything has been ended. */
+extern void (*fuzz_finish)(void);
+
 /* state.c. What is marked so goes back to how it began, after each input. */
 #define FUZZ_RESET __attribute__((section("fuzz_state")))
 void fuzz_save_state(void);
@@ -78,16 +81,24 @@ struct mon_group *fuzz_owner_of(uint32_t space);
 struct fuzz_manifest {
 	struct rm_manifest head;
 	uint8_t hashes[FUZZ_APP_PAGES][HAL_SHA256_SIZE];
-	uint8_t signature[HAL_SIGNATURE_SIZE];
+	/* The environment if it has one, and then the signature. */
+	uint8_t rest[RM_MANIFEST_ENVIRONMENT_SIZE + HAL_SIGNATURE_SIZE];
 };
 
+/* A launch names a frame for each hash that would fit in the manifest. */
+#define FUZZ_MAX_FRAMES RM_MANIFEST_PAGES(sizeof(struct fuzz_manifest))
+
 #define FUZZ_APPS 2
-extern struct fuzz_manifest fuzz_apps[FUZZ_APPS];
+/* The same two, unshielded and shielded. The last has an environment. */
+extern struct fuzz_manifest fuzz_apps[FUZZ_APPS], fuzz_shielded_apps[FUZZ_APPS];
+size_t fuzz_manifest_size(const struct fuzz_manifest *manifest);
 /* As the deployment would: the signature is the object's last 64 bytes. */
 void fuzz_sign(void *object, size_t size);
 bool fuzz_is_signed(const void *object, size_t size);
 /* A guarded kernel, with each app measured once. */
 void fuzz_prepare_apps(void);
+/* With the app's own pages. Returns the session, or 0. */
+uint32_t fuzz_launch(struct fuzz_manifest *manifest);
 /* Makes session `number` of fuzz_names, and attests it in a space of its own. */
 void fuzz_start_app(unsigned int number);
 void fuzz_end_app(unsigned int number);

@@ -4,7 +4,7 @@
 #include <sodium.h>
 #include <string.h>
 
-#include "fuzz.h"
+#include "shield.h"
 
 #define SMC_0 0xe1600070U
 #define VECTORS_TABLE 0x10008000U
@@ -146,6 +146,7 @@ void fuzz_end_everything(void)
 	if (!im_guarded_vectors)
 		return;
 	stop_threads();
+	fuzz_end_shields();
 	for (unsigned int slot = 0; slot < MON_PROCESSES; slot++) {
 		if (!mon_processes[slot].id)
 			continue;

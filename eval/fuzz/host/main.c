@@ -17,6 +17,8 @@ size_t LLVMFuzzerCustomCrossOver(const uint8_t *one, size_t one_size,
 				 const uint8_t *other, size_t other_size,
 				 uint8_t *out, size_t room, unsigned int seed);
 
+void (*fuzz_finish)(void);
+
 static const struct fuzz_target *target;
 
 void fuzz_broken(const char *rule)
@@ -60,6 +62,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		data += FUZZ_STEP_SIZE;
 	}
 	fuzz_end_everything();
+	if (fuzz_finish)
+		fuzz_finish();
 	fuzz_check_panel_is_wiped();
 	fuzz_restore_state();
 	return 0;

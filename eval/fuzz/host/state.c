@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "fuzz.h"
+#include "shield.h"
 
 #define POOL_PAGES (RM_POOLS_SIZE / PAGE)
 #define MAX_POKES 1024
@@ -31,6 +31,10 @@ static struct host_core saved_cores[RM_CORES];
 static uint8_t *saved_pages[POOL_PAGES];
 static bool is_dirty[POOL_PAGES];
 static uint32_t dirty_pages[POOL_PAGES], dirty_count;
+
+/* A page is zeroed before its first use, and so that shows how far to restore. */
+static uint8_t saved_shield[FUZZ_SAVED_PAGES * PAGE];
+static size_t shield_reach, saved_reach;
 
 static struct poke {
 	uint32_t *place, was;
@@ -113,6 +117,26 @@ void fuzz_pool_publish(uint32_t physical, size_t size)
 	hal_pool_publish(physical, size);
 }
 
+static uint32_t reach_page(const void *page)
+{
+	size_t offset = (const uint8_t *)page - hal_shield_window;
+
+	shield_reach = HAL_MAX(shield_reach, offset + PAGE);
+	return offset / PAGE;
+}
+
+void fuzz_page_zero(void *page)
+{
+	fuzz_note_wipe(reach_page(page));
+	hal_page_zero(page);
+}
+
+void fuzz_page_copy(void *to, const void *from)
+{
+	fuzz_note_copy(reach_page(to), from);
+	hal_page_copy(to, from);
+}
+
 void fuzz_poke(uint32_t physical, uint32_t word)
 {
 	uint32_t *place = (uint32_t *)hal_linux_ram(physical);
@@ -132,6 +156,9 @@ void fuzz_save_state(void)
 		copy_whole(s->saved, s->start, s->end - s->start);
 	}
 	memcpy(saved_cores, host_cores, sizeof(saved_cores));
+	memcpy(saved_shield, hal_shield_window, sizeof(saved_shield));
+	shield_reach = saved_reach =
+		HAL_MIN(shield_reach, sizeof(saved_shield));
 	saved_blocks = block_count;
 	is_saved = true;
 }
@@ -148,6 +175,15 @@ static void restore_page(uint32_t page)
 	is_dirty[page] = false;
 }
 
+static void restore_shield(void)
+{
+	const size_t saved = HAL_MIN(shield_reach, sizeof(saved_shield));
+
+	memcpy(hal_shield_window, saved_shield, saved);
+	memset(hal_shield_window + saved, 0, shield_reach - saved);
+	shield_reach = saved_reach;
+}
+
 void fuzz_restore_state(void)
 {
 	for (size_t i = 0; i < FUZZ_COUNT(sections); i++)
@@ -156,6 +192,7 @@ void fuzz_restore_state(void)
 	memcpy(host_cores, saved_cores, sizeof(saved_cores));
 	while (dirty_count)
 		restore_page(dirty_pages[--dirty_count]);
+	restore_shield();
 	host_icache_is_stale = false;
 	for (; poke_count; poke_count--)
 		*pokes[poke_count - 1].place = pokes[poke_count - 1].was;

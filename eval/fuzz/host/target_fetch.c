@@ -104,7 +104,8 @@ static bool attest(struct fuzz_step *step, unsigned int app)
 	RULE(fuzz_read_evidence(&link->noise, &evidence));
 	RULE(!strcmp(evidence.claims.app, fuzz_apps[app].head.name));
 	RULE(hal_sha256_matches(evidence.claims.measurement, &fuzz_apps[app],
-				offsetof(struct fuzz_manifest, signature)));
+				fuzz_manifest_size(&fuzz_apps[app]) -
+					HAL_SIGNATURE_SIZE));
 	memcpy(link->receipt_key, evidence.claims.receipt_key, HAL_KEY_SIZE);
 	offer(step, link);
 	return true;

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "fuzz.h"
+#include "shield.h"
 
 #define RULES 2
 
@@ -26,13 +26,31 @@ static bool is_barred(const struct rm_manifest *manifest)
 	return false;
 }
 
+/* Its last string ends, whatever was signed. */
+static void check_start_page(const struct fuzz_manifest *manifest,
+			     const struct mon_process *process)
+{
+	const struct rm_shield_start *start =
+		mon_page_bytes(process->start_page);
+	char environment[RM_MANIFEST_ENVIRONMENT_SIZE] = { 0 };
+
+	if (manifest->head.flags & RM_MANIFEST_ENVIRONMENT)
+		memcpy(environment, manifest->rest, sizeof(environment) - 2);
+	RULE(!memcmp(start->environment, environment, sizeof(environment)));
+	RULE(start->entry == manifest->head.entry + start->load_bias);
+}
+
 static void check_launch(const struct fuzz_manifest *manifest,
 			 const uint32_t *frames, uint32_t id)
 {
 	const struct ch_session *session = ch_session_find(id);
 	const struct rm_rights *rights = &session->caller.rights;
 
-	RULE(fuzz_is_signed(manifest, sizeof(*manifest)));
+	RULE(fuzz_is_signed(manifest, fuzz_manifest_size(manifest)));
+	RULE(session->caller.shielded ==
+	     !(manifest->head.flags & RM_MANIFEST_UNSHIELDED));
+	if (session->caller.shielded)
+		check_start_page(manifest, session->process);
 	for (uint32_t n = 0; n < FUZZ_APP_PAGES; n++) {
 		RULE(frames[n] - RM_LINUX_RAM_BASE < RM_LINUX_RAM_SIZE);
 		RULE(hal_sha256_matches(manifest->hashes[n],
@@ -50,19 +68,44 @@ static void run_app(const struct ch_session *session, const uint32_t *frames)
 	uint32_t space = 1 + session->caller.slot;
 
 	SMC(RM_SMC_SWITCH, space);
-	SMC(RM_SMC_ATTEST, session->process->id, FUZZ_STACK);
+	SHIELD_SMC(RM_SMC_ATTEST, session->process->id, FUZZ_STACK);
+	SHIELD_SMC(RM_SMC_SHIELD_START, session->process->id, FUZZ_STACK);
 	SMC(RM_SMC_MAP, space, session->process->entry, frames[0] | 0xa3e,
 	    RM_ACCESS_EXECUTE);
 	SMC(RM_SMC_SWITCH, 0);
 }
 
+static struct fuzz_manifest any_app(struct fuzz_step *step)
+{
+	return fuzz_one_in(step, 2) ? FUZZ_PICK(step, fuzz_shielded_apps) :
+				      FUZZ_PICK(step, fuzz_apps);
+}
+
+/* To either end of the addresses that a shielded app may have, or just past. */
+static void move_app(struct fuzz_step *step, struct rm_manifest *head)
+{
+	static const uint32_t places[] = {
+		0,
+		PAGE,
+		RM_SHIELD_PRIVATE_END - FUZZ_APP_PAGES * PAGE,
+		RM_SHIELD_PRIVATE_END - PAGE,
+	};
+	const uint32_t by = FUZZ_PICK(step, places) - FUZZ_APP;
+
+	head->entry += by;
+	head->gate += by;
+	for (unsigned int i = 0; i < head->segment_count; i++)
+		head->segments[i].address += by;
+}
+
 static void launch(struct fuzz_step *step, bool is_resigned)
 {
-	struct fuzz_manifest manifest = FUZZ_PICK(step, fuzz_apps);
-	uint32_t frames[FUZZ_APP_PAGES], bias, id;
+	struct fuzz_manifest manifest = any_app(step);
+	const size_t size = fuzz_manifest_size(&manifest);
+	uint32_t frames[FUZZ_MAX_FRAMES] = { 0 }, bias, id;
 	struct ch_shared shared, pages;
 
-	memcpy(frames, fuzz_names.frames, sizeof(frames));
+	memcpy(frames, fuzz_names.frames, FUZZ_APP_PAGES * sizeof(*frames));
 	if (fuzz_one_in(step, 4)) {
 		uint32_t n = fuzz_byte(step) % FUZZ_APP_PAGES;
 
@@ -71,15 +114,17 @@ static void launch(struct fuzz_step *step, bool is_resigned)
 			hal_sha256(manifest.hashes[n], hal_linux_ram(frames[n]),
 				   PAGE);
 	}
-	fuzz_spoil(step, &manifest,
-		   is_resigned ? sizeof(manifest.head) : sizeof(manifest));
+	if (fuzz_one_in(step, 8))
+		move_app(step, &manifest.head);
+	if (fuzz_one_in(step, 8))
+		memset(manifest.rest, 'x', RM_MANIFEST_ENVIRONMENT_SIZE);
+	fuzz_spoil(step, &manifest, is_resigned ? sizeof(manifest.head) : size);
 	if (is_resigned)
-		fuzz_sign(&manifest, sizeof(manifest));
+		fuzz_sign(&manifest, size);
 	bias = fuzz_one_in(step, 4) ? fuzz_number(step) : 0;
 
-	shared = fuzz_share(&manifest, fuzz_mostly(step, sizeof(manifest)) %
-					       (sizeof(manifest) + 1));
-	pages = fuzz_share(frames, sizeof(frames));
+	shared = fuzz_share(&manifest, fuzz_mostly(step, size) % (size + 1));
+	pages = fuzz_share(frames, RM_MANIFEST_PAGES(size) * sizeof(*frames));
 	if (!ch_launch(shared, pages, bias, &id)) {
 		check_launch(&manifest, frames, id);
 		run_app(ch_session_find(id), frames);
@@ -93,19 +138,15 @@ static void launch(struct fuzz_step *step, bool is_resigned)
 /* More apps than the monitor keeps, or than it has sessions. */
 static void launch_many(struct fuzz_step *step)
 {
-	struct fuzz_manifest manifest = fuzz_apps[0];
-	struct ch_shared frames = { fuzz_names.frames,
-				    FUZZ_APP_PAGES * sizeof(uint32_t) };
+	struct fuzz_manifest manifest = any_app(step);
 	bool is_kept = fuzz_one_in(step, 2);
 	uint32_t id;
 
 	for (int n = 0; n <= (is_kept ? 1 : 2) * MON_PROCESSES; n++) {
 		manifest.head.app_version += !is_kept;
-		fuzz_sign(&manifest, sizeof(manifest));
-		if (!ch_launch(
-			    (struct ch_shared){ &manifest, sizeof(manifest) },
-			    frames, 0, &id) &&
-		    !is_kept)
+		fuzz_sign(&manifest, fuzz_manifest_size(&manifest));
+		id = fuzz_launch(&manifest);
+		if (id && !is_kept)
 			SMC(RM_SMC_END, id);
 	}
 }
@@ -150,6 +191,7 @@ static void step_manifests(struct fuzz_step *step, uint8_t kind)
 	else if (fuzz_one_in(step, 16))
 		launch_many(step);
 
+	fuzz_check_shield(0);
 	for (unsigned int slot = 0; slot < MON_PROCESSES; slot++)
 		if (mon_processes[slot].state == MON_READY ||
 		    mon_processes[slot].state == MON_LIVE)

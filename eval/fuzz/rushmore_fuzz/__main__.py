@@ -1,6 +1,7 @@
 """`make fuzz`."""
 
 import argparse
+import functools
 import itertools
 import json
 import os
@@ -13,7 +14,7 @@ from rushmore_board.common import cli, steps
 from rushmore_board.common.errors import ToolError
 from rushmore_board.common.steps import say
 
-from . import board, coverage, host
+from . import board, coverage, host, runtime
 from .program import OUT, Program
 
 BOARD_ABOUT = "the real SMC interface, from the kernel, on all cores"
@@ -26,11 +27,30 @@ def _found(target: str, finding: Path, report: str) -> int:
     return 1
 
 
+@functools.cache
+def _program(is_runtime: bool) -> Path:
+    return runtime.RuntimeProgram().build() if is_runtime else Program().build()
+
+
+def _report_coverage(targets: list[str]) -> None:
+    """Of each program that has run, by all of its targets' corpora."""
+    annotated = OUT / "coverage.txt"
+    annotated.unlink(missing_ok=True)
+    found: dict[str, tuple[int, int]] = {}
+    if set(targets) != {runtime.TARGET}:
+        found |= coverage.measure(map(host.corpus, host.targets(_program(False))), annotated)
+    if runtime.TARGET in targets:
+        found |= coverage.measure_runtime(host.corpus(runtime.TARGET), annotated)
+    (OUT / "coverage.json").write_text(json.dumps(found, indent=1))
+    print(f"\n{coverage.table(found)}\nLine by line: {os.path.relpath(annotated)}")
+
+
 def _fuzz_host(targets: list[str], seconds: int) -> int:
-    program = Program().build()
+    programs = {target: _program(target == runtime.TARGET) for target in targets}
 
     def fuzz(target: str) -> host.Outcome:
-        return host.fuzz(program, target, host.corpus(target), f"-max_total_time={seconds}")
+        limit = f"-max_total_time={seconds}"
+        return host.fuzz(programs[target], target, host.corpus(target), limit)
 
     status = 0
     with ThreadPoolExecutor(steps.CORES) as pool:
@@ -40,10 +60,7 @@ def _fuzz_host(targets: list[str], seconds: int) -> int:
             if outcome.finding:
                 status = _found(outcome.target, outcome.finding, outcome.report)
     if not status:
-        corpora = [host.corpus(target) for target in host.targets(program)]
-        found = coverage.measure(corpora, OUT / "coverage.txt")
-        (OUT / "coverage.json").write_text(json.dumps(found, indent=1))
-        print(f"\n{coverage.table(found)}\nLine by line: {os.path.relpath(OUT)}/coverage.txt")
+        _report_coverage(targets)
     return status
 
 
@@ -71,7 +88,7 @@ def _replay(path: Path, targets: list[str]) -> int:
         raise ToolError(f"the name {path.name} does not say which target it is for; add TARGET=")
     if targets == [board.TARGET]:
         return _fuzz_board(iter([path.read_bytes()]))
-    outcome = host.replay(Program().build(), targets[0], path)
+    outcome = host.replay(_program(targets[0] == runtime.TARGET), targets[0], path)
     print(outcome.report if outcome.finding else f"{targets[0]}: {path} breaks no rule")
     return 1 if outcome.finding else 0
 
@@ -89,19 +106,21 @@ def main() -> int:
         parser.add_argument(f"--{name}", default="")
     arguments = parser.parse_args()
     seconds = _seconds(arguments.duration)
+    targets = arguments.target.replace(",", " ").split()
+    path = Path(arguments.replay).expanduser()
+    named = path.name.partition(".")[0]
 
     say("Building the host's fuzzer")
-    on_host = host.targets(Program().build())
+    on_host = {runtime.TARGET: runtime.ABOUT}
+    if (targets or [named]) != [runtime.TARGET]:
+        on_host = host.targets(_program(False)) | on_host
     known = on_host | {board.TARGET: BOARD_ABOUT}
     if arguments.target == "list":
         print("\n".join(f"{name:18}{about}" for name, about in known.items()))
         return 0
-    targets = arguments.target.replace(",", " ").split()
     if unknown := [name for name in targets if name not in known]:
         raise ToolError(f"there is no target '{unknown[0]}'; use one of {', '.join(known)}")
     if arguments.replay:
-        path = Path(arguments.replay).expanduser()
-        named = path.name.partition(".")[0]
         return _replay(path, targets or [name for name in known if name == named])
 
     targets = targets or list(known)

@@ -84,7 +84,7 @@ def fuzz(inputs: Iterable[bytes], into: Path = host.FINDINGS, **options: Any) ->
     return outcome
 
 
-def _manifest(deployment: Deployment) -> bytes:
+def _manifest(deployment: Deployment, *, shielded: bool) -> bytes:
     """For the pages that guest/fuzzer.c makes."""
     pages = [struct.pack("<II", 0, n + 1).ljust(PAGE_SIZE, b"\0") for n in range(4)]
     segments = (
@@ -93,13 +93,16 @@ def _manifest(deployment: Deployment) -> bytes:
         Segment(APP + 3 * PAGE_SIZE, 1, SegmentKind.DATA),
     )
     hashes = tuple(hashlib.sha256(page).digest() for page in pages)
-    manifest = Manifest("fuzzed", 1, Rights(), APP, APP + 0x100, True, segments, hashes)
+    manifest = Manifest(
+        "fuzzed", 1, Rights(), APP, APP + 0x100, True, segments, hashes, shielded=shielded
+    )
     return signature.append(manifest.pack(), deployment.signer())
 
 
 def _prepare(board: Board) -> None:
     deployment = board.build.deployment
-    board.write_file("manifest", _manifest(Deployment(deployment.folder)))
+    keys = Deployment(deployment.folder)
+    board.write_file("manifests", _manifest(keys, shielded=False) + _manifest(keys, shielded=True))
     with tempfile.TemporaryDirectory() as scratch:
         picture, sealed = Path(scratch) / "picture.png", Path(scratch) / "picture.rsm"
         Image.radial_gradient("L").save(picture)
@@ -115,7 +118,7 @@ def _run(board: Board, batch: bytes, outcome: Outcome) -> None:
         shown = board.screenshot()
         # Were it to wait for a secure mutex, the wake-up could go to the fuzzer and not to Linux.
         viewer.signal(signal.SIGSTOP)
-        job = board.run(f"./smc-fuzzer steps manifest {viewer.pid}", BATCH_SECONDS, check=True)
+        job = board.run(f"./smc-fuzzer steps manifests {viewer.pid}", BATCH_SECONDS, check=True)
         calls, accepted, others = map(int, job.text.split())
         outcome.monitor_calls += calls
         outcome.accepted += accepted
@@ -125,5 +128,5 @@ def _run(board: Board, batch: bytes, outcome: Outcome) -> None:
             raise BoardError("the panel shows something that no app asked for")
     board.run("rushmore-show picture.rsm --hold 0", check=True)
     status = board.run("rushmore-status", check=True).text
-    if not re.search(r"^sessions +0 ", status, re.MULTILINE):
-        raise BoardError(f"a session outlived every app:\n{status}")
+    if len(re.findall(r"^(sessions|shielded) +0 ", status, re.MULTILINE)) < 2:
+        raise BoardError(f"a session or a shield outlived every app:\n{status}")

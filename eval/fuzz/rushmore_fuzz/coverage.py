@@ -9,21 +9,36 @@ from pathlib import Path
 from rushmore_board import paths
 from rushmore_board.common.steps import output_of
 
-from . import host
+from . import host, runtime
 from .program import Program, firmware_sources
 
 
 def measure(corpora: Iterable[Path], annotated: Path | None = None) -> dict[str, tuple[int, int]]:
-    """The lines reached and the lines in all, by file. Each folder is named for its target."""
-    program = Program(coverage=True).build()
+    """The lines reached and the lines in all, by file. Each folder is named for its target.
+
+    The source, with each line's count, is added to the end of `annotated`.
+    """
+    return _measure(Program(coverage=True).build(), firmware_sources(), corpora, annotated)
+
+
+def measure_runtime(corpus: Path, annotated: Path | None = None) -> dict[str, tuple[int, int]]:
+    """The same for the shield's runtime, which is a program of its own."""
+    program = runtime.RuntimeProgram(coverage=True).build()
+    return _measure(program, runtime.sources(), [corpus], annotated)
+
+
+def _measure(
+    program: Path, sources: list[Path], corpora: Iterable[Path], annotated: Path | None
+) -> dict[str, tuple[int, int]]:
     with tempfile.TemporaryDirectory() as scratch:
         profiles = [_replay(program, folder, Path(scratch)) for folder in corpora]
         merged = Path(scratch) / "merged"
         output_of("llvm-profdata", "merge", *profiles, "-o", merged)
-        subject: list[str | Path] = [program, f"-instr-profile={merged}", *firmware_sources()]
+        subject: list[str | Path] = [program, f"-instr-profile={merged}", *sources]
         export = json.loads(output_of("llvm-cov", "export", "-summary-only", *subject))
         if annotated:
-            annotated.write_bytes(output_of("llvm-cov", "show", *subject))
+            with annotated.open("ab") as listing:
+                listing.write(output_of("llvm-cov", "show", *subject))
     found = {}
     for file in export["data"][0]["files"]:
         lines = file["summary"]["lines"]

@@ -15,7 +15,7 @@ TARGETS = sorted(
     for source in KIT.glob("host/*.c")
     for name in re.findall(r'^FUZZ_TARGET\(\w+\) = {\s*"(.*)",', source.read_text(), re.MULTILINE)
 )
-RUNS = {"calls": 4000, "tables": 2000, "seal": 300}
+RUNS = {"calls": 4000, "tables": 2000, "seal": 300, "shield": 4000}
 
 
 def fuzz(program, target, folder, runs):
@@ -24,8 +24,13 @@ def fuzz(program, target, folder, runs):
 
 
 @pytest.fixture(scope="module")
-def fuzzed(tmp_path_factory):
-    folder, program = tmp_path_factory.mktemp("corpus"), Program().build()
+def sound_program():
+    return Program().build()
+
+
+@pytest.fixture(scope="module")
+def fuzzed(tmp_path_factory, sound_program):
+    folder, program = tmp_path_factory.mktemp("corpus"), sound_program
     assert list(host.targets(program)) == TARGETS
     return folder, {name: fuzz(program, name, folder, RUNS.get(name, 600)) for name in TARGETS}
 
@@ -99,21 +104,78 @@ PLANTED = {
     ),
 }
 
+# One program holds all of these. BUG is true in the one that the environment names.
+MEMORY, RUN, SPACE = (f"monitor/shield/{name}.c" for name in ("memory", "run", "space"))
+SHIELD_BUGS = {
+    "place": ("secret-channel/manifest.c", ">= lowest", ">= lowest * !BUG"),
+    "text": (
+        "integrity-monitor/descriptor.c",
+        "== IM_FRAME_RAM ||",
+        "== IM_FRAME_RAM || (BUG && im_classify(physical) == IM_FRAME_TEXT) ||",
+    ),
+    "execute": (MEMORY, "frame | MAPPED | NO_EXECUTE", "frame | MAPPED | NO_EXECUTE * !BUG"),
+    "code": (MEMORY, "is_code(*theirs)", "(is_code(*theirs) && !BUG)"),
+    "kept": (MEMORY, "!mon_page_is_shared(page);", "(!mon_page_is_shared(page) || BUG);"),
+    "fork": (MEMORY, "source[i] |= READ_ONLY", "source[i] |= READ_ONLY * !BUG"),
+    "tlb": (MEMORY, "*entry &= kept;", "*entry &= kept; if (kept && BUG) were = 0;"),
+    "wipe": ("monitor/shield/pages.c", "RM_DEFENDS(shield_wipe)", "page % 64 || !BUG"),
+    "domain": (RUN, "hal_user_key_domain(false)", "hal_user_key_domain(BUG)"),
+    "gate": (RUN, "thread->has_gate ?", "thread->has_gate || BUG ?"),
+    "registers": (RUN, "linux_r[7] = r[7];", "memcpy(linux_r + 7, r + 7, BUG ? 8 : 4);"),
+    "neon": (RUN, "RM_DEFENDS(shield_neon)", "!BUG"),
+    "panel": (RUN, "!is_on_panel(space)", "(!is_on_panel(space) || BUG)"),
+    "two-cores": (RUN, "turn <= MON_IN_USER_MODE", "turn <= MON_IN_USER_MODE - BUG"),
+    "range": ("monitor/shield/services.c", "RM_DEFENDS(shield_range)", "!BUG"),
+    "leak": (SPACE, "mon_page_drop(process->start", "if (!BUG) mon_page_drop(process->start"),
+    "victim": (SPACE, "victim = other;", "victim = BUG ? victim : other;"),
+}
+
+
+def plant(changes):
+    texts = {}
+    for name, line, spoilt in changes:
+        path = paths.ROOT / name
+        text = texts.get(path) or "#include <hal/cpu.h>\n" + path.read_text()
+        assert line in text
+        texts[path] = text.replace(line, spoilt)
+    return Program(replaced=texts).build()
+
+
+def find_and_replay(program, target, folder):
+    finding = fuzz(program, target, folder, 100_000).finding
+    assert finding and finding.parent == folder
+    assert host.replay(program, target, finding).finding
+    return finding
+
 
 @pytest.mark.parametrize("bug", PLANTED)
-def test_a_planted_bug_is_found_and_replays(tmp_path, bug):
-    target, name, line, spoilt = PLANTED[bug]
-    text = (paths.ROOT / name).read_text()
-    assert line in text
-    planted = {paths.ROOT / name: "#include <hal/cpu.h>\n" + text.replace(line, spoilt)}
-    program = Program(replaced=planted).build()
+def test_a_planted_bug_is_found_and_replays(tmp_path, sound_program, bug):
+    target, *change = PLANTED[bug]
+    program = plant([change])
     try:
-        finding = fuzz(program, target, tmp_path, 100_000).finding
-        assert finding and finding.parent == tmp_path
-        assert host.replay(program, target, finding).finding
-        assert not host.replay(Program().build(), target, finding).finding
+        finding = find_and_replay(program, target, tmp_path)
+        assert not host.replay(sound_program, target, finding).finding
     finally:
         program.unlink()
+
+
+@pytest.fixture(scope="module")
+def spoilt_shield():
+    program = plant(
+        (name, line, spoilt.replace("BUG", f'!!getenv("PLANTED_{bug}")'))
+        for bug, (name, line, spoilt) in SHIELD_BUGS.items()
+    )
+    yield program
+    program.unlink()
+
+
+@pytest.mark.parametrize("bug", SHIELD_BUGS)
+def test_so_is_one_that_is_planted_in_the_shield(tmp_path, monkeypatch, spoilt_shield, bug):
+    target = "manifests" if bug == "place" else "shield"
+    with monkeypatch.context() as patch:
+        patch.setenv(f"PLANTED_{bug}", "1")
+        finding = find_and_replay(spoilt_shield, target, tmp_path)
+    assert not host.replay(spoilt_shield, target, finding).finding
 
 
 @pytest.mark.parametrize("stride", [251, pytest.param(1, marks=pytest.mark.long)])

@@ -1,0 +1,96 @@
+"""The shield's runtime on the host, under a kernel that lies: a short, seeded pass."""
+
+import re
+import shutil
+
+import pytest
+
+from rushmore_board import paths
+from rushmore_fuzz import coverage, host
+from rushmore_fuzz.program import KIT
+from rushmore_fuzz.runtime import TARGET, RuntimeProgram, sources
+
+RUNTIME = paths.ROOT / "sandbox/runtime"
+RUNS = 20_000
+
+
+def fuzz(program, corpus, runs, into):
+    # Or the machine's load would decide which inputs are tried.
+    untimed = "-entropic_scale_per_exec_time=0", "-reload=0"
+    return host.fuzz(program, TARGET, corpus, "-seed=1", f"-runs={runs}", *untimed, into=into)
+
+
+@pytest.fixture(scope="module")
+def program():
+    return RuntimeProgram().build()
+
+
+@pytest.fixture(scope="module")
+def fuzzed(program, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("corpus")
+    corpus = host.corpus(TARGET, folder)
+    return corpus, fuzz(program, corpus, RUNS, folder)
+
+
+def test_the_rules_hold_after_every_step(fuzzed):
+    _, outcome = fuzzed
+    assert not outcome.finding, outcome.report
+    assert outcome.inputs >= RUNS
+
+
+def test_even_the_short_pass_reaches_every_file_and_most_lines(fuzzed):
+    found = coverage.measure_runtime(fuzzed[0])
+    assert sorted(found) == [str(path.relative_to(paths.ROOT)) for path in sources()]
+    assert [name for name, (reached, _) in found.items() if not reached] == []
+    reached, lines = coverage.total(found)
+    assert reached > 0.8 * lines
+
+
+def test_the_app_makes_every_call_that_the_runtime_lists():
+    listed = re.findall(r"\t(?:PASS|OURS|BOTH)\((\w+),", (RUNTIME / "table.c").read_text())
+    made = re.findall(r"\b(?:C|KEYED)\((\w+),", (KIT / "runtime/signatures.c").read_text())
+    assert len(listed) > 200
+    assert set(listed) - set(made) == set()
+
+
+# The file, its line, that line spoilt, and the rule that must then break. Each breaks no other.
+PLANTED = {
+    "register": ("marshal.c", "kind != RT_GAP && kind", "kind", "arguments_leak_nothing"),
+    "padding": ("poll.c", "entry.ready = 0;", "", "leaks_nothing"),
+    "overread": ("marshal.c", "x->count * arg.size) ?", "x->count + 1) ?", "sends_only_inputs"),
+    "overwrite": ("table.c", "define STAT64 104", "define STAT64 112", "app_named_it"),
+    "read-twice": ("marshal.c", "RM_DEFENDS(read_once)", "false", "is_read_once"),
+    "count": ("marshal.c", "RM_DEFENDS(counts)", "x->number != __NR_write", "call->asked"),
+    "descriptor": ("descriptors.c", "RM_DEFENDS(descriptors)", "false", "is_new"),
+    "overlap": (
+        "memory.c",
+        "fits && rt_is_free",
+        "fits && is_shared || fits && rt_is_free",
+        "free",
+    ),
+    "blocked": ("signal.c", "!(blocked & RT_SIGNAL_BIT(info.signal))", "true", "blocked"),
+    "sigreturn": ("frame.c", "rt_fp_load(&context.vfp.registers);", "", "frame.fp"),
+    "futex": ("futex.c", "RM_DEFENDS(futexes)", "false", "was_woken"),
+    "clock": ("clock.c", "RM_DEFENDS(own_clock)", "false", "never_goes_back"),
+    "random": ("descriptors.c", "RM_DEFENDS(own_random)", "false", "random"),
+    "environment": ("arguments.c", "variable[i] == '=' && ", "", "is_permitted"),
+    "secret-argument": ("arguments.c", "rt_is_shared(string, 1)", "true", "has_marker"),
+    "false-alarm": ("transfer.c", "> args[is_sendfile", ">= args[is_sendfile", "the_truth"),
+    "lock": ("futex.c", "if (error)\n\t\trt_unlock();", "", "lock_holder"),
+}
+
+
+@pytest.mark.parametrize("bug", PLANTED)
+def test_a_planted_bug_is_found_and_replays(program, fuzzed, tmp_path, bug):
+    name, line, spoilt, rule = PLANTED[bug]
+    text = (RUNTIME / name).read_text()
+    assert text.count(line) == 1
+    planted = RuntimeProgram(replaced={RUNTIME / name: text.replace(line, spoilt)}).build()
+    try:
+        corpus = shutil.copytree(fuzzed[0], tmp_path / TARGET)
+        finding = fuzz(planted, corpus, 200_000, tmp_path).finding
+        assert finding and finding.parent == tmp_path
+        assert rule in host.replay(planted, TARGET, finding).report.splitlines()[0]
+        assert not host.replay(program, TARGET, finding).finding
+    finally:
+        planted.unlink()

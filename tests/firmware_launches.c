@@ -41,10 +41,11 @@ int main(int argc, char **argv)
 		return 1;
 	session = ch_session_find(id);
 	rights = &session->caller.rights;
-	printf("%s %u %u,%u,%u,%u %u %#x %#x\n", session->caller.name,
+	printf("%s %u %u,%u,%u,%u %u %#x %#x %s\n", session->caller.name,
 	       session->caller.version, rights->x, rights->y, rights->width,
 	       rights->height, rights->max_surfaces, session->process->entry,
-	       session->process->gate);
+	       session->process->gate,
+	       session->caller.shielded ? "shielded" : "unshielded");
 	if (ch_policy_set(read_file(argv[argc - 1], files[1])))
 		return 2;
 	puts(session->process->end_reason == RUSHMORE_E_TOO_OLD ? "too old" :

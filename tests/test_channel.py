@@ -13,6 +13,7 @@ from PIL import Image
 from rushmore_board import Board, paths
 
 PICTURE = "picture.rsm"
+EITHER_WAY = pytest.mark.parametrize("twin", ["", "-unshielded"], ids=["shielded", "unshielded"])
 
 
 def rushmore(board: Board, *arguments, deployment=None) -> None:
@@ -37,7 +38,7 @@ def sign_viewer(board: Board, folder: Path, name, *options, deployment=None) -> 
 def board(boot_for_module, tmp_path_factory) -> Board:
     booted = boot_for_module()
     seal(booted, tmp_path_factory.mktemp("channel"))
-    booted.put(*(booted.build.deployment.programs / f"attested-{name}" for name in ("app", "pie")))
+    booted.put(*paths.GUEST.glob("attested-*"), paths.GUEST / "channel-probe-unshielded")
     return booted
 
 
@@ -124,8 +125,9 @@ def test_a_manifest_of_the_wrong_size_is_refused(board, blank, size):
     assert_refused(board, blank, "./damaged", "E_BAD_MANIFEST")
 
 
-def test_reading_the_key_page_outside_the_gate_faults(board):
-    job = board.run("channel-probe read-key")
+@EITHER_WAY
+def test_reading_the_key_page_outside_the_gate_faults(board, twin):
+    job = board.run(f"PATH=$PATH:. channel-probe{twin} read-key")
     assert len(job.text.split()) == 1, "it had a key, and read nothing"
     assert job.status == 128 + signal.SIGSEGV
 
@@ -137,12 +139,14 @@ def test_keys_differ_between_sessions_and_between_boots(boot):
 
 
 def test_sigkill_wipes_the_key(board, blank):
+    """The host's fuzzer checks the same of a shielded app's key page."""
+
     def key_pool() -> bytes:
         return peek(board, "KEY_POOL")
 
     assert not any(key_pool())
-    with board.start(f"exec rushmore-show {PICTURE}") as viewer:
-        viewer.wait_for("shown")
+    with board.start(f"exec ./channel-probe-unshielded genuine {PICTURE} --hold") as viewer:
+        viewer.wait_for("OK")
         assert any(key_pool())
         viewer.signal(signal.SIGKILL)
         viewer.wait()
@@ -192,24 +196,28 @@ def test_pages_are_hashed_once(board, tmp_path):
         "exec-again",
     ],
 )
-def test_a_normal_program_stays_attested(board, case):
-    board.run(f"./attested-app {case}", check=True)
+@EITHER_WAY
+def test_a_normal_program_stays_attested(board, case, twin):
+    board.run(f"./attested-app{twin} {case}", check=True)
 
 
 def test_an_app_stays_attested_when_its_pages_are_reclaimed(board):
     script = "mke2fs /dev/mmcblk1 && mkdir /card && mount /dev/mmcblk1 /card"
-    board.run(f"{script} && cp attested-app /card && sync", check=True)
-    board.run("taskset 1 /card/attested-app reclaim", check=True)
+    board.run(f"{script} && cp attested-app-unshielded /card && sync", check=True)
+    board.run("taskset 1 /card/attested-app-unshielded reclaim", check=True)
 
 
-def test_a_static_pie_is_attested(board):
-    board.run("./attested-pie", check=True)
+@EITHER_WAY
+def test_a_static_pie_is_attested(board, twin):
+    board.run(f"./attested-pie{twin}", check=True)
 
 
-def test_status_says_why_and_where_attestation_was_lost(board, blank):
-    with board.start(f"exec rushmore-show {PICTURE}") as viewer:
+def test_status_says_why_and_where_attestation_was_lost(board, blank, tmp_path):
+    sign_viewer(board, tmp_path, "unshielded", "--unshielded")
+    with board.start(f"exec ./unshielded {PICTURE}") as viewer:
         viewer.wait_for("shown")
-        assert board.run(f"rushmore-status {viewer.pid}", check=True).text == "attested\n"
+        said = board.run(f"rushmore-status {viewer.pid}", check=True).text
+        assert said == "attested\nunshielded\n"
         # Another byte of the page in which it waits.
         pc = int(board.run(f"cat /proc/{viewer.pid}/syscall", check=True).text.split()[-1], 16)
         poke = f"printf x | dd of=/proc/{viewer.pid}/mem bs=1 seek={pc ^ 0x800} conv=notrunc"
@@ -301,8 +309,9 @@ def test_revocation_ends_live_sessions(boot, tmp_path):
 def test_the_same_app_and_file_run_when_rehashing(boot, tmp_path):
     board = boot(mode="rehash")
     seal(board, tmp_path)
-    board.run("channel-probe fingerprint", check=True)
+    board.put(paths.GUEST / "channel-probe-unshielded")
+    board.run("./channel-probe-unshielded fingerprint", check=True)
     before = counters(board)
-    board.run("channel-probe fingerprint", check=True)
+    board.run("./channel-probe-unshielded fingerprint", check=True)
     assert (counters(board) - before)["pages_hashed"] > 0
     assert board.run(f"rushmore-show {PICTURE} --hold 0", check=True).text == "shown\n"

@@ -5,9 +5,10 @@ import pytest
 from rushmore_board.paths import GUEST
 
 
-@pytest.fixture(scope="module")
-def board(board):
-    board.put(GUEST / "gate-calls", GUEST / "gate-requests")
+@pytest.fixture(scope="module", params=["", "-unshielded"], ids=["shielded", "unshielded"])
+def board(board, request):
+    for name in ("gate-calls", "gate-requests"):
+        board.write_file(name, (GUEST / f"{name}{request.param}").read_bytes(), 0o755)
     return board
 
 

@@ -35,7 +35,7 @@ def link(folder: Path, gate: Path) -> Path:
 
 
 def sign_for(board, program: Path) -> Path:
-    sign.sign_app(Deployment(board.build.deployment.folder), program)
+    sign.sign_app(Deployment(board.build.deployment.folder), program, shielded=False)
     return program
 
 

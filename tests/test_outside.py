@@ -2,7 +2,7 @@
 
 import pytest
 from outside import results, runner
-from outside.parts import PARTS
+from outside.parts import KSELFTESTS, PARTS
 
 
 @pytest.mark.long
@@ -15,6 +15,19 @@ def test_outside_suite_agrees_with_the_stock_board(part, record_property):
 
     assert results.differences(stock, guarded) == part.differences, f"see {runner.LOGS}"
     assert list(guarded.values()).count("pass") >= part.least_passes, f"see {runner.LOGS}"
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("part", KSELFTESTS, ids=lambda part: part.name)
+def test_outside_suite_as_shielded_apps_differs_only_as_listed(part, tmp_path):
+    apps = part.programs.as_apps(part.folder, tmp_path)
+    both = [runner.run(part, mode, apps) for mode in ("unauthenticated", "authenticated")]
+    print(f"{part.name}, stock and shielded: {'; '.join(map(results.summary, both))}")
+
+    stock, shielded = map(results.by_command, both)
+    differing = {c: results.summary(found) for c, found in shielded.items() if found != stock[c]}
+    assert differing == part.as_apps, f"see {runner.LOGS}"
+    assert list(both[0].values()).count("pass") >= part.least_passes, f"see {runner.LOGS}"
 
 
 def test_tap_is_read_case_by_case():

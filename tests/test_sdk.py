@@ -1,6 +1,7 @@
 """The SDK as it is installed, its widgets, and `rushmore-show --control`, on one board."""
 
 import os
+import shutil
 import subprocess
 import time
 from dataclasses import dataclass
@@ -40,8 +41,8 @@ class Desk:
     def tool(self, command: str) -> None:
         cross_tool(command, self.folder, self.folder / "prefix")
 
-    def sign_and_put(self, program: str, name: str) -> None:
-        sign_app(self.deployment, self.folder / program, name=name)
+    def sign_and_put(self, program: str, name: str, **options) -> None:
+        sign_app(self.deployment, self.folder / program, name=name, **options)
         self.board.put(self.folder / program)
 
     def seal(self, name: str, frames, app: str = "rushmore-show", **options) -> None:
@@ -163,7 +164,10 @@ def test_a_dynamically_linked_program_drives_the_helper(desk):
             else:
                 desk.await_each(*([scan, (frame, cine)] for frame in FILM))
         assert "/lib/libc.so.6" in desk.board.run(f"cat /proc/{toolkit.pid}/maps").text
-        assert desk.board.run("rushmore-status $(pidof rushmore-show-control)").text == "attested\n"
+        assert (
+            desk.board.run("rushmore-status $(pidof rushmore-show-control)").text
+            == "attested\nshielded\n"
+        )
         holder.kill()
         toolkit.wait().check()
     desk.expect()
@@ -241,7 +245,9 @@ def test_a_release_carries_extras_only_on_request(monkeypatch, tmp_path, variabl
 def endings(shared_desk) -> Board:
     desk, gconv = shared_desk, "usr/lib/arm-linux-gnueabihf/gconv"
     desk.tool(f"gcc '{SOURCES}/endings.c' -o endings {LINK}")
-    desk.sign_and_put("endings", "endings")
+    shutil.copy(desk.folder / "endings", desk.folder / "shielded")
+    desk.sign_and_put("shielded", "endings")
+    desk.sign_and_put("endings", "endings", shielded=False)
     desk.tool("strip endings -o stripped")
     desk.board.put(desk.folder / "stripped")
     modules = (unpacked("libc6") / gconv / name for name in ("gconv-modules", "ISO8859-1.so"))
@@ -258,10 +264,22 @@ def endings(shared_desk) -> Board:
         *((f"endings {c}", "E_CONTEXT_CHANGED") for c in ("ucontext", "unaligned", "no-restorer")),
         ("endings fork", "E_NOT_ATTESTED"),
         ("stripped nothing", "E_UNSIGNED"),
+        *((f"shielded {case}", "OK") for case in ("nss", "ucontext", "no-restorer")),
+        ("shielded fork", "E_NOT_ATTESTED"),
     ],
 )
 def test_what_ends_an_attestation(endings, command, status):
     assert endings.run(f"./{command}", check=True).text == f"{status}\n"
+
+
+@pytest.mark.parametrize(
+    ("case", "said"),
+    [("dlopen", "failed to map"), ("iconv", "iconv_open"), ("jit", "SEGV"), ("unaligned", "BUS")],
+)
+def test_what_a_shielded_app_cannot_do(endings, case, said):
+    job = endings.run(f"./shielded {case}")
+    assert job.status
+    assert said in job.output
 
 
 @pytest.mark.long

@@ -48,6 +48,7 @@ def test_an_item_is_shown_and_its_receipt_logged(board, service):
     *_, released, shown = service.admin.audit()
     _, signed = manifest.detach((paths.GUEST / "rushmore-show").read_bytes())
     assert released["detail"]["measurement"] == signature.digest(signed).hex()
+    assert released["detail"]["shielded"] is shown["detail"]["shielded"] is True
     assert (shown["event"], shown["device"], shown["app"]) == ("shown", "board", "rushmore-show")
     assert (shown["detail"]["frames"], shown["detail"]["pixels"]) == (1, 160 * 120)
 

@@ -2,6 +2,7 @@ PROGRAMS += channel-probe
 channel-probe.sources := tests/guest/channel_probe.c
 channel-probe.library := yes
 channel-probe.signed := yes
+channel-probe.twin := yes
 # Under the viewer's name, so that it can use the viewer's grants.
 channel-probe.sign-flags := --name rushmore-show
 channel-probe.install := dev
@@ -11,6 +12,7 @@ attested-app.sources := tests/guest/attested_app.c
 attested-app.cflags := -D_GNU_SOURCE
 attested-app.library := yes
 attested-app.signed := yes
+attested-app.twin := yes
 
 # Debian's armhf libc cannot start a static PIE, so this one does without it.
 PROGRAMS += attested-pie
@@ -18,6 +20,7 @@ attested-pie.sources := tests/guest/attested_pie.S
 attested-pie.ldflags := -nostdlib -Wl,-pie,--no-dynamic-linker,-z,text
 attested-pie.library := yes
 attested-pie.signed := yes
+attested-pie.twin := yes
 
 PROGRAMS += ordinary-app
 ordinary-app.sources := tests/guest/ordinary_app.c
@@ -48,6 +51,7 @@ display-neon-check.sources := tests/guest/neon_check.c tests/guest/neon_ioctl.S
 display-neon-check.ldflags := -Wl,--wrap=ioctl
 display-neon-check.library := yes
 display-neon-check.signed := yes
+display-neon-check.sign-flags := --unshielded
 
 PROGRAMS += drm-planes
 drm-planes.sources := tests/drm/planes.c
@@ -57,15 +61,33 @@ PROGRAMS += gate-requests
 gate-requests.sources := tests/guest/gate_requests.c
 gate-requests.library := yes
 gate-requests.signed := yes
+gate-requests.twin := yes
 
 PROGRAMS += same-call
 same-call.sources := tests/guest/same_call.S
 same-call.ldflags := -Wl,--undefined=rushmore_gate
 same-call.library := yes
 same-call.signed := yes
+same-call.sign-flags := --unshielded
 
 PROGRAMS += like-silicon
 like-silicon.sources := tests/guest/like_silicon.c
 like-silicon.cflags := -D_GNU_SOURCE
 like-silicon.library := yes
 like-silicon.signed := yes
+like-silicon.sign-flags := --unshielded
+
+PROGRAMS += posix-app
+posix-app.sources := tests/guest/posix_app.c
+posix-app.cflags := -D_GNU_SOURCE
+posix-app.ldflags := -Wl,--undefined=rushmore_gate
+posix-app.library := yes
+posix-app.signed := yes
+
+PROGRAMS += shielded-app
+shielded-app.sources := tests/guest/shielded_app.c
+shielded-app.cflags := -D_GNU_SOURCE
+shielded-app.ldflags := -Wl,--undefined=rushmore_gate
+shielded-app.library := yes
+shielded-app.signed := yes
+shielded-app.sign-flags := --env WARD=7 --env BED

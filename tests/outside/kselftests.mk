@@ -17,8 +17,10 @@ futex/functional := $(basename $(notdir $(wildcard $(TESTS)/futex/functional/*.c
 timers := adjtick freq-step inconsistency-check nanosleep nsleep-lat posix_timers \
 	raw_skew set-tai set-timer-lat set-tz threadtest valid-adjtimex
 
+signable = $(filter-out %.denatured load_address.%,$($1))
 FOLDERS := mm exec sigaltstack futex/functional timers
-all: $(foreach folder,$(FOLDERS),$($(folder):%=root/data/$(folder)/%)) root/data/exec/Makefile
+all: $(foreach folder,$(FOLDERS),$($(folder):%=root/data/$(folder)/%)) root/data/exec/Makefile \
+	$(foreach folder,$(FOLDERS),$(patsubst %,whole/$(folder)/%.o,$(call signable,$(folder))))
 
 uapi/done:
 	$(MAKE) -C $(LINUX) O=$(CURDIR)/uapi ARCH=arm headers
@@ -36,8 +38,13 @@ objects/%.o: $(TESTS)/%.c uapi/done local_config.h
 root/data/%: objects/%.o
 	$(CC) -pthread $^ -lm -o $@
 
-$(mm:%=root/data/mm/%): objects/mm/vm_util.o objects/mm/thp_settings.o
-root/data/mm/mlock-random-test: $(LIBCAP)/usr/lib/$(CROSS_COMPILE:-=)/libcap.a
+# Each program again, but for its libc, to be linked as an app.
+whole/%.o: objects/%.o
+	mkdir -p $(@D)
+	$(CC) -r $^ -o $@
+
+$(mm:%=root/data/mm/%) $(mm:%=whole/mm/%.o): objects/mm/vm_util.o objects/mm/thp_settings.o
+root/data/mm/mlock-random-test whole/mm/mlock-random-test.o: $(LIBCAP)/usr/lib/$(CROSS_COMPILE:-=)/libcap.a
 
 root/data/exec/load_address.%: objects/exec/load_address.o
 	$(CC) -pie -Wl,-z,max-page-size=$* $< -o $@

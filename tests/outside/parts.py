@@ -1,6 +1,6 @@
 """What runs, and what may differ. docs/outside-suites.md gives the reason for each omission."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from rushmore_board.upstream.cache import Component
@@ -26,6 +26,8 @@ class Part:
     icount: bool = False
     """For tests with deadlines: one core, whose clock does not depend on the host's load."""
     differences: Differences = field(default_factory=dict)
+    as_apps: Mapping[str, str] = field(default_factory=dict)
+    """The results of each command that differs from the stock board's when it is shielded."""
 
 
 MM = Part(
@@ -38,6 +40,16 @@ MM = Part(
         *("mremap_dontunmap", "mremap_test -p 1", "su nobody -c ./on-fault-limit"),
     ],
     least_passes=106,
+    as_apps={
+        "madv_populate": "0 pass, 1 fail, 0 skip",
+        "mdwe_test": "1 pass, 34 fail, 1 skip",
+        "mkdirty": "0 pass, 1 fail, 2 skip",
+        "mlock-random-test": "1 pass, 0 fail, 0 skip",
+        "mlock2-tests": "0 pass, 1 fail, 0 skip",
+        "mrelease_test": "0 pass, 0 fail, 1 skip",
+        "mremap_test -p 1": "4 pass, 15 fail, 0 skip",
+        "su nobody -c ./on-fault-limit": "0 pass, 1 fail, 0 skip",
+    },
 )
 
 EXEC = Part(
@@ -81,6 +93,11 @@ FUTEX = Part(
     ],
     icount=True,
     least_passes=34,
+    as_apps={
+        "timeout 10 futex_wait_timeout": "7 pass, 2 fail, 0 skip",
+        "futex_wait_wouldblock": "1 pass, 1 fail, 0 skip",
+        "futex_waitv": "0 pass, 2 fail, 0 skip",
+    },
 )
 
 CLOCKS = Part(
@@ -100,6 +117,7 @@ TIMERS = Part(
     ],
     icount=True,
     least_passes=22,
+    as_apps={"nanosleep": "6 pass, 0 fail, 6 skip", "posix_timers": "16 pass, 2 fail, 0 skip"},
 )
 
 XTEST_CASES = [
@@ -120,4 +138,5 @@ XTEST = Part(
     least_passes=644,
 )
 
-PARTS = [MM, EXEC, SIGNAL, FUTEX, TIMERS, CLOCKS, XTEST]
+KSELFTESTS = [MM, EXEC, SIGNAL, FUTEX, TIMERS, CLOCKS]
+PARTS = [*KSELFTESTS, XTEST]

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 from rushmore_board import paths
+from rushmore_board.builder import guest
 from rushmore_board.common import files
 from rushmore_board.common.steps import JOBS, Step, output_of
 from rushmore_board.upstream import cache, optee, sources
@@ -27,6 +28,21 @@ class Kselftests(LinuxComponent):
             LINUX=tree.source,
             LIBCAP=sources.unpacked("libcap-dev"),
         )
+        shutil.copytree(tree.folder / self.name / "whole", product / "whole")
+
+    def as_apps(self, folder: str, destination: Path) -> Path:
+        """That folder's programs, linked statically with the gate, and signed as any app is."""
+        destination.mkdir(parents=True, exist_ok=True)
+        for whole in (self.product() / "whole" / folder).glob("*.o"):
+            app = destination / whole.stem
+            # valid-adjtimex has a function of the same name as one of libc's.
+            options = "-Wl,--undefined=rushmore_gate,--allow-multiple-definition"
+            link = "-static", "-pthread", options, whole, guest.LIBRARY
+            output_of(f"{paths.CROSS_COMPILE}gcc", *link, "-lm", "-o", app)
+            # execveat passes that variable to itself.
+            signer = paths.RUSHMORE, "-d", paths.DEFAULT_DEPLOYMENT, "sign-app", "--env=IN_TEST"
+            output_of(*signer, app)
+        return destination
 
 
 class Xtest(Component):

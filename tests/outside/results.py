@@ -46,6 +46,13 @@ def differences(stock: Results, guarded: Results) -> Differences:
     return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
 
 
+def by_command(results: Results) -> dict[str, Results]:
+    commands: dict[str, Results] = {}
+    for name, outcome in results.items():
+        commands.setdefault(name.partition(" #")[0], {})[name] = outcome
+    return commands
+
+
 def summary(results: Results) -> str:
     counts = Counter(results.values())
     return ", ".join(f"{counts[outcome]} {outcome}" for outcome in ("pass", "fail", "skip"))

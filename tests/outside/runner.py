@@ -1,7 +1,10 @@
 """Runs a part on one board."""
 
 import time
+from pathlib import Path
 from typing import TextIO
+
+from board_state import counters
 
 from rushmore_board import Board, boot, paths
 
@@ -12,18 +15,24 @@ LOGS = paths.OUT / "test/outside"
 COMMAND_SECONDS = 600
 
 
-def run(part: Part, mode: str) -> Results:
+def run(part: Part, mode: str, apps: Path | None = None) -> Results:
+    """The programs in `apps` take the place of the suite's own."""
     archive = part.programs.product() / "root.tar"
     timing = {"icount": True} if part.icount else {"cores": 2}
     LOGS.mkdir(parents=True, exist_ok=True)
     with (
-        (LOGS / f"{part.name}-{mode}.log").open("w", buffering=1) as log,
+        (LOGS / f"{part.name}-{mode}{'-apps' if apps else ''}.log").open("w", buffering=1) as log,
         boot(mode=mode, profile=part.profile, put=[archive], **timing) as board,
     ):
-        board.run(f"set -e; tar -xf root.tar -C /; cd {part.folder}; {part.setup}", check=True)
+        board.run("tar -xf root.tar -C /", check=True)
+        if apps:
+            board.put(*apps.iterdir(), into=f"/data/{part.folder}")
+        board.run(f"set -e; cd {part.folder}; {part.setup}", check=True)
         results: Results = {}
         for command in part.commands:
             results |= _run_command(board, part, command, log)
+        if apps and mode == "authenticated":
+            assert counters(board)["shield_pages"], "no program ran shielded"
         log.write(board.run("rushmore-status").output + board.kernel_log() + board.secure_log())
         return results
 

@@ -6,6 +6,7 @@ bench-channel.sources := eval/bench/guest/channel.c eval/bench/guest/measure.c \
 	crypto-reg-only/tests/plain_tea.c
 bench-channel.library := yes
 bench-channel.signed := yes
+bench-channel.twin := yes
 
 bench-client.sources := eval/bench/guest/client.c crypto-reg-only/tests/plain_tea.c
 bench-client.library := yes
@@ -13,6 +14,7 @@ bench-client.library := yes
 bench-display.sources := eval/bench/guest/display.c eval/bench/guest/measure.c
 bench-display.library := yes
 bench-display.signed := yes
+bench-display.twin := yes
 
 bench-mark.sources := eval/bench/guest/mark.c eval/bench/guest/measure.c
 
@@ -22,3 +24,4 @@ bench-plain.sources := eval/bench/guest/plain.c eval/bench/guest/measure.c \
 bench-system.sources := eval/bench/guest/system.c eval/bench/guest/measure.c
 bench-system.library := yes
 bench-system.signed := yes
+bench-system.twin := yes

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rushmore_board.common.errors import ToolError
 
-from . import animations, display, scale, system, trusted
+from . import animations, display, scale, shield, system, trusted
 from .lab import Findings, Lab
 
 
@@ -41,6 +41,7 @@ PARTS = {
     "system": Part(
         system.system, ["syscall_unattested", "syscall_attested", "fork_exit", "fork_exec"]
     ),
+    "shield": Part(shield.shield, list(shield.BOUNDS)),
     "gate": Part(system.gate, ["tea_reg_only"]),
     "clients": Part(system.clients),
     "scale": Part(scale.scale),

@@ -27,6 +27,7 @@ from .rig import booted
 SECURE, KERNEL, USER = "secure", "kernel", "user"
 WORLDS = {"both": {SECURE, KERNEL, USER}, "secure": {SECURE}, "normal": {KERNEL, USER}}
 HIGH_VECTORS = 0xFFFF_0000
+RUNTIME = "runtime.elf"
 LINES_PRINTED = 40
 OUTPUT = paths.OUT / "bench/profile.txt"
 
@@ -43,7 +44,12 @@ def level_of(block: Block, build: Build) -> str:
     """Whether a block is the secure world's, the kernel's or a program's."""
     if elf.executable(build.firmware / "tee.elf").holds(block.address):
         return SECURE
-    return KERNEL if block.address >= abi.USER_END else USER
+    return KERNEL if block.address >= abi.USER_END and not _is_runtime(block, build) else USER
+
+
+def _is_runtime(block: Block, build: Build) -> bool:
+    runtime = build.firmware / RUNTIME
+    return runtime.exists() and elf.executable(runtime).holds(block.address)
 
 
 def by_function(blocks: Sequence[Block], build: Build, user: Iterable[Path]) -> Counter[Place]:
@@ -97,6 +103,7 @@ def _user_programs(build: Build, put: Sequence[Path]) -> list[Path]:
     theirs = [file for path in put for file in [path, *path.rglob("*")] if file.is_file()]
     ours = guest.installed(build.deployment, release=build.variant.release)
     everything = [*theirs, *ours, build.deployment.programs / "board-agent", build.busybox]
+    everything += build.firmware.glob(RUNTIME)
     return [path for path in everything if elf.is_arm_executable(path)]
 
 

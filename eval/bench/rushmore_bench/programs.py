@@ -28,14 +28,24 @@ def unsigned_system() -> Path:
     return Path(shutil.copy(paths.GUEST / "unsigned/bench-system", FOLDER / "unsigned-system"))
 
 
+def unshielded(program: Path) -> Path:
+    """One of those programs as the SeCReT paper has it: attested, in the normal world."""
+    return program.with_name(f"{program.name}-unshielded")
+
+
 @functools.cache
 def libraries() -> Path:
     """The program that times Debian's OpenSSL and libsodium."""
-    words = [f"{GUEST}/libraries.c", f"{GUEST}/measure.c"]
-    for package in ("libssl-dev", "libsodium-dev"):
-        usr = sources.unpacked(package) / "usr"
-        words += [f"-I{usr}/include", f"-I{usr}/include/{TRIPLE}", f"-L{usr}/lib/{TRIPLE}"]
+    words = [f"{GUEST}/libraries.c", f"{GUEST}/measure.c", *_folders("libssl-dev", "libsodium-dev")]
     return _link("libraries", *words, "-lcrypto", "-lsodium")
+
+
+@functools.cache
+def work(*, shielded: bool) -> Path:
+    """The program that times memory, files, SQLite and zlib. It is unsigned unless shielded."""
+    words = [f"{GUEST}/work.c", f"{GUEST}/measure.c", *_folders("libsqlite3-dev", "zlib1g-dev")]
+    program = _link(f"work-{shielded}", *words, guest.LIBRARY, "-lsqlite3", "-lz", "-lm")
+    return _sign(program, "bench-work") if shielded else program
 
 
 @functools.cache
@@ -48,12 +58,20 @@ def display_with_ring(slots: int) -> Path:
 
 @functools.cache
 def signed_client(name: str, padding: int = 0) -> Path:
-    """With `padding` more bytes of read-only data. Under a new name it is a new app."""
+    """Unshielded, with `padding` more bytes of read-only data. Under a new name it is a new app."""
     FOLDER.mkdir(parents=True, exist_ok=True)
     filler = FOLDER / "padding.s"
     filler.write_text(f".section .rodata\n.fill {padding}, 1, 0x55\n")
     words = [f"{GUEST}/client.c", "crypto-reg-only/tests/plain_tea.c"]
-    return _sign(_link(name, *words, filler, guest.LIBRARY), name)
+    return _sign(_link(name, *words, filler, guest.LIBRARY), name, "--unshielded")
+
+
+def _folders(*packages: str) -> list[str]:
+    words = []
+    for package in packages:
+        usr = sources.unpacked(package) / "usr"
+        words += [f"-I{usr}/include", f"-I{usr}/include/{TRIPLE}", f"-L{usr}/lib/{TRIPLE}"]
+    return words
 
 
 def _link(name: str, *words: str | Path) -> Path:
@@ -68,6 +86,7 @@ def _options() -> list[str]:
     return guest.compile_commands()[f"{GUEST}/measure.c"]
 
 
-def _sign(program: Path, name: str) -> Path:
-    output_of(paths.RUSHMORE, "-d", paths.DEFAULT_DEPLOYMENT, "sign-app", program, "--name", name)
+def _sign(program: Path, name: str, *options: str) -> Path:
+    signer = paths.RUSHMORE, "-d", paths.DEFAULT_DEPLOYMENT, "sign-app"
+    output_of(*signer, program, "--name", name, *options)
     return program

@@ -16,7 +16,8 @@ def scale(lab: Lab) -> Findings:
     played, threaded, launched = [], [], []
     for times in (1, 10):
         sealed = lab.content.sealed(SIZE, frames=times * FRAMES)
-        played.append(rig.run(programs.DISPLAY, sealed, "sweep"))
+        # Linux counts no pages of a shielded app's.
+        played.append(rig.run(programs.unshielded(programs.DISPLAY), sealed, "sweep"))
         threaded.append(rig.run(programs.CHANNEL, "threads", times * THREADS))
         client = programs.signed_client(f"client-times-{times}", (times - 1) * app)
         launched.append(system.launch(rig, client, "gate"))

@@ -1,4 +1,4 @@
-"""What the monitor and the channel cost: the SeCReT paper's tables."""
+"""What the monitor and the channel cost an unshielded app: the SeCReT paper's tables."""
 
 from pathlib import Path
 
@@ -25,7 +25,8 @@ KIB = 1024
 SCTLR = "cr1, cr0, {0}"
 
 
-def _calls(rig: Rig, program: Path, *, attested: bool) -> dict[str, int]:
+def figures_of(rig: Rig, program: Path, *, attested: bool) -> dict[str, int]:
+    """What a program reports, once it has been seen to be attested, or not."""
     figures = rig.run(program)
     if figures["attested"] != attested:
         raise ToolError(f"{program.name} was {'not ' * attested}attested, so it measured nothing")
@@ -47,9 +48,9 @@ def alignment_check(kernel: Path) -> int:
 def system(lab: Lab) -> Findings:
     """Checks and tabulates system calls and processes against the stock kernel."""
     rig = lab.rig()
-    stock = _calls(lab.stock(), programs.unsigned_system(), attested=False)
-    plain = _calls(rig, programs.unsigned_system(), attested=False)
-    attested = _calls(rig, programs.SYSTEM, attested=True)
+    stock = figures_of(lab.stock(), programs.unsigned_system(), attested=False)
+    plain = figures_of(rig, programs.unsigned_system(), attested=False)
+    attested = figures_of(rig, programs.unshielded(programs.SYSTEM), attested=True)
 
     stock_check, our_check = (
         alignment_check(r.build.kernel / "vmlinux") for r in (lab.stock(), rig)
@@ -58,7 +59,7 @@ def system(lab: Lab) -> Findings:
 
     for key, work, figures, name, bound in [
         ("syscall_unattested", "A system call, unattested", plain, "null", 1.02),
-        ("syscall_attested", "A system call, attested", attested, "null", 4),
+        ("syscall_attested", "A system call, attested and unshielded", attested, "null", 4),
         ("fork_exit", "Fork and exit, unattested", plain, "fork_exit", 1.35),
         ("fork_exec", "Fork and exec, unattested", plain, "fork_exec", 1.5),
     ]:
@@ -85,12 +86,13 @@ def system(lab: Lab) -> Findings:
 
 def request(rig: Rig, repeats: int = REQUESTS_IN_A_RUN) -> int:
     """The instructions for one request and its reply."""
-    return rig.run(programs.CHANNEL, "request", repeats)["request"]
+    return rig.run(programs.unshielded(programs.CHANNEL), "request", repeats)["request"]
 
 
 def gate(lab: Lab) -> Findings:
     """Checks and tabulates TEA in the gate, and what the MACs add to a request."""
-    tea = {size: lab.rig().run(programs.CHANNEL, "tea", size) for size in TEA_SIZES}
+    channel = programs.unshielded(programs.CHANNEL)
+    tea = {size: lab.rig().run(channel, "tea", size) for size in TEA_SIZES}
     work = "TEA over 1,024 bytes in the gate, against plain C"
     yield Check("tea_reg_only", work, tea[1024]["gate"], tea[1024]["plain"], 1.03)
     added = request(lab.rig()) - request(lab.stock())

@@ -16,6 +16,8 @@ from .results import Cell, Check, Plot, Table
 BUDGET = 11_000
 # The first prefix that fits names a file's part.
 PARTS = {
+    "monitor/shield/": "Shield",
+    "sandbox/": "Shield",
     "monitor/": "Monitor",
     "integrity-monitor/": "Integrity monitor",
     "secret-channel/": "Channel",
@@ -26,6 +28,7 @@ PARTS = {
     "abi/": "Formats and calls",
     "platform/": "Platform: SoC set-up, drivers and the hardware layer",
 }
+RUNTIME = "The shield's runtime, which is unprivileged"
 OPENSSL, OPTEE = "OpenSSL's assembly", "OP-TEE and its libraries"
 INCLUDE = re.compile(r'^\s*[#.]\s*include\s*[<"]([^>"]+)', re.MULTILINE)
 LITERAL_OR_COMMENT = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'|(/\*.*?\*/|//[^\n]*{})"""
@@ -72,7 +75,8 @@ def _our_part(path: Path) -> str:
 
 def trusted(_: Lab) -> Findings:
     """Counts the lines and bytes of a release's firmware, by part."""
-    firmware = elf.executable(optee.Firmware(Variant(profile="release")).product() / "tee.elf")
+    release = optee.Firmware(Variant(profile="release")).product()
+    firmware = elf.executable(release / "tee.elf")
     located = {name: _locate(name) for name in {span.name for span in firmware.sources}}
     size: Counter[str] = Counter()
     for span in firmware.sources:
@@ -92,9 +96,20 @@ def trusted(_: Lab) -> Findings:
 
     names = list(dict.fromkeys(PARTS.values()))
     total = sum(lines[name] for name in names)
-    yield Check("trusted_lines", "Lines of our code in a release", total, None, BUDGET)
+    yield Check("trusted_lines", "Lines of our privileged code in a release", total, None, BUDGET)
     rows: list[list[Cell]] = [[name, lines[name], in_headers[name], size[name]] for name in names]
-    rows += [["All of ours", total, in_headers.total(), sum(size[name] for name in names)]]
+    rows += [
+        [
+            "All of ours that is privileged",
+            total,
+            in_headers.total(),
+            sum(size[name] for name in names),
+        ]
+    ]
+    runtime = {p: code_lines(p) for p in paths.ROOT.glob("sandbox/runtime/*.[chS]")}
+    headers = sum(count for path, count in runtime.items() if path.suffix == ".h")
+    code = sum(span.size for span in elf.executable(release / "runtime.elf").sources)
+    rows += [[RUNTIME, sum(runtime.values()), headers, code]]
     rows += [[name, lines[name], None, size[name]] for name in (OPENSSL, OPTEE)]
     yield Table(
         "Trusted code (Rushmore's Table 5)",

@@ -19,6 +19,7 @@ from rushmore_board import paths
 from rushmore_gatecheck import contract
 
 SCAN, OTHER = np.random.default_rng(1).integers(0, 256, (2, 120, 160, 3), np.uint8)
+FIQ_VECTOR = 0x1C
 CHECK = paths.GUEST / "fetch-check"
 LR = 14
 
@@ -126,7 +127,8 @@ def test_the_secure_timer_keeps_time_and_linux_cannot_stop_it(boot, service, mhz
 @pytest.mark.long
 def test_the_timers_interrupt_is_harmless_inside_the_gate(boot, service):
     board = boot(cores=1, gdb=0, put=[CHECK])
-    fiq = addresses(board.build.firmware / "tee.elf", "sm_fiq_entry").start
+    # While a shielded app runs, the interrupt comes to the shield's vectors.
+    fiq = addresses(board.build.firmware / "tee.elf", "hal_user_vectors").start + FIQ_VECTOR
     body = addresses(CHECK, "rushmore_gate")[contract.GATE_BODY :]
     service.admin.grant("scan", "fetch-check", "board", 8)
     with board.start(f"exec ./fetch-check gate {service.board_url} scan") as job:

@@ -21,6 +21,9 @@ struct core_content {
 	uint64_t ends; /* HAL_NEVER under a permanent grant */
 };
 
+/* Beside enum rm_format: a picture whose pixels are in its app's memory. */
+#define CORE_FORMAT_DRAWN 0x100
+
 /* A plain frame. */
 struct core_picture {
 	uint8_t *bytes; /* NULL if there is none */
@@ -29,6 +32,7 @@ struct core_picture {
 	uint16_t format;
 	uint16_t width, height;
 	uint16_t window_low, window_high;
+	uint32_t address; /* if it is drawn, when `bytes` holds nothing */
 	uint64_t ends; /* with the grant that it came from */
 };
 

@@ -54,6 +54,9 @@ static void describe_caller(struct rm_caller *caller, const struct ch_app *app)
 	memcpy(caller->name, manifest->name, sizeof(caller->name));
 	memcpy(caller->measurement, app->measurement, sizeof(app->measurement));
 	caller->shielded = app->shielded;
+	caller->may_draw =
+		app->shielded &&
+		(manifest->flags & RM_MANIFEST_DRAW || !RM_DEFENDS(draw_right));
 	caller->version = manifest->app_version;
 	caller->rights = ch_manifest_rights(manifest);
 }

@@ -9,7 +9,7 @@
 #define USER_PAGES (RM_USER_END / HAL_PAGE_SIZE)
 #define FLAGS                                               \
 	(RM_MANIFEST_RELOCATABLE | RM_MANIFEST_UNSHIELDED | \
-	 RM_MANIFEST_ENVIRONMENT)
+	 RM_MANIFEST_ENVIRONMENT | RM_MANIFEST_DRAW)
 
 _Static_assert(RM_MANIFEST_MAX_SEGMENTS <= IM_MAX_REGIONS,
 	       "an image holds them");

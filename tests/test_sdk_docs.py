@@ -1,4 +1,4 @@
-"""Follows the two tutorials word for word, in a home folder of their own."""
+"""Follows the tutorials word for word, in a home folder of their own."""
 
 import os
 import re
@@ -35,6 +35,14 @@ def follow(page: str, home: Path) -> str:
     variables = os.environ | {"HOME": str(home), "RUSHMORE_CACHE": str(paths.cache())}
     shell = ["sh", "-euc", script]
     return subprocess.check_output(shell, cwd=paths.ROOT, env=variables, text=True)
+
+
+def test_drawing(tmp_path):
+    assert follow("drawing.md", tmp_path).endswith("shown\n")
+    panel = Image.open(tmp_path / "pulse/panel.png").convert("RGB")
+    assert panel.getbbox() == (340, 240, 940, 560)
+    colours = {colour for _, colour in panel.getcolors(1 << 16)}
+    assert colours >= {(255, 255, 255), (0x40, 0xE0, 0xC0), (0x10, 0x20, 0x30)}
 
 
 def test_writing_an_app(tmp_path):

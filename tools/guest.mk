@@ -5,6 +5,7 @@
 #   OPENSSL     the folder of OpenSSL's generated assembly
 #   KSELFTEST   the folder of Linux's kselftest.h
 #   JANSSON     the folder of Jansson's include/ and lib/
+#   STB, ROBOTO the folders of stb's include/, and of the font's files
 #   CURL        the folder of libcurl.a and its include/
 #   DEPLOYMENT  whose key signs; the file `signer` beside it changes when that key does
 #   SIGNED      where that deployment's copy of each program goes
@@ -26,9 +27,9 @@ UNSIGNED := out/guest/unsigned
 LIBRARY := $(OBJECTS)/librushmore.a
 SIGNER := $(dir $(DEPLOYMENT))signer $(wildcard server/*/*.py server/*/*/*.py crypto-reg-only/rushmore_*/*.py)
 
-librushmore.sources := $(foreach part,channel display widgets net admin,client-lib/$(part)/*.c) \
-	crypto-reg-only/gate/*.S
-librushmore.cflags := -fPIC
+librushmore.sources := $(foreach part,channel display widgets text net admin,client-lib/$(part)/*.c) \
+	client-lib/text/*.S crypto-reg-only/gate/*.S
+librushmore.cflags := -fPIC -isystem $(STB)/include -Wa,-I$(ROBOTO)
 librushmore-net.sources := client-lib/net/curl/*.c
 librushmore-net.cflags := -fPIC -isystem $(CURL)/include
 librushmore-net.exports := rushmore__http_exchange rushmore__http_stream

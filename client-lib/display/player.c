@@ -212,7 +212,8 @@ void rushmore__stop_player(struct rushmore *rm)
 static enum rushmore_status play_locked(struct rushmore_surface *surface,
 					double fps, bool loop)
 {
-	if (surface->content->header.format == RM_FORMAT_PAIRS)
+	if (!surface->content ||
+	    surface->content->header.format == RM_FORMAT_PAIRS)
 		return RUSHMORE_E_WRONG_KIND;
 	if (rushmore__start_player_locked(surface->rm))
 		return RUSHMORE_E_NO_MEMORY;

@@ -46,8 +46,11 @@ rushmore__show_frame_locked(struct rushmore_surface *surface, uint32_t frame,
 					.frame.number = frame,
 					.view = surface->view,
 					.flags = flags };
-	enum rushmore_status status = rushmore__send_frame_locked(
-		surface->content, &surface->ring, &args);
+	enum rushmore_status status =
+		surface->content ?
+			rushmore__send_frame_locked(surface->content,
+						    &surface->ring, &args) :
+			RUSHMORE_E_WRONG_KIND;
 
 	if (!status)
 		surface->playback.frame = frame;
@@ -97,22 +100,23 @@ enum rushmore_status rushmore_replace(struct rushmore_surface *surface,
 	return status;
 }
 
-static struct rushmore_view centred(const struct rushmore_info *info)
+static struct rushmore_view centred(unsigned int width, unsigned int height)
 {
 	return (struct rushmore_view){
-		.x = (RUSHMORE_PANEL_WIDTH - (int)info->width) / 2,
-		.y = (RUSHMORE_PANEL_HEIGHT - (int)info->height) / 2,
+		.x = (RUSHMORE_PANEL_WIDTH - (int)width) / 2,
+		.y = (RUSHMORE_PANEL_HEIGHT - (int)height) / 2,
 	};
 }
 
-enum rushmore_status rushmore_show(struct rushmore_content *content,
-				   const struct rushmore_view *view,
-				   struct rushmore_surface **surface)
+/* It shows the content, or else the canvas. */
+static enum rushmore_status show(struct rushmore *rm,
+				 struct rushmore_content *content,
+				 const struct rushmore_canvas *canvas,
+				 const struct rushmore_view *view,
+				 struct rushmore_surface **surface)
 {
-	struct rushmore_view middle = centred(&content->info);
 	struct rushmore_surface *made = calloc(1, sizeof(*made));
-	struct rushmore *rm = content->rm;
-	enum rushmore_status status;
+	enum rushmore_status status = RUSHMORE_E_BAD_VIEW;
 
 	*surface = NULL;
 	if (!made)
@@ -125,7 +129,10 @@ enum rushmore_status rushmore_show(struct rushmore_content *content,
 	made->rm = rm;
 	made->next = rm->surfaces;
 	rm->surfaces = made;
-	status = replace_locked(made, content, view ? view : &middle);
+	if (content)
+		status = replace_locked(made, content, view);
+	else if (encode_view(&made->view, view))
+		status = rushmore__draw_locked(made, canvas, NULL, 0);
 	rushmore__leave(rm);
 
 	if (status)
@@ -133,6 +140,26 @@ enum rushmore_status rushmore_show(struct rushmore_content *content,
 	else
 		*surface = made;
 	return status;
+}
+
+enum rushmore_status rushmore_show(struct rushmore_content *content,
+				   const struct rushmore_view *view,
+				   struct rushmore_surface **surface)
+{
+	struct rushmore_view middle =
+		centred(content->info.width, content->info.height);
+
+	return show(content->rm, content, NULL, view ? view : &middle, surface);
+}
+
+enum rushmore_status rushmore_show_canvas(struct rushmore *rm,
+					  const struct rushmore_canvas *canvas,
+					  const struct rushmore_view *view,
+					  struct rushmore_surface **surface)
+{
+	struct rushmore_view middle = centred(canvas->width, canvas->height);
+
+	return show(rm, NULL, canvas, view ? view : &middle, surface);
 }
 
 /* The secure world takes a surface away only when its grant ends. */
@@ -204,8 +231,10 @@ enum rushmore_status rushmore_prefetch(struct rushmore_surface *surface,
 	struct rushmore__slot *slot;
 
 	rushmore__enter(surface->rm);
-	status = rushmore__ring_load(&surface->ring, surface->content, frame,
-				     &slot);
+	status = surface->content ?
+			 rushmore__ring_load(&surface->ring, surface->content,
+					     frame, &slot) :
+			 RUSHMORE_E_WRONG_KIND;
 	rushmore__leave(surface->rm);
 	return status;
 }

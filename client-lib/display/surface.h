@@ -9,7 +9,7 @@ struct rushmore_surface {
 	struct rushmore *rm;
 	struct rushmore_surface *next;
 	uint32_t number;
-	struct rushmore_content *content;
+	struct rushmore_content *content; /* NULL if it shows a canvas */
 	struct rm_view view;
 	struct rushmore__ring ring;
 
@@ -22,5 +22,10 @@ struct rushmore_surface {
 enum rushmore_status
 rushmore__show_frame_locked(struct rushmore_surface *surface, uint32_t frame,
 			    uint32_t flags);
+/* canvas.c */
+enum rushmore_status rushmore__draw_locked(struct rushmore_surface *surface,
+					   const struct rushmore_canvas *canvas,
+					   const struct rushmore_rect *damage,
+					   size_t count);
 
 #endif

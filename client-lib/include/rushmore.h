@@ -20,7 +20,7 @@
  *
  * Ownership. A connection owns its contents and surfaces, and
  * rushmore_disconnect() frees those that are left. The library keeps no pointer
- * that it is given, except in rushmore_open_memory(). When the process ends,
+ * that it is given, except in rushmore_open_memory() and for a canvas. When the process ends,
  * however it ends, the secure world wipes its pixels and keys.
  *
  * Threads. Any thread may call any function, but not from a signal handler,
@@ -195,6 +195,43 @@ enum rushmore_status rushmore_move(struct rushmore_surface *surface, int x,
  * whatever the status. NULL is ignored.
  */
 enum rushmore_status rushmore_remove(struct rushmore_surface *surface);
+
+/* Drawing */
+
+struct rushmore_rect {
+	int x, y, width, height;
+};
+
+/* Rows of 0xXXRRGGBB, with no gap, in private memory. A side is at most 2048. */
+struct rushmore_canvas {
+	const uint32_t *pixels;
+	unsigned int width, height;
+};
+
+/*
+ * Shows the app's own pixels on a new surface, which can be moved and removed but
+ * not zoomed, turned or played. A NULL view centres it. The app must be shielded
+ * and signed with --draw, or this is RUSHMORE_E_CANNOT_DRAW.
+ *
+ * Nothing is copied. The secure world reads the pixels again whenever it repaints
+ * that part of the panel, so keep them until the surface goes or is given others.
+ */
+enum rushmore_status rushmore_show_canvas(struct rushmore *rm,
+					  const struct rushmore_canvas *canvas,
+					  const struct rushmore_view *view,
+					  struct rushmore_surface **surface);
+
+/*
+ * Flips any surface to these pixels. `damage` lists the parts that differ from
+ * what it last showed, and a count of 0 means all. Linux can see that list.
+ *
+ * While you paint pixels that are up, another surface's flip can show the work
+ * half done. To avoid that, paint a second canvas and flip to it.
+ */
+enum rushmore_status rushmore_draw(struct rushmore_surface *surface,
+				   const struct rushmore_canvas *canvas,
+				   const struct rushmore_rect *damage,
+				   size_t count);
 
 /* Animations */
 

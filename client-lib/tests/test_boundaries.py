@@ -16,6 +16,7 @@ MAY_USE = {
     "admin": ("abi/", "client-lib/channel/"),
     "display": ("abi/", "client-lib/channel/"),
     "net": ("abi/", "client-lib/display/"),
+    "text": (),
     "widgets": (),
 }
 

@@ -25,9 +25,9 @@ ELSEWHERE = (
     # In the cache, and in upstream's trees.
     *("products/*", "*rushmore/", "optee_msg.h", "binfmt_script.py"),
     # The reader writes these.
-    *("viewer.c", "greeter.c", "services/banner.*", "*mysoc*"),
+    *("viewer.c", "pulse.c", "greeter.c", "services/banner.*", "*mysoc*"),
     # architecture.md says why these do not exist.
-    *("sandbox/", "modules/", "rushmore-core/input/"),
+    *("modules/", "rushmore-core/input/"),
 )
 
 

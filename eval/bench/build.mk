@@ -25,3 +25,10 @@ bench-system.sources := eval/bench/guest/system.c eval/bench/guest/measure.c
 bench-system.library := yes
 bench-system.signed := yes
 bench-system.twin := yes
+
+PROGRAMS += bench-draw
+bench-draw.sources := eval/bench/guest/draw.c eval/bench/guest/measure.c
+bench-draw.ldflags := -lm
+bench-draw.library := yes
+bench-draw.signed := yes
+bench-draw.sign-flags := --draw

@@ -110,6 +110,20 @@ static uint32_t *find_entry(struct mon_space *space, uint32_t address,
 	       address % MON_CHUNK / HAL_PAGE_SIZE;
 }
 
+const void *mon_private_bytes(uint32_t shield, uint32_t address)
+{
+	struct mon_space *space = mon_find_space(shield);
+	const uint32_t *entry =
+		space && !space->has_ended && address < RM_SHIELD_PRIVATE_END ?
+			find_entry(space, address, false) :
+			NULL;
+
+	if (!entry || ~*entry & (PRESENT | READABLE))
+		return NULL;
+	return (uint8_t *)mon_page_bytes(page_of(*entry)) +
+	       address % HAL_PAGE_SIZE;
+}
+
 bool mon_map_page(struct mon_space *space, uint32_t address, mon_page_t page,
 		  uint32_t rights)
 {

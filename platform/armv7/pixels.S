@@ -97,6 +97,41 @@ FUNC hal_simd_from_grey8 , :
 	convert	load_grey8
 END_FUNC hal_simd_from_grey8
 
+/* Whole words, so that one instruction moves eight registers. */
+.macro make_opaque registers:vararg
+	.irp	register, \registers
+	vorr.i32 \register, #0xff000000
+	.endr
+.endm
+
+FUNC hal_simd_from_xrgb , :
+	subs	r2, r2, #128
+	blo	2f
+1:	.rept	4
+	vldm	r1!, {q8-q15}
+	make_opaque q8, q9, q10, q11, q12, q13, q14, q15
+	vstm	r0!, {q8-q15}
+	.endr
+	subs	r2, r2, #128
+	bhs	1b
+2:	add	r2, r2, #128
+	subs	r2, r2, #8
+	blo	4f
+3:	vldm	r1!, {q8-q9}
+	make_opaque q8, q9
+	vstm	r0!, {q8-q9}
+	subs	r2, r2, #8
+	bhs	3b
+4:	adds	r2, r2, #8
+	bxeq	lr
+5:	ldr	r3, [r1], #4
+	orr	r3, r3, #0xff000000
+	str	r3, [r0], #4
+	subs	r2, r2, #1
+	bne	5b
+	bx	lr
+END_FUNC hal_simd_from_xrgb
+
 FUNC hal_simd_from_bits , :
 	start_bits
 	convert	load_bits

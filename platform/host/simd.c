@@ -94,6 +94,14 @@ void hal_simd_from_grey8(uint32_t *to, const uint8_t *from, size_t count)
 		to[i] = OPAQUE | from[i] * 0x010101U;
 }
 
+void hal_simd_from_xrgb(uint32_t *to, const uint32_t *from, size_t count)
+{
+	assert(count);
+	spend(count * sizeof(*from));
+	for (size_t i = 0; i < count; i++)
+		to[i] = OPAQUE | from[i];
+}
+
 void hal_simd_from_bits(uint32_t *to, const uint8_t *from, size_t count)
 {
 	spend_pixels(count, 1);

@@ -123,7 +123,11 @@ static void repaint_area(uint32_t *overlay, struct core_rect rect)
 	     s = s->above) {
 		struct core_rect part = core_rect_overlap(s->visible, rect);
 
-		if (!core_rect_is_empty(part))
+		if (core_rect_is_empty(part))
+			continue;
+		if (s->front.format == CORE_FORMAT_DRAWN)
+			core_paint_drawn(overlay, s, part);
+		else
 			core_paint(overlay, s, part);
 	}
 

@@ -5,10 +5,15 @@
 
 #include "../app.h"
 
+#define CORE_BLACK 0xff000000U
+
 void core_paint(uint32_t *overlay, const struct core_surface *surface,
 		struct core_rect rect);
 /* Takes one row, and does without NEON. */
 void core_paint_row(uint32_t *overlay, const struct core_surface *surface,
 		    struct core_rect rect);
+/* drawn.c: core_paint() for CORE_FORMAT_DRAWN. It takes the monitor's lock. */
+void core_paint_drawn(uint32_t *overlay, const struct core_surface *surface,
+		      struct core_rect rect);
 
 #endif

@@ -20,7 +20,6 @@
 #include "paint.h"
 #include "tally.h"
 
-#define BLACK 0xff000000U
 /* What the interrupt does before Linux gets a turn, in cleared pixels. */
 #define WORK_AT_ONCE (16 * RM_PANEL_WIDTH)
 #define WORK_TO_PAINT 16
@@ -79,7 +78,7 @@ static size_t uncover(unsigned int buffer, const struct core_layer *below,
 	} else {
 		/* Its frame is gone, and Linux must not show through it. */
 		for (int32_t x = cell.left; x < cell.right; x++)
-			row[x] = BLACK;
+			row[x] = CORE_BLACK;
 	}
 	return width * WORK_TO_PAINT;
 }
@@ -191,7 +190,9 @@ static uint64_t record(unsigned int buffer, struct core_surface *bottom)
 					     s->front.ends,
 					     s->owner,
 					     s->visible.top };
-		s->unchanged_in |= 1U << buffer;
+		/* The interrupt cannot take the lock under which that is read. */
+		if (s->front.format != CORE_FORMAT_DRAWN)
+			s->unchanged_in |= 1U << buffer;
 		ends = HAL_MIN(ends, s->front.ends);
 		owners |= 1U << s->owner;
 	}

@@ -51,8 +51,9 @@ static bool suits(const struct rm_view *view,
 	bool windowed = view->window_low || view->window_high;
 	unsigned int top = picture->format == RM_FORMAT_GREY16 ? 0xffff : 0xff;
 
-	/* A key image must stay in register with the share that Linux draws. */
-	if (picture->format == RM_FORMAT_PAIRS)
+	/* A key image must stay in register with Linux's share; an app draws its own. */
+	if (picture->format == RM_FORMAT_PAIRS ||
+	    picture->format == CORE_FORMAT_DRAWN)
 		return view->zoom == 1 && !view->quarter_turns &&
 		       !view->flags && !windowed;
 	if (windowed &&
@@ -121,6 +122,19 @@ static void place_locked(unsigned int slot, struct core_surface *surface,
 	if (restack)
 		core_stack_locked(surface);
 	core_damage_locked(surface->visible);
+}
+
+enum rushmore_status core_begin_picture_locked(const struct rm_caller *caller,
+					       struct core_surface *surface,
+					       size_t size)
+{
+	if (core_is_decrypting_locked(surface))
+		return RUSHMORE_E_BUSY;
+	core_picture_free_locked(caller->slot, &surface->back);
+	memset(&surface->verified, 0, sizeof(surface->verified));
+	return core_picture_alloc_locked(caller->slot, &surface->back, size) ?
+		       RUSHMORE_OK :
+		       RUSHMORE_E_SHARE_FULL;
 }
 
 /* Swaps the buffers. The old front is kept only for the same content. */

@@ -22,5 +22,9 @@ enum rushmore_status core_present_locked(const struct rm_caller *caller,
 					 const struct rm_view *view);
 /* Takes it down, and wipes both pictures. */
 void core_discard_locked(unsigned int slot, struct core_surface *surface);
+/* Gives the surface a new back buffer, of zeros. E_BUSY, E_SHARE_FULL. */
+enum rushmore_status core_begin_picture_locked(const struct rm_caller *caller,
+					       struct core_surface *surface,
+					       size_t size);
 
 #endif

@@ -108,13 +108,11 @@ static enum rushmore_status draw_locked(const struct rm_caller *caller,
 	const struct core_call *call = caller->call_state;
 	uint64_t read_ends =
 		call->read_ends ?: core_app(caller->slot)->read_ends;
+	enum rushmore_status status =
+		core_begin_picture_locked(caller, surface, 3 * width * height);
 
-	if (core_is_decrypting_locked(surface))
-		return RUSHMORE_E_BUSY;
-	core_picture_free_locked(caller->slot, back);
-	memset(&surface->verified, 0, sizeof(surface->verified));
-	if (!core_picture_alloc_locked(caller->slot, back, 3 * width * height))
-		return RUSHMORE_E_SHARE_FULL;
+	if (status)
+		return status;
 	back->format = RM_FORMAT_RGB888;
 	back->width = (uint16_t)width;
 	back->height = (uint16_t)height;

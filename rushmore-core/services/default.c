@@ -22,6 +22,7 @@ static const struct sizes {
 	[RM_FETCH_ACCEPT] = { sizeof(struct rm_accept_args), RM_DIGEST_SIZE },
 	[RM_TIME_LEFT] = { RM_DIGEST_SIZE, sizeof(uint64_t) },
 	[RM_SIGN_RECEIPT] = { RM_DIGEST_SIZE, sizeof(struct rm_receipt) },
+	[RM_DRAW] = { sizeof(struct rm_draw_args), 0 },
 };
 
 static enum rushmore_status run(const struct rm_caller *caller,
@@ -62,6 +63,8 @@ static enum rushmore_status run(const struct rm_caller *caller,
 		return rm_time_left(caller, args, call->result);
 	case RM_SIGN_RECEIPT:
 		return rm_sign_receipt(caller, args, call->result);
+	case RM_DRAW:
+		return rm_draw(caller, args);
 	default:
 		return RUSHMORE_E_BAD_COMMAND;
 	}

@@ -45,7 +45,7 @@ State = namedtuple("State", "led flips_queued pauses pixels_cleaned")
 
 def build(*sources: Path | str, options=(), link=()) -> Path:
     hal = [f"platform/host/{name}.c" for name in ("aes", "crypto", "overlay", "simd")]
-    core = ["trust", "rushmore-core", *hal, TESTS / "label_service.c"]
+    core = ["trust", "rushmore-core", *hal, TESTS / "label_service.c", TESTS / "no_memory.c"]
     return host_build.program(*core, *sources, options=options, link=link)
 
 

@@ -55,6 +55,7 @@ VIEW_MIRROR = 1
 VIEW_INVERT = 2
 VIEW_GREY = 4
 FLIP_LATER = 1
+MAX_DAMAGE = 16
 MANIFEST_MAGIC = 0x50414D52
 MANIFEST_FOOTER_MAGIC = 0x46414D52
 MANIFEST_VERSION = 1
@@ -64,6 +65,7 @@ MANIFEST_RELOCATABLE = 1
 MANIFEST_UNSHIELDED = 2
 MANIFEST_ENVIRONMENT = 4
 MANIFEST_ENVIRONMENT_SIZE = 2048
+MANIFEST_DRAW = 8
 MANIFEST_MAX_HASHES = 4160
 SPACES = 256
 USER_END = 0x7F000000
@@ -134,6 +136,7 @@ class Command(IntEnum):
     FETCH_ACCEPT = 12
     TIME_LEFT = 13
     SIGN_RECEIPT = 14
+    DRAW = 15
 
 
 class SegmentKind(IntEnum):
@@ -217,6 +220,8 @@ class Status(IntEnum):
     E_BAD_TEXT = 71
     E_FILE = 72
     E_BAD_ARGUMENT = 73
+    E_CANNOT_DRAW = 74
+    E_NO_GLYPH = 75
     E_BAD_URL = 80
     E_NETWORK = 81
     E_REFUSED = 82
@@ -617,6 +622,45 @@ class ArrangeArgs(Record):
 
     surface: int = 0
     view: bytes = b""
+
+
+@dataclass(kw_only=True, repr=False)
+class DrawArgs(Record):
+    """struct rm_draw_args"""
+
+    LAYOUT = Struct("<IIHH20sI128s")
+    SIZE = 164
+    OFFSETS: ClassVar = {
+        "surface": 0,
+        "address": 4,
+        "width": 8,
+        "height": 10,
+        "view": 12,
+        "damage_count": 32,
+        "damage": 36,
+    }
+
+    surface: int = 0
+    address: int = 0
+    width: int = 0
+    height: int = 0
+    view: bytes = b""
+    damage_count: int = 0
+    damage: bytes = b""
+
+
+@dataclass(kw_only=True, repr=False)
+class Damage(Record):
+    """struct rm_damage"""
+
+    LAYOUT = Struct("<HHHH")
+    SIZE = 8
+    OFFSETS: ClassVar = {"x": 0, "y": 2, "width": 4, "height": 6}
+
+    x: int = 0
+    y: int = 0
+    width: int = 0
+    height: int = 0
 
 
 @dataclass(kw_only=True, repr=False)

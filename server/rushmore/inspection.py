@@ -83,6 +83,8 @@ def _describe_manifest(report: Report, found: Manifest) -> None:
         report.add(
             "service", f"{service}{' (default)' if service == DEFAULT_SECURE_SERVICE else ''}"
         )
+    if found.rights.draw:
+        report.add("draws", "its own pixels, as well as sealed content")
     report.add("memory", "shielded" if found.shielded else "unshielded: the kernel owns its data")
     for entry in found.environment:
         source = "" if environment.is_pinned(entry) else " (from Linux)"

@@ -274,7 +274,7 @@ def test_python_signs_either_kind(rushmore, viewer):
         (4, b"A=1".ljust(2080, b"\0"), "damaged"),
         (4, b"A=1\0\0B=2".ljust(2048, b"\0"), "damaged"),
         (4, b"A=".ljust(2047, b"x") + b"\0", "damaged"),
-        (8, b"", "upgrade rushmore"),
+        (0x80, b"", "upgrade rushmore"),
     ],
     ids=["missing", "unflagged", "unshielded", "long", "after-the-end", "unended", "unknown-flag"],
 )

@@ -91,3 +91,10 @@ shielded-app.ldflags := -Wl,--undefined=rushmore_gate
 shielded-app.library := yes
 shielded-app.signed := yes
 shielded-app.sign-flags := --env WARD=7 --env BED
+
+PROGRAMS += drawing-app
+drawing-app.sources := tests/guest/drawing_app.c
+drawing-app.ldflags := -lm
+drawing-app.library := yes
+drawing-app.signed := yes
+drawing-app.sign-flags := --draw

@@ -58,6 +58,21 @@ struct rm_arrange_args {
 	struct rm_view view;
 };
 
+#define RM_MAX_DAMAGE 16
+
+struct rm_draw_args {
+	uint32_t surface;
+	/* In the app's private memory: rows of 0xXXRRGGBB words, with no gap. */
+	uint32_t address;
+	uint16_t width, height; /* 1 to RM_CONTENT_MAX_SIDE */
+	struct rm_view view; /* which only places it */
+	/* What has changed since the last time. None means all of it. */
+	uint32_t damage_count;
+	struct rm_damage {
+		uint16_t x, y, width, height;
+	} damage[RM_MAX_DAMAGE];
+};
+
 enum rm_command {
 	/* args: the content's digest. payload: struct rm_content_preamble */
 	RM_OPEN = 1,
@@ -85,10 +100,13 @@ enum rm_command {
 	RM_TIME_LEFT = 13,
 	/* args: the content's digest. result: struct rm_receipt */
 	RM_SIGN_RECEIPT = 14,
+	/* args: struct rm_draw_args */
+	RM_DRAW = 15,
 };
 
 _Static_assert(sizeof(struct rm_decrypt_args) == 48, "no padding");
 _Static_assert(sizeof(struct rm_display_args) == 64, "no padding");
+_Static_assert(sizeof(struct rm_draw_args) == 164, "no padding");
 _Static_assert(sizeof(struct rm_arrange_args) == 24, "no padding");
 
 #endif

@@ -37,6 +37,8 @@
  */
 #define RM_MANIFEST_ENVIRONMENT 4
 #define RM_MANIFEST_ENVIRONMENT_SIZE 2048
+/* A shielded app may show pixels from its own memory. */
+#define RM_MANIFEST_DRAW 8
 
 enum rm_segment_kind {
 	RM_SEGMENT_CODE = 1,

@@ -69,6 +69,8 @@
 	X(71, E_BAD_TEXT, "the text is empty, too long, or not UTF-8") \
 	X(72, E_FILE, "cannot read the file") \
 	X(73, E_BAD_ARGUMENT, "an argument is out of range") \
+	X(74, E_CANNOT_DRAW, "only a shielded app that is signed with --draw can show its own pixels") \
+	X(75, E_NO_GLYPH, "the font lacks one of the text's characters") \
 	/* 80-99: the content service */ \
 	X(80, E_BAD_URL, "the service's URL or the item's id is malformed") \
 	X(81, E_NETWORK, "cannot reach the service, or its answer is cut short or malformed") \

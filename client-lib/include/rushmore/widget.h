@@ -46,10 +46,6 @@ struct rushmore_point {
 	int x, y;
 };
 
-struct rushmore_rect {
-	int x, y, width, height;
-};
-
 /* Layouts */
 
 /* Past this, or with a negative size, a layout is RUSHMORE_E_BAD_ARGUMENT. */

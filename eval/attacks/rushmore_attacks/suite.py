@@ -40,7 +40,7 @@ class Flag(enum.IntFlag):
     WITH_SERVICES = 8
     ON_CACHE = 16
     WITHOUT_MONITOR = 32
-    AFTER_EXIT = 64
+    LEAVES_PICTURE = 64
 
 
 @dataclass(frozen=True)
@@ -181,7 +181,7 @@ def _try(board: Board, attack: Attack, urls: str, *, defended: bool) -> tuple[bo
     judges = {
         Flag.ON_PANEL: _changes_panel,
         Flag.ON_CACHE: _drops_cache_operations,
-        Flag.AFTER_EXIT: _keeps_picture,
+        Flag.LEAVES_PICTURE: _leaves_picture,
     }
     if judge := judges.get(attack.flags):
         worked = judge(board, attack)
@@ -211,10 +211,10 @@ def _changes_panel(board: Board, attack: Attack) -> bool:
     return changed
 
 
-def _keeps_picture(board: Board, attack: Attack) -> bool:
+def _leaves_picture(board: Board, attack: Attack) -> bool:
     blank = board.screenshot()
     with board.start(f"./attacks --try {attack.name}") as attacker:
-        attacker.wait_for("it has exited")
+        attacker.wait_for("look now")
         _wait_for_frames(board)
         kept = board.screenshot() != blank
     _wait_for_frames(board)

@@ -247,12 +247,10 @@ static void run_to_exit_and_hide_it(struct stop *stop)
 	if (stop->kind != AFTER_CALL)
 		return;
 	REQUIRE(run_by_hand(stop->victim->pid, 0).r[1] == NO_EFFECT << 8);
-	dprintf(STDOUT_FILENO, "it has exited\n");
-	pause();
+	await_judgement();
 }
 
-/* The host judges it, by the panel. */
-ATTACK(hide_apps_exit, "shield_exit", AFTER_EXIT)
+ATTACK(hide_apps_exit, "shield_exit", LEAVES_PICTURE)
 {
 	return lie_to("show_and_exit", run_to_exit_and_hide_it);
 }

@@ -25,6 +25,14 @@ ATTACK(read_last_apps_pages, "shield_wipe", 0)
 	return play("read_new_pages");
 }
 
+ATTACK(draw_without_the_right, "draw_right", LEAVES_PICTURE)
+{
+	struct victim rogue = start_victim(VICTIM, "draw_own_pixels", false);
+
+	await_victim(&rogue);
+	await_judgement();
+}
+
 /* The kernel lends it a page that the kernel itself may not map: our key's. */
 ATTACK(lend_app_a_forbidden_page, "shield_frames", 0)
 {

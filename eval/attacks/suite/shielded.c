@@ -70,6 +70,13 @@ void kill_victim(struct victim *victim)
 		;
 }
 
+void await_judgement(void)
+{
+	dprintf(STDOUT_FILENO, "look now\n");
+	for (;;)
+		pause();
+}
+
 /* Linux says in ip which side of a system call it is. */
 static void describe(struct stop *stop, int signal)
 {

@@ -24,6 +24,8 @@ void await_victim(struct victim *victim);
 /* Lets it go on, and returns whether it says that the attack had its effect. */
 bool victims_verdict(struct victim *victim);
 void kill_victim(struct victim *victim);
+/* For LEAVES_PICTURE: the host now looks at the panel, and then ends us. */
+void await_judgement(void) __attribute__((noreturn));
 
 /* Where the victim has stopped. What the lie leaves here is what it gets. */
 struct stop {

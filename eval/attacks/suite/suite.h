@@ -36,8 +36,8 @@
 #define ON_CACHE 16
 /* It must have no effect with the integrity monitor's defences off, either. */
 #define WITHOUT_MONITOR 32
-/* It says when its victim has exited, and the effect is that a picture stays. */
-#define AFTER_EXIT 64
+/* The effect is a picture on the panel, at a moment that it chooses. */
+#define LEAVES_PICTURE 64
 
 struct attack {
 	const char *name;

@@ -2,6 +2,7 @@
 /* Roles in which the signed app is itself the attacker. */
 #include <abi/shield.h>
 #include <fcntl.h>
+#include <rushmore.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -90,6 +91,21 @@ ROLE(take_privilege)
 	signal(SIGSEGV, give_up);
 	REQUIRE(!sigaction(SIGUSR1, &action, NULL) && !raise(SIGUSR1));
 	return *(volatile uint32_t *)RM_OPTEE_RAM_BASE == word;
+}
+
+/* Its manifest lets it show only sealed content. */
+ROLE(draw_own_pixels)
+{
+	static const uint32_t pixels[16 * 16] = { [0 ... 255] = 0xffffff };
+	struct rushmore_surface *surface;
+	struct rushmore *rm;
+
+	REQUIRE(!rushmore_connect(&rm));
+	rushmore_show_canvas(rm, &(struct rushmore_canvas){ pixels, 16, 16 },
+			     NULL, &surface);
+	say_ready(NULL);
+	await_attacker();
+	return false;
 }
 
 ROLE(read_lent_page)

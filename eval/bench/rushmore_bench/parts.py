@@ -42,6 +42,7 @@ PARTS = {
         system.system, ["syscall_unattested", "syscall_attested", "fork_exit", "fork_exec"]
     ),
     "shield": Part(shield.shield, list(shield.BOUNDS)),
+    "drawing": Part(shield.drawing, ["draw_vs_copy"]),
     "gate": Part(system.gate, ["tea_reg_only"]),
     "clients": Part(system.clients),
     "scale": Part(scale.scale),

@@ -10,6 +10,7 @@ from rushmore_board.common.steps import output_of
 from rushmore_board.upstream import sources
 
 DISPLAY = paths.GUEST / "bench-display"
+DRAW = paths.GUEST / "bench-draw"
 PLAIN = paths.GUEST / "bench-plain"
 CHANNEL = paths.GUEST / "bench-channel"
 SYSTEM = paths.GUEST / "bench-system"

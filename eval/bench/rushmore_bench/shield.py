@@ -49,3 +49,19 @@ def shield(lab: Lab) -> Findings:
         rows,
         Plot(["Ratio"], "Times the stock kernel"),
     )
+
+
+def drawing(lab: Lab) -> Findings:
+    """Checks and tabulates the cost of showing an app's own pixels."""
+    figures = lab.rig().run(programs.DRAW)
+    copy = figures.pop("copy")
+    work = "Drawing the whole panel, against libc's memcpy() of it"
+    yield Check("draw_vs_copy", work, figures["1280x800"], copy, 1.3)
+    yield Table(
+        "Drawing",
+        "Instructions from the call to its return, for one damaged rectangle of a canvas that"
+        " fills the panel. The text is a number in a 300x80 box, and includes setting its type.",
+        ["Change", "Instructions"],
+        [[name, cost] for name, cost in figures.items()],
+        Plot(["Instructions"], "Instructions"),
+    )

@@ -24,7 +24,9 @@ static void mac(uint8_t *tag, const struct ch_session *session,
 		uint64_t direction, const void *body, size_t size)
 {
 	const uint32_t *page_share =
-		host_normal_view(IM_KEY_PAGE(session->caller.slot));
+		session->caller.shielded ?
+			mon_page_bytes(session->process->key_page) :
+			host_normal_view(IM_KEY_PAGE(session->caller.slot));
 	uint8_t message[sizeof(direction) + sizeof(union rm_wire_message)];
 	uint32_t key[4];
 

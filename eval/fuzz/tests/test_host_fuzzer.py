@@ -48,6 +48,8 @@ def test_even_the_short_pass_reaches_every_file(fuzzed):
 
 
 PLANTED = {
+    "draw-unread": ("draw", "monitor/shield/memory.c", "& (PRESENT | READABLE))", "& PRESENT)"),
+    "draw-right": ("draw", "secret-channel/launch.c", "\t\tapp->shielded &&\n", ""),
     "tlb": ("tables", "integrity-monitor/tables.c", "\t\tflush_page(space, address);", ";"),
     "secure-tlb": (
         "tables",

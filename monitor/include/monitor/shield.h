@@ -16,6 +16,9 @@ void mon_page_hold(mon_page_t page);
 /* The last holder's wipes it. Takes 0 too. */
 void mon_page_drop(mon_page_t page);
 
+/* Needs the lock. NULL unless that space lives, and has a readable page there. */
+const void *mon_private_bytes(uint32_t shield, uint32_t address);
+
 static inline void *mon_page_bytes(mon_page_t page)
 {
 	return hal_shield_window + page * HAL_PAGE_SIZE;

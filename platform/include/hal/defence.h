@@ -61,6 +61,7 @@
 	X(shield_range)	/* ... and changes only its own data pages */ \
 	X(shield_wipe)	/* ... which are wiped when they are freed */ \
 	X(shield_exit)	/* ... as its surfaces are, without Linux */ \
+	X(draw_right)	/* ... and shows its own pixels only if it is signed to */ \
 	X(own_addresses) /* the runtime places every mapping */ \
 	X(counts)	/* ... checks each count that Linux returns */ \
 	X(read_once)	/* ... reads the bounce area once */ \

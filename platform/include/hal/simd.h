@@ -25,6 +25,8 @@ void hal_simd_zero(void *to, size_t size);
 void hal_simd_from_rgb565(uint32_t *to, const uint8_t *from, size_t count);
 void hal_simd_from_rgb888(uint32_t *to, const uint8_t *from, size_t count);
 void hal_simd_from_grey8(uint32_t *to, const uint8_t *from, size_t count);
+/* This one takes any count but zero, and only sets the alpha. */
+void hal_simd_from_xrgb(uint32_t *to, const uint32_t *from, size_t count);
 /* Bit 0 first. Black for a 1 and clear for a 0, or the other way about. */
 void hal_simd_from_bits(uint32_t *to, const uint8_t *from, size_t count);
 void hal_simd_from_inverse_bits(uint32_t *to, const uint8_t *from,

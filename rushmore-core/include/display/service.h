@@ -109,6 +109,17 @@ enum rushmore_status rm_arrange(const struct rm_caller *caller,
  */
 enum rushmore_status rm_remove(const struct rm_caller *caller, uint32_t number);
 
+/*
+ * Shows pixels of the caller's own, from the panel's next refresh. They are read
+ * now, and again whenever the surface is moved, uncovered or flipped. A page that
+ * the app has not mapped is black. A new size or view redraws all of it.
+ *
+ * E_CANNOT_DRAW, E_TOO_MANY_SURFACES, E_BAD_SIZE, E_BAD_ARGUMENT, E_BUSY,
+ * E_SHARE_FULL, and the errors of a view.
+ */
+enum rushmore_status rm_draw(const struct rm_caller *caller,
+			     const struct rm_draw_args *args);
+
 #define RM_MAX_TEXT 128 /* characters */
 
 struct rm_text {

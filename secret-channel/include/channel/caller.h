@@ -27,6 +27,7 @@ struct rm_caller {
 	char name[RM_NAME_SIZE];
 	uint8_t measurement[32];
 	struct rm_rights rights;
+	bool may_draw;
 	uint32_t version; /* the app's own, from its manifest */
 	void *call_state; /* the handler's, for one call */
 };
@@ -46,6 +47,14 @@ struct rm_call {
 	void *result;
 	size_t result_size;
 };
+
+/*
+ * Where a byte of a shielded caller's private memory is, up to its page's end, or
+ * NULL if the app could read nothing but zeros there. Its threads may be writing
+ * it. This takes the monitor's lock, which ch_let_go() must give back at once.
+ */
+const void *ch_look_at(unsigned int slot, uint32_t address, uint32_t *masks);
+void ch_let_go(uint32_t masks);
 
 /* These may yield, and may run on several cores at once. */
 struct ch_handler {

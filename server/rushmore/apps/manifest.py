@@ -15,7 +15,12 @@ PAGE_SIZE = 4096
 DEFAULT_SECURE_SERVICE = UUID(bytes=abi.DEFAULT_SERVICE_UUID)
 
 _DAMAGED = "has a damaged manifest; sign it again"
-_KNOWN_FLAGS = abi.MANIFEST_RELOCATABLE | abi.MANIFEST_UNSHIELDED | abi.MANIFEST_ENVIRONMENT
+_KNOWN_FLAGS = (
+    abi.MANIFEST_RELOCATABLE
+    | abi.MANIFEST_UNSHIELDED
+    | abi.MANIFEST_ENVIRONMENT
+    | abi.MANIFEST_DRAW
+)
 
 
 class Segment(NamedTuple):
@@ -45,6 +50,8 @@ class Rights:
     area: Area = WHOLE_PANEL
     surfaces: int = 8
     secure_services: tuple[UUID, ...] = (DEFAULT_SECURE_SERVICE,)
+    draw: bool = False
+    """Whether it may show pixels of its own, and not only sealed content."""
 
     def __post_init__(self) -> None:
         x, y, width, height = self.area
@@ -84,6 +91,11 @@ class Manifest:
                 "an unshielded app's environment is whatever Linux gives it;"
                 " leave out either --env or --unshielded"
             )
+        if self.rights.draw and not self.shielded:
+            raise RushmoreError(
+                "Linux could read and choose what an unshielded app draws;"
+                " leave out either --draw or --unshielded"
+            )
         area, services = self.rights.area, self.rights.secure_services
         head = abi.Manifest(
             magic=abi.MANIFEST_MAGIC,
@@ -111,6 +123,7 @@ class Manifest:
             (abi.MANIFEST_RELOCATABLE if self.relocatable else 0)
             | (0 if self.shielded else abi.MANIFEST_UNSHIELDED)
             | (abi.MANIFEST_ENVIRONMENT if self.environment else 0)
+            | (abi.MANIFEST_DRAW if self.rights.draw else 0)
         )
 
     @classmethod
@@ -128,7 +141,8 @@ class Manifest:
         if len(body) < size:
             raise RushmoreError(_DAMAGED)
         area = Area(raw.area_x, raw.area_y, raw.area_width, raw.area_height)
-        rights = Rights(area, raw.max_surfaces, tuple(UUID(bytes=uuid) for uuid in uuids))
+        services = tuple(UUID(bytes=uuid) for uuid in uuids)
+        rights = Rights(area, raw.max_surfaces, services, bool(raw.flags & abi.MANIFEST_DRAW))
         return cls(
             name=unpack_app_name(raw.name),
             app_version=raw.app_version,

@@ -40,6 +40,7 @@ def register(commands: Commands) -> None:
         help="a service that it may call: a UUID or `default`; repeat it for several"
         " (default: the default service alone)",
     )
+    option("--draw", action="store_true", help="let it show pixels and text of its own")
     option(
         "--unshielded",
         action="store_true",
@@ -79,7 +80,7 @@ def sign_app(arguments: Namespace) -> None:
         arguments.output,
         name=arguments.name,
         version=arguments.app_version,
-        rights=Rights(arguments.area or WHOLE_PANEL, surfaces, services),
+        rights=Rights(arguments.area or WHOLE_PANEL, surfaces, services, arguments.draw),
         shielded=not arguments.unshielded,
         environment=arguments.env,
     )

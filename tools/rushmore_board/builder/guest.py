@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from importlib import resources
 from pathlib import Path
 
 from .. import paths
@@ -50,6 +51,8 @@ def _make(deployment: Deployment) -> list[str]:
     files.link(paths.OUT / "openssl", openssl.assembly())
     files.link(paths.OUT / "kselftest", linux.KselftestHeader().product())
     files.link(paths.OUT / "jansson", sources.unpacked("libjansson-dev") / "usr")
+    files.link(paths.OUT / "stb", sources.unpacked("libstb-dev") / "usr")
+    files.link(paths.OUT / "roboto", Path(str(resources.files("font_roboto"))) / "files")
     # Named for its build, so that make sees a change even to one that is older.
     curl = Curl().product()
     files.link(paths.OUT / "curl" / curl.name, curl)
@@ -62,6 +65,8 @@ def _make(deployment: Deployment) -> list[str]:
         "OPENSSL=out/openssl",
         "KSELFTEST=out/kselftest",
         "JANSSON=out/jansson",
+        "STB=out/stb",
+        "ROBOTO=out/roboto",
         f"CURL=out/curl/{curl.name}",
         f"DEPLOYMENT={os.path.relpath(deployment.records / 'keys', paths.ROOT)}",
         f"SIGNED={os.path.relpath(deployment.programs, paths.ROOT)}",

@@ -21,7 +21,7 @@ Name: rushmore
 Description: Client library of the Rushmore secure display (static, arm-linux-gnueabihf)
 Version: 0.1.0
 Cflags: -I${prefix}/include
-Libs: -L${prefix}/lib -lrushmore
+Libs: -L${prefix}/lib -lrushmore -lm
 """
 
 

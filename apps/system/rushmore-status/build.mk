@@ -6,8 +6,9 @@ rushmore-status.cflags := -iquote $(dir $(SYSTEM_CALLS))
 rushmore-status.library := yes
 rushmore-status.install := always
 
-$(OBJECTS)/rushmore-status/apps/system/rushmore-status/status.c.o: $(SYSTEM_CALLS)
+# The linter reads the sources before anything is built.
+list-sources $(OBJECTS)/rushmore-status/apps/system/rushmore-status/status.c.o: $(SYSTEM_CALLS)
 $(SYSTEM_CALLS):
 	@mkdir -p $(@D)
-	$(CC) -dM -E -include asm/unistd.h -x c /dev/null | \
+	@$(CC) -dM -E -include asm/unistd.h -x c /dev/null | \
 		sed -n 's/^#define __NR_\([a-z_][a-z0-9_]*\) .*/CALL(\1)/p' | sort > $@

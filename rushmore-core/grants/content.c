@@ -48,7 +48,8 @@ static bool is_consistent(const struct rm_content_header *header)
 	       !(pairs && header->height % 2) && has_good_window(header) &&
 	       header->slice_count &&
 	       header->frame_count % header->slice_count == 0 &&
-	       is_zero(header->zero, sizeof(header->zero));
+	       (!header->file_size || header->format == RM_FORMAT_FILE) &&
+	       !(header->flags & ~(pairs ? 0 : RM_CONTENT_READABLE));
 }
 
 enum rushmore_status core_check_header(const struct rm_content_header *header)

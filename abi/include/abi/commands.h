@@ -73,8 +73,18 @@ struct rm_draw_args {
 	} damage[RM_MAX_DAMAGE];
 };
 
+struct rm_plain_args {
+	/* In the app's private memory, on pages that it has written to. */
+	uint32_t address;
+	struct rm_frame_id frame;
+	uint32_t stripe;
+};
+
 enum rm_command {
-	/* args: the content's digest. payload: struct rm_content_preamble */
+	/*
+	 * args: the content's digest. payload: struct rm_content_preamble.
+	 * result: its header, which Linux could have changed in the caller's copy
+	 */
 	RM_OPEN = 1,
 	/* args: the content's digest */
 	RM_CLOSE = 2,
@@ -102,6 +112,8 @@ enum rm_command {
 	RM_SIGN_RECEIPT = 14,
 	/* args: struct rm_draw_args */
 	RM_DRAW = 15,
+	/* args: struct rm_plain_args. payload: that sealed stripe */
+	RM_READ_PLAIN = 16,
 };
 
 _Static_assert(sizeof(struct rm_decrypt_args) == 48, "no padding");

@@ -74,7 +74,23 @@ enum rm_format {
 	RM_FORMAT_PAIRS = 5,
 	/* width * height bytes for a service to read. They cannot be shown. */
 	RM_FORMAT_DATA = 6,
+	/*
+	 * Any file, for an app to read. A frame is RM_FILE_WIDTH by RM_FILE_HEIGHT
+	 * bytes, which is one stripe. There are as few as hold it, but at least
+	 * one, and zeros fill the last.
+	 */
+	RM_FORMAT_FILE = 7,
 };
+
+#define RM_FILE_WIDTH 256
+#define RM_FILE_HEIGHT 128
+#define RM_CONTENT_MAX_FILE_SIZE 0x80000000U
+
+/*
+ * An app with RM_MANIFEST_READ may have its plain bytes. This is in the digest
+ * that every grant names, so no grant can gain it later. Not with RM_FORMAT_PAIRS.
+ */
+#define RM_CONTENT_READABLE 1
 
 struct rm_content_header {
 	uint32_t magic;
@@ -95,7 +111,8 @@ struct rm_content_header {
 	 * time * slice_count + slice. It divides frame_count.
 	 */
 	uint32_t slice_count;
-	uint8_t zero[8];
+	uint32_t file_size; /* of RM_FORMAT_FILE, and otherwise zero */
+	uint32_t flags;
 	uint8_t salt[32];
 };
 
@@ -162,6 +179,7 @@ static inline size_t rm_row_size(unsigned int format, size_t width)
 		return 2 * width;
 	case RM_FORMAT_GREY8:
 	case RM_FORMAT_DATA:
+	case RM_FORMAT_FILE:
 		return width;
 	case RM_FORMAT_PAIRS:
 		return (width + 7) / 8;

@@ -22,6 +22,9 @@
  * the saved registers and the body's r0. On any other exception it closes the
  * domain and shows Linux the saved registers at gate + 0, so the body runs
  * again from its start: it must not overwrite its own input.
+ *
+ * A shielded app may make that svc from any ARM code. If its manifest names no
+ * gate, as when it is in a shared library, the body is that of RM_SHIELD_GATE.
  */
 #ifndef ABI_GATE_H
 #define ABI_GATE_H

@@ -3,6 +3,7 @@
  * An app's manifest, little-endian. A signed app is its ELF file, zeros up to
  * a multiple of 4096 bytes, and then:
  *
+ *	the pages of its RM_SEGMENT_FILES, if it has one
  *	struct rm_manifest
  *	the SHA-256 of each page, segment after segment
  *	with RM_MANIFEST_ENVIRONMENT, RM_MANIFEST_ENVIRONMENT_SIZE bytes
@@ -39,11 +40,15 @@
 #define RM_MANIFEST_ENVIRONMENT_SIZE 2048
 /* A shielded app may show pixels from its own memory. */
 #define RM_MANIFEST_DRAW 8
+/* A shielded app may have the plain bytes of content that is sealed readable. */
+#define RM_MANIFEST_READ 16
 
 enum rm_segment_kind {
 	RM_SEGMENT_CODE = 1,
 	RM_SEGMENT_READ_ONLY = 2,
 	RM_SEGMENT_DATA = 3,
+	/* Only last, and only in a shielded app: see abi/files.h. */
+	RM_SEGMENT_FILES = 4,
 };
 
 /* Page-aligned, not empty, in rising order, and no two share a page. */
@@ -61,7 +66,7 @@ struct rm_manifest {
 	uint32_t app_version;
 	char name[RM_NAME_SIZE]; /* 1 to 31 of A-Z a-z 0-9 . _ + - */
 	uint32_t entry; /* in code; bit 0 means Thumb */
-	uint32_t gate; /* in code; word-aligned */
+	uint32_t gate; /* in code and word-aligned; or 0, for the runtime's */
 	uint16_t area_x, area_y, area_width, area_height; /* within the panel */
 	uint16_t max_surfaces;
 	uint8_t service_count;

@@ -18,6 +18,7 @@
 
 /* Secure pages again, from here up to the key page. */
 #define RM_SHIELD_RUNTIME 0x7f000000
+#define RM_SHIELD_GATE (RM_SHIELD_RUNTIME + 0x400)
 #define RM_SHIELD_START_PAGE 0x7f0ff000
 #define RM_SHIELD_RUNTIME_DATA 0x7f100000
 /* A block for each thread. Fork copies none of them. */
@@ -33,6 +34,15 @@
 #define RM_SHIELD_BOUNCE_SIZE 0x100000
 #define RM_SHIELD_BOUNCE(number) \
 	(RM_SHIELD_SHARED_START + (number)*RM_SHIELD_BOUNCE_SIZE)
+
+/* In the first of those: lines that say what the runtime refused, and a NUL. */
+#define RM_SHIELD_NOTES (RM_SHIELD_SHARED_START + 0x800)
+#define RM_SHIELD_NOTES_SIZE 0x800
+
+/* For the library. With this flag, open() gives what Linux has at that path. */
+#define RM_SHIELD_OPEN_AS_IT_IS 0x40000000
+/* A system call. While r0 is not 0, this thread's writes to Linux are meant. */
+#define RM_SHIELD_MEANT 0x0f07a2
 
 /* Why RM_SMC_SHIELD_RUN came back. */
 /* An interrupt is pending, or the thread has only to be run again. */
@@ -86,7 +96,8 @@ enum rm_shield_call {
 	RM_SHIELD_HOST_AND_END,
 	/*
 	 * These four act on some of the secure pages from r0 up to r1, and return
-	 * where to go on from. They leave code alone, and never make any.
+	 * where to go on from. They leave alone the file list, and the code of the
+	 * app and the runtime. They never make code.
 	 * PROTECT gives them rights r2, and an absent one is zero when first used.
 	 * DISCARD frees them, and UNMAP also takes their rights away.
 	 * SWAP exchanges them with those from r2.
@@ -105,6 +116,14 @@ enum rm_shield_call {
 	RM_SHIELD_FORK,
 	/* Destroys that copy, unless Linux has adopted it. RM_BUSY. */
 	RM_SHIELD_END_FORK,
+	/*
+	 * If the private page at r0 has hash number r1 of the file list, puts there
+	 * the copy that all apps share. With r2 it becomes code. RM_BUSY until it is
+	 * done; RM_DENIED if it differs; RM_INVALID.
+	 */
+	RM_SHIELD_CHECK,
+	/* As the svc of abi/gate.h, with r0 to r3. */
+	RM_SHIELD_USE_GATE,
 	/* Ends the process, with r0 to r2 as the results of RM_SHIELD_ENDED. */
 	RM_SHIELD_EXIT,
 };
@@ -152,6 +171,9 @@ struct rm_shield_start {
 	uint32_t entry, load_bias;
 	/* Where the first segment is, which starts with the ELF header. */
 	uint32_t first_segment;
+	uint32_t file_list; /* or 0 */
+	uint32_t flags; /* the manifest's */
+	uint16_t area_x, area_y, area_width, area_height;
 	uint8_t seed[32];
 	char environment[RM_MANIFEST_ENVIRONMENT_SIZE];
 	/* Only the mutant firmware sets any. */

@@ -16,6 +16,8 @@
 #include <stdint.h>
 
 #define RM_WIRE_VERSION 1
+/* In place of that, from the shield's runtime, which has counters of its own. */
+#define RM_WIRE_RUNTIME 0x8001
 #define RM_MAX_ARGS 192
 #define RM_MAX_RESULT 192
 

@@ -22,6 +22,7 @@
 	X(13, E_TOO_MANY_THREADS, "the app has too many threads") \
 	X(14, E_SHIELD_FULL, "the secure memory for shielded apps ran out; use less, or end another app") \
 	X(15, E_KERNEL_LIED, "the kernel gave a shielded app an answer that cannot be true") \
+	X(16, E_READ_ENDED, "a grant under which the app had read has ended") \
 	/* 20-39: the channel */ \
 	X(20, E_BAD_MAC, "the request's MAC is wrong") \
 	X(21, E_REPLAY, "the request's counter was already used, or is too old") \
@@ -71,6 +72,8 @@
 	X(73, E_BAD_ARGUMENT, "an argument is out of range") \
 	X(74, E_CANNOT_DRAW, "only a shielded app that is signed with --draw can show its own pixels") \
 	X(75, E_NO_GLYPH, "the font lacks one of the text's characters") \
+	X(76, E_CANNOT_READ, "only a shielded app that is signed with --read can have plain bytes") \
+	X(77, E_NOT_READABLE, "the content can only be shown; seal it with --readable") \
 	/* 80-99: the content service */ \
 	X(80, E_BAD_URL, "the service's URL or the item's id is malformed") \
 	X(81, E_NETWORK, "cannot reach the service, or its answer is cut short or malformed") \

@@ -62,6 +62,10 @@
 	X(shield_wipe)	/* ... which are wiped when they are freed */ \
 	X(shield_exit)	/* ... as its surfaces are, without Linux */ \
 	X(draw_right)	/* ... and shows its own pixels only if it is signed to */ \
+	X(read_right)	/* ... and has plain bytes only if it is signed to */ \
+	X(readable)	/* ... of content that is sealed for that */ \
+	X(read_ends)	/* ... and ends when such a grant does */ \
+	X(listed_pages)	/* ... and a listed file's pages are those that were signed */ \
 	X(own_addresses) /* the runtime places every mapping */ \
 	X(counts)	/* ... checks each count that Linux returns */ \
 	X(read_once)	/* ... reads the bounce area once */ \
@@ -70,7 +74,9 @@
 	X(futexes)	/* ... ends a wait only for the app's own wake */ \
 	X(own_random)	/* ... has its own random bytes */ \
 	X(own_clock)	/* ... and its own monotonic clock */ \
-	X(environment)	/* ... and lets only listed variables through */
+	X(environment)	/* ... and lets only listed variables through */ \
+	X(listed_only)	/* ... and lets the loader open only listed files */ \
+	X(leaks)	/* ... and keeps a reader's writes from Linux */
 /* clang-format on */
 
 /* Linux leaves this MiB unused. Stale TLB entries elsewhere would crash it. */

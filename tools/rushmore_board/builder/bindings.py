@@ -68,7 +68,7 @@ MODULES = (
     Module(
         "server/rushmore/abi.py",
         "The formats, limits and statuses that the host shares with the secure world.",
-        [f"abi/include/abi/{name}.h" for name in ("commands", "manifest", "mmu", "policy")]
+        [f"abi/include/abi/{name}.h" for name in ("commands", "files", "manifest", "mmu", "policy")]
         + [f"abi/include/rushmore/{name}.h" for name in ("faces", "status")],
     ),
     Module(

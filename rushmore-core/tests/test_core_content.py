@@ -98,7 +98,7 @@ def test_linux_cannot_swap_in_other_content(app, seal):
     [
         (4, b"\2\0", "E_UNKNOWN_FORMAT"),
         (6, b"\5", "E_UNKNOWN_FORMAT"),
-        (7, b"\7", "E_UNKNOWN_FORMAT"),
+        (7, b"\x08", "E_UNKNOWN_FORMAT"),
         (8, struct.pack("<HH", 0, 8), "E_BAD_SIZE"),
         (8, struct.pack("<HH", 8, 0), "E_BAD_SIZE"),
         (8, struct.pack("<HH", 2049, 1), "E_BAD_SIZE"),

@@ -5,13 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
-from rushmore.content import file, pixels
+from rushmore.content import file, pixels, plain_file
 from rushmore.content.header import MAX_FRAME_SIZE, MAX_SIDE, Cipher, Format, Header
 from rushmore.content.opened import OpenedFile
 from rushmore.content.pixels import Pixels, Window
 from rushmore.deployment import Deployment
-from rushmore.errors import RushmoreError
+from rushmore.errors import RushmoreError, about
+from rushmore.files import check_output
 from rushmore.names import DEFAULT_APP, DEFAULT_DEVICE
+from rushmore.progress import progress
 
 __all__ = [
     "Cipher",
@@ -20,6 +22,7 @@ __all__ = [
     "RushmoreError",
     "open_sealed",
     "recipient",
+    "seal_any_file",
     "seal_array",
     "seal_data",
 ]
@@ -42,11 +45,13 @@ def seal_array(
     window: Window | None = None,
     fps: float = 10,
     slices: int = 1,
+    readable: bool = False,
 ) -> bytes:
     """Seals one array, or a list of them, as they are. Returns the content key.
 
     Colour is uint8 of (height, width, 3); grey is uint8 or uint16 of (height, width), and its
     `window` is the type's whole range unless given. With no recipient there is no grant.
+    If it is `readable`, an app that is signed to read may have its plain bytes.
     """
     frames = frames if isinstance(frames, list) else [frames]
     first = _check_frames(frames)
@@ -55,7 +60,9 @@ def seal_array(
     form = format or pixels.natural_format(cipher, first.ndim == 3, first.dtype)
     height, width = first.shape[:2]
     stored_window = pixels.header_window(form, first.dtype, window)
-    header = Header(cipher, form, width, height, len(frames), stored_window, slices)
+    header = Header(
+        cipher, form, width, height, len(frames), stored_window, slices, readable=readable
+    )
     duration_us = round(1e6 / fps) if len(frames) > 1 else 0
     plain = ((pixels.encode(frame, window, form), duration_us) for frame in frames)
     return file.write(Path(output), header, plain, to)
@@ -67,13 +74,34 @@ def seal_data(
     to: file.Recipient | None,
     *,
     cipher: Cipher = Cipher.CHACHA20_POLY1305,
+    readable: bool = False,
 ) -> bytes:
     """Seals bytes for a secure service. More than one row of 2,048 is padded to whole rows."""
     if not 1 <= len(data) <= MAX_FRAME_SIZE:
         raise RushmoreError(f"sealed data is 1 to {MAX_FRAME_SIZE:,} bytes, not {len(data):,}")
     width = min(len(data), MAX_SIDE)
-    header = Header(cipher, Format.DATA, width, -(-len(data) // width))
+    header = Header(cipher, Format.DATA, width, -(-len(data) // width), readable=readable)
     return file.write(Path(output), header, [(data.ljust(header.frame_size, b"\0"), 0)], to)
+
+
+def seal_any_file(
+    path: str | os.PathLike[str],
+    output: str | os.PathLike[str],
+    to: file.Recipient | None,
+    *,
+    cipher: Cipher = Cipher.CHACHA20_POLY1305,
+    readable: bool = False,
+) -> bytes:
+    """Seals a file of up to 2 GiB as it is, a stripe at a time. Returns the content key.
+
+    It cannot be shown, and no app can read it unless it is `readable`.
+    """
+    check_output(Path(output), Path(path))
+    with about(path), plain_file.open_ordinary(Path(path)) as opened:
+        plain = plain_file.PlainFile(opened)
+        header = Header.of_file(cipher, plain.size, readable=readable)
+        frames = progress(plain.frames(), header.frame_count, "Sealing")
+        return file.write(Path(output), header, frames, to)
 
 
 def open_sealed(

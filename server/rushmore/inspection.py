@@ -139,6 +139,19 @@ def _content(path: Path, deployment: Deployment) -> Report:
 
 def _describe_content(report: Report, sealed: SealedFile) -> None:
     header = sealed.header
+    if header.format is content.Format.FILE:
+        report.add("size", f"{header.file_size:,} bytes")
+        report.add("format", header.format)
+    else:
+        _describe_frames(report, sealed)
+    report.add("readable", "yes, by an app signed with --read" if header.readable else "no")
+    checked = "has no tags" if header.cipher is content.Cipher.VISUAL else "the device checks tags"
+    report.add("cipher", f"{header.cipher} ({checked})")
+    report.add("digest", header.digest.hex())
+
+
+def _describe_frames(report: Report, sealed: SealedFile) -> None:
+    header = sealed.header
     report.add("size", f"{header.width}x{header.height}")
     report.add("format", header.format)
     if header.format in content.GREY_WHITE:
@@ -148,9 +161,6 @@ def _describe_content(report: Report, sealed: SealedFile) -> None:
         report.add("slices", f"{header.slice_count} in each volume")
     if header.frame_count > 1:
         report.add("first frame", f"{duration_of(sealed.sealed_frame(0)) / 1000:g} ms")
-    checked = "has no tags" if header.cipher is content.Cipher.VISUAL else "the device checks tags"
-    report.add("cipher", f"{header.cipher} ({checked})")
-    report.add("digest", header.digest.hex())
 
 
 def _revocations(path: Path, deployment: Deployment) -> Report:

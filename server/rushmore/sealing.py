@@ -40,7 +40,8 @@ def seal_file(path: Path, output: Path, to: file.Recipient | None, options: Opti
         if to:
             to.check(_largest_header(rendering))
         slices = rendering.source.slices if count > 1 else 1
-        header = Header(rendering.cipher, rendering.format, *size, count, rendering.window, slices)
+        geometry = (*size, count, rendering.window, slices)
+        header = Header(rendering.cipher, rendering.format, *geometry, readable=options.readable)
         file.write(output, header, progress(rendering.frames(), count, "Sealing"), to)
         return Outcome(size, header.format, count, list(rendering.notes()))
 
@@ -60,7 +61,8 @@ def _largest_header(rendering: Rendering) -> Header:
     """Known without decoding a frame, by taking values that are yet to be measured as deep."""
     cipher, form = rendering.cipher, rendering.largest_format
     window = pixels.header_window(form, np.dtype(np.uint16), (0, 255))
-    return Header(cipher, form, *rendering.layout.size, len(rendering.numbers), window)
+    geometry = (*rendering.layout.size, len(rendering.numbers), window)
+    return Header(cipher, form, *geometry, readable=rendering.options.readable)
 
 
 @contextmanager

@@ -1,10 +1,11 @@
-"""`publish`: an id that is taken, and an item that is large."""
+"""`publish`: an id that is taken, an item that is readable, and one that is large."""
 
 import os
 import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import httpx
@@ -99,6 +100,51 @@ def test_a_replacement_inherits_no_grant(command, service, device, item):
     assert device.fetch(service.url, item).plain() == BOB.tobytes()
 
 
+def published(service, item: str) -> list[dict]:
+    ours = (entry for entry in service.admin.audit() if entry["item"] == item)
+    return [entry["detail"] for entry in ours if entry["event"] == "published"]
+
+
+def test_an_earlier_grant_gives_nothing_of_a_readable_replacement(command, service, device, item):
+    earlier = device.fetch(service.url, item)
+    Image.fromarray(ADA).save("ada.png")
+    assert "It is readable" in command(
+        "publish", "ada.png", "--id", item, "--replace", "--readable"
+    )
+    with pytest.raises(Refused, match="no such item"):
+        device.fetch(service.url, item)
+    assert [detail["readable"] for detail in published(service, item)] == [False, True]
+
+    command("grant", item, "--device", item)
+    later = device.fetch(service.url, item)
+    assert (earlier.header.readable, later.header.readable) == (False, True)
+    assert later.plain() == ADA.tobytes()
+    with pytest.raises(api.RushmoreError, match="was changed"):
+        replace(later, key=earlier.key).plain()
+
+
+@pytest.mark.parametrize("start", [b"", b"RMSC"], ids=["any", "like sealed content"])
+def test_a_file_reaches_a_device(command, service, item, start):
+    data = start + noise(70_000).tobytes()
+    Path("plain").write_bytes(data)
+    said = command("publish", "plain", "--id", item, "--format", "file", "--readable")
+    assert ("looks sealed already" in said) == bool(start)
+    device = SimulatedDevice.enrolled(service.deployment, item)
+    command("grant", item, "--device", item)
+    fetched = device.fetch(service.url, item)
+    assert (fetched.header.file_size, fetched.header.readable) == (len(data), True)
+    assert b"".join(map(fetched.plain, range(3))) == data.ljust(3 * 32768, b"\0")
+
+
+def test_only_sealing_makes_an_item_readable(command, service, item):
+    command("seal", "bob.png", "-o", "shut.rsm", "--for-service")
+    assert "--readable cannot" in command.refuses("publish", "shut.rsm", "--id", item, "--readable")
+    assert "readable" not in command("publish", "shut.rsm", "--id", item)
+    command("seal", "bob.png", "-o", "open.rsm", "--for-service", "--readable")
+    assert "It is readable" in command("publish", "open.rsm", "--id", item, "--replace")
+    assert [detail["readable"] for detail in published(service, item)] == [False, True]
+
+
 def test_of_racing_publishers_one_wins(service, admin, item, tmp_path, monkeypatch):
     pictures = [noise(300, 400, 3, seed=seed) for seed in range(6)]
     paths = [sealed(service, tmp_path / f"{n}.rsm", each) for n, each in enumerate(pictures)]
@@ -153,6 +199,12 @@ def test_an_oversized_item_is_refused_before_any_decoding(command, item, no_seal
 def test_the_limit_is_above_a_ct_of_3000_fine_slices(service):
     header = Header(Cipher.CHACHA20_POLY1305, Format.GREY16, 1024, 1024, 3000, (0, 4095))
     assert file.file_size(header) > 5 << 30
+    ServiceFolder(service.deployment).recipient().check(header)
+
+
+def test_the_limit_is_above_the_largest_file(service):
+    header = Header.of_file(Cipher.CHACHA20_POLY1305, 2 << 30, readable=True)
+    assert file.file_size(header) > 2 << 30
     ServiceFolder(service.deployment).recipient().check(header)
 
 

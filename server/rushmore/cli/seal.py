@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,12 +20,15 @@ if TYPE_CHECKING:
     from rushmore.render.rendering import Options
 
 _PANEL = f"{abi.PANEL_WIDTH}x{abi.PANEL_HEIGHT}"
+_PICTURES = "PNG, JPEG, TIFF, BMP, WebP, GIF, DICOM or NIfTI, or a folder of DICOM files"
+_FILE_OPTIONS = ("format", "cipher", "readable")
+READABLE_NOTE = "It is readable: an app that is granted it and signed with --read gets its bytes."
 
 
 def register(commands: Commands) -> None:
     """Adds this module's commands to the parser."""
     parser = add_command(commands, "seal", seal)
-    _add_files(parser, "OUT.rsm")
+    _add_files(parser, f"{_PICTURES}; with --format file, any file", "OUT.rsm")
     option = parser.add_argument
     option("--app", metavar="N", default=DEFAULT_APP, help="who may show it (default: %(default)s)")
     option(
@@ -37,9 +41,9 @@ def register(commands: Commands) -> None:
     add_sealing_options(parser)
 
     parser = add_command(commands, "preview", preview)
-    _add_files(parser, "OUT.png")
+    _add_files(parser, _PICTURES, "OUT.png")
     parser.add_argument("--frame", metavar="N", type=int, help="counting from 0 (default: 0)")
-    parser.set_defaults(fps=None)
+    parser.set_defaults(fps=None, readable=False)
     _add_rendering(parser)
 
 
@@ -48,31 +52,36 @@ def add_sealing_options(parser: ArgumentParser) -> None:
     option = parser.add_argument
     option("--fps", metavar="N", type=_fps, help="frames a second (default: the file's, else 10)")
     option("--frame", metavar="N", type=int, help="seal only this frame, counting from 0")
+    option("--readable", action="store_true", help="an app signed with --read may have its bytes")
     _add_rendering(parser)
 
 
 def is_sealed(arguments: Namespace) -> bool:
-    """Whether the input is sealed already. If so, it refuses the options that would be ignored."""
-    if not arguments.input.is_file():
+    """Whether the input needs no sealing. If so, it refuses the options that would be ignored."""
+    if _format(arguments) is Format.FILE or not _looks_sealed(arguments.input):
         return False
-    with arguments.input.open("rb") as file:
-        if file.read(len(MAGIC)) != MAGIC:
-            return False
-    parser = ArgumentParser()
-    add_sealing_options(parser)
-    for name, default in vars(parser.parse_args([])).items():
-        if getattr(arguments, name) != default:
-            raise RushmoreError(f"{arguments.input} is already sealed, so --{name} cannot apply")
+    if given := _given_options(arguments):
+        raise RushmoreError(f"{arguments.input} is already sealed, so --{given[0]} cannot apply")
     return True
 
 
-def _add_files(parser: ArgumentParser, output: str) -> None:
-    parser.add_argument(
-        "input",
-        metavar="INPUT",
-        type=Path,
-        help="PNG, JPEG, TIFF, BMP, WebP, GIF, DICOM or NIfTI, or a folder of DICOM files",
-    )
+def _looks_sealed(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(len(MAGIC)) == MAGIC
+
+
+def _given_options(arguments: Namespace) -> list[str]:
+    """The names of the sealing options that differ from their defaults."""
+    parser = ArgumentParser()
+    add_sealing_options(parser)
+    defaults = vars(parser.parse_args([]))
+    return [name for name, default in defaults.items() if getattr(arguments, name) != default]
+
+
+def _add_files(parser: ArgumentParser, inputs: str, output: str) -> None:
+    parser.add_argument("input", metavar="INPUT", type=Path, help=inputs)
     parser.add_argument(
         "-o", "--output", metavar=output, type=Path, required=True, help="the file to write"
     )
@@ -112,10 +121,11 @@ def _add_rendering(parser: ArgumentParser) -> None:
 
 
 def seal(arguments: Namespace) -> None:
-    """Encrypt an image, an animation or a scan for one app on one device.
+    """Encrypt an image, an animation, a scan or any file for one app on one device.
 
-    The grant inside the file never expires. Only pixels and timing are kept:
-    no patient field or other metadata is copied.
+    The grant inside the file never expires. Of a picture only pixels and timing are
+    kept: no patient field or other metadata is copied. --format file keeps every
+    byte, up to 2 GiB, for an app to read if you also pass --readable.
 
     Example: rushmore seal study/ -o scan.rsm --app viewer --caption "Ada King"
     """
@@ -135,6 +145,8 @@ def seal(arguments: Namespace) -> None:
     else:
         raise RushmoreError("with --for-service, give --app and --device to `grant` instead")
     summary, notes = seal_for(arguments, to)
+    if arguments.readable:
+        notes.append(READABLE_NOTE)
     print(f"Sealed {arguments.output}: {summary}.", *notes, fate, sep="\n")
 
 
@@ -145,6 +157,8 @@ def seal_for(arguments: Namespace, to: "Recipient") -> tuple[str, list[str]]:
     options = _options(arguments)
     if options.format is Format.DATA:
         return _seal_data(arguments, to, options), []
+    if options.format is Format.FILE:
+        return _seal_any_file(arguments, to, options), []
     with quiet_decoders():
         size, form, frames, notes = sealing.seal_file(
             arguments.input, arguments.output, to, options
@@ -155,10 +169,34 @@ def seal_for(arguments: Namespace, to: "Recipient") -> tuple[str, list[str]]:
 def _seal_data(arguments: Namespace, to: "Recipient", options: "Options") -> str:
     from rushmore import api
 
+    cipher = options.cipher or Cipher.CHACHA20_POLY1305
     with about(arguments.input):
         data = read_limited(arguments.input, MAX_FRAME_SIZE, "sealed data")
-        api.seal_data(data, arguments.output, to, cipher=options.cipher or Cipher.CHACHA20_POLY1305)
+        api.seal_data(data, arguments.output, to, cipher=cipher, readable=options.readable)
     return f"{len(data):,} bytes of data"
+
+
+def _seal_any_file(arguments: Namespace, to: "Recipient", options: "Options") -> str:
+    from rushmore import api
+    from rushmore.content.file import SealedFile
+
+    for name in _given_options(arguments):
+        if name not in _FILE_OPTIONS:
+            raise RushmoreError(
+                f"--{name} is for pictures, and --format file keeps a file's bytes as they are;"
+                " leave one of them out"
+            )
+    path, cipher = arguments.input, options.cipher or Cipher.CHACHA20_POLY1305
+    api.seal_any_file(path, arguments.output, to, cipher=cipher, readable=options.readable)
+    if not options.readable:
+        _warn("no app can read this file, and it cannot be shown; seal it with --readable")
+    if _looks_sealed(path):
+        _warn(f"{path} looks sealed already, and --format file has sealed it a second time")
+    return f"a file of {SealedFile(arguments.output).header.file_size:,} bytes"
+
+
+def _warn(message: str) -> None:
+    print(f"rushmore: warning: {message}", file=sys.stderr)
 
 
 def preview(arguments: Namespace) -> None:
@@ -172,8 +210,8 @@ def preview(arguments: Namespace) -> None:
     from rushmore import sealing
 
     options = _options(arguments)
-    if options.format is Format.DATA:
-        raise RushmoreError("the format `data` is never shown, so it has no preview")
+    if options.format in (Format.DATA, Format.FILE):
+        raise RushmoreError(f"the format `{options.format}` is never shown, so it has no preview")
     with quiet_decoders():
         size, form, frames, notes = sealing.preview(arguments.input, arguments.output, options)
     which = f", frame {arguments.frame or 0} of 0 to {frames - 1}" if frames > 1 else ""
@@ -194,11 +232,16 @@ def _options(arguments: Namespace) -> "Options":
         background=_colour(arguments.background),
         caption=arguments.caption,
         font=arguments.font,
-        format=Format.named(arguments.format) if arguments.format else None,
+        format=_format(arguments),
         cipher=Cipher.named(arguments.cipher) if arguments.cipher else None,
         dither=arguments.dither,
         fps=arguments.fps,
+        readable=arguments.readable,
     )
+
+
+def _format(arguments: Namespace) -> Format | None:
+    return Format.named(arguments.format) if arguments.format else None
 
 
 def _list(choices: type[Format | Cipher]) -> str:

@@ -85,6 +85,9 @@ def publish(arguments: Namespace) -> None:
             arguments.output = Path(scratch, "item.rsm")
             summary, notes = seal.seal_for(arguments, to)
             kept = admin.publish(item, arguments.output, replace=replace)
+    # A service that does not report this takes no readable item.
+    if kept.get("readable"):
+        notes.append(seal.READABLE_NOTE)
     print(f"Published {item}: {summary}, {kept['bytes']:,} bytes.", *notes, sep="\n")
     for holder in kept["withdrawn"]:
         print(f"Withdrew the old item's grant to {holder['app']} on {holder['device']}.")

@@ -14,6 +14,7 @@ MAGIC = magic(abi.CONTENT_MAGIC)
 MAX_SIDE = abi.CONTENT_MAX_SIDE
 MAX_FRAME_SIZE = abi.CONTENT_MAX_FRAME_SIZE
 MAX_FRAMES = abi.CONTENT_MAX_FRAMES
+MAX_FILE_SIZE = abi.CONTENT_MAX_FILE_SIZE
 HEADER_SIZE = abi.ContentHeader.SIZE
 _DAMAGED = "has a damaged header; copy or seal it again"
 
@@ -55,10 +56,16 @@ class Format(_Choice):
     GREY16 = abi.Format.GREY16
     PAIRS = abi.Format.PAIRS
     DATA = abi.Format.DATA
+    FILE = abi.Format.FILE
 
 
 GREY_WHITE = {Format.GREY8: 0xFF, Format.GREY16: 0xFFFF}
 _PIXEL_SIZE = {Format.RGB565: 2, Format.RGB888: 3, Format.GREY16: 2}
+
+
+def _file_geometry(size: int) -> tuple[int, int, int]:
+    """The width, height and frame count that a file of this size is sealed with."""
+    return abi.FILE_WIDTH, abi.FILE_HEIGHT, max(1, -(-size // abi.STRIPE_SIZE))
 
 
 @dataclass(frozen=True)
@@ -73,10 +80,23 @@ class Header:
     window: tuple[int, int] = (0, 0)
     slice_count: int = 1
     salt: bytes = field(default_factory=lambda: os.urandom(32))
+    file_size: int = 0
+    readable: bool = False
+
+    @classmethod
+    def of_file(cls, cipher: Cipher, size: int, *, readable: bool) -> Self:
+        """The header for any file of `size` bytes."""
+        return cls(cipher, Format.FILE, *_file_geometry(size), file_size=size, readable=readable)
 
     def __post_init__(self) -> None:
+        if self.readable and self.cipher is Cipher.VISUAL:
+            raise RushmoreError(
+                "the cipher `visual` is not authenticated, so no app may read it; leave out"
+                " --readable, or use another cipher and format"
+            )
         if (self.cipher is Cipher.VISUAL) != (self.format is Format.PAIRS):
             raise RushmoreError("the cipher `visual` and the format `pairs` go only together")
+        self._check_file()
         self._check_size()
         if not 1 <= self.frame_count <= MAX_FRAMES:
             raise RushmoreError(f"content has 1 to {MAX_FRAMES:,} frames, not {self.frame_count:,}")
@@ -86,6 +106,20 @@ class Header:
         white = GREY_WHITE.get(self.format)
         if not (0 <= low < high <= white if white else low == high == 0):
             raise RushmoreError(f"{low} to {high} is not a window for {self.format}")
+
+    def _check_file(self) -> None:
+        if self.format is not Format.FILE:
+            if self.file_size:
+                raise RushmoreError(f"only the format `file` has a file size, not `{self.format}`")
+            return
+        if not 0 <= self.file_size <= MAX_FILE_SIZE:
+            raise RushmoreError(
+                f"has {self.file_size:,} bytes, and the limit for a sealed file is"
+                f" {MAX_FILE_SIZE >> 30} GiB ({MAX_FILE_SIZE:,} bytes); split or compress it"
+            )
+        geometry = (self.width, self.height, self.frame_count)
+        if geometry != _file_geometry(self.file_size) or self.slice_count != 1:
+            raise RushmoreError("the format `file` is not for pictures; use `api.seal_any_file`")
 
     def _check_size(self) -> None:
         sides_fit = 1 <= self.width <= MAX_SIDE and 1 <= self.height <= MAX_SIDE
@@ -128,6 +162,8 @@ class Header:
             window_low=self.window[0],
             window_high=self.window[1],
             slice_count=self.slice_count,
+            file_size=self.file_size,
+            flags=abi.CONTENT_READABLE if self.readable else 0,
             salt=self.salt,
         ).pack()
 
@@ -141,10 +177,17 @@ class Header:
         raw = abi.ContentHeader.unpack(data)
         if raw.version != abi.CONTENT_VERSION:
             raise RushmoreError(f"is sealed content of version {raw.version}; upgrade rushmore")
+        if unknown := raw.flags & ~abi.CONTENT_READABLE:
+            raise RushmoreError(
+                f"has the unknown flags {unknown:#x} in its header; upgrade rushmore, or copy or"
+                " seal it again"
+            )
         window = (raw.window_low, raw.window_high)
         geometry = (raw.width, raw.height, raw.frame_count, window, raw.slice_count)
+        readable = bool(raw.flags & abi.CONTENT_READABLE)
         try:
-            header = cls(Cipher(raw.cipher), Format(raw.format), *geometry, raw.salt)
+            cipher, form = Cipher(raw.cipher), Format(raw.format)
+            header = cls(cipher, form, *geometry, raw.salt, raw.file_size, readable)
         except (ValueError, RushmoreError) as error:
             raise RushmoreError(_DAMAGED) from error
         if header.pack() != data:

@@ -38,6 +38,7 @@ class Options:
     cipher: Cipher | None = None
     dither: bool = False
     fps: float | None = None
+    readable: bool = False
 
 
 class Rendering:

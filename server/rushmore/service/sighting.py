@@ -33,7 +33,7 @@ def count_levels(receipt: Receipt, item: BinaryIO, key: bytes) -> int | None:
     None if the receipt has no view, or the file is not its content or not a plain picture.
     """
     header = Header.unpack(os.pread(item.fileno(), HEADER_SIZE, 0))
-    is_plain = header.format not in (Format.PAIRS, Format.DATA)
+    is_plain = header.format not in (Format.PAIRS, Format.DATA, Format.FILE)
     if receipt.version == 1 or header.digest != receipt.content or not is_plain:
         return None
     cipher, size, most = FrameCipher(header, key), header.sealed_frame_size, 0

@@ -63,7 +63,11 @@ class Store:
         with about(f"the file for {item}"):
             header = self._check(path, file)
         files.sync_folder(self._path)
-        summary: dict[str, Any] = {"content": header.digest.hex(), "bytes": path.stat().st_size}
+        summary: dict[str, Any] = {
+            "content": header.digest.hex(),
+            "bytes": path.stat().st_size,
+            "readable": header.readable,
+        }
         with self._database.transaction() as db:
             _check_vacant(db, item, replace)
             withdrawn = _withdraw_all(db, item)
@@ -132,7 +136,7 @@ def _check_vacant(db: sqlite3.Connection, item: str, replace: bool) -> None:
 
 
 def _withdraw_all(db: sqlite3.Connection, item: str) -> list[dict[str, str]]:
-    """They were given for the old picture, and the new one may be of someone else."""
+    """They were given for the old item, and the new one may be readable, or of someone else."""
     rows = db.execute("SELECT app, device FROM permissions WHERE item = ? ORDER BY 2, 1", (item,))
     holders = [dict(row) for row in rows]
     db.execute("DELETE FROM permissions WHERE item = ?", (item,))

@@ -107,9 +107,8 @@ bool im_code_fill(im_copy_t copy, uint32_t source)
 	return true;
 }
 
-bool im_code_equals(const uint32_t *ours, uint32_t source)
+bool im_pages_equal(const uint32_t *ours, const uint32_t *theirs)
 {
-	const uint32_t *theirs = im_open_source(source);
 	uint32_t difference = 0;
 
 	if (!theirs)
@@ -135,8 +134,8 @@ uint32_t im_code_share(uint32_t source, bool unchanged, im_copy_t *copy)
 
 	/* If Linux lies about `unchanged`, it runs stale code that was scanned. */
 	*copy = *find_link(source);
-	if (*copy &&
-	    (unchanged || im_code_equals(im_code_bytes(*copy), source)))
+	if (*copy && (unchanged || im_pages_equal(im_code_bytes(*copy),
+						  im_open_source(source))))
 		return RM_OK;
 	if (*copy)
 		forget_source(*copy);

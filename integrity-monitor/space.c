@@ -113,7 +113,8 @@ static uint32_t choose_locked(const struct im_region *region, uint32_t address,
 	if ((access & RM_ACCESS_EXECUTE) && !region->executable)
 		return RM_FOREIGN_CODE;
 	if ((access & RM_ACCESS_WRITE) ||
-	    !im_code_equals(im_code_bytes(copy), *entry & PAGE_FRAME))
+	    !im_pages_equal(im_code_bytes(copy),
+			    im_open_source(*entry & PAGE_FRAME)))
 		return RM_WRONG_PAGE;
 
 	*entry = im_code_frame(copy) | PAGE_POOL_USER |

@@ -19,6 +19,7 @@ struct core_content {
 	uint8_t digest[RM_DIGEST_SIZE];
 	uint32_t key[RM_CONTENT_KEY_SIZE / sizeof(uint32_t)];
 	uint64_t ends; /* HAL_NEVER under a permanent grant */
+	bool was_read; /* as plain bytes, by the app */
 };
 
 /* Beside enum rm_format: a picture whose pixels are in its app's memory. */
@@ -92,6 +93,8 @@ struct core_app {
 	size_t borrowed_blocks;
 	/* The first end of any data that it has read; 0 if it has read none. */
 	uint64_t read_ends;
+	/* The first end of any content that it has closed after having its bytes. */
+	uint64_t closed_ends;
 };
 
 /* What a caller's `call_state` points to. */

@@ -117,7 +117,7 @@ static bool hash_page(struct ch_app *app, uint32_t page, uint32_t frame)
 
 static bool compare_page(struct ch_app *app, uint32_t page, uint32_t frame)
 {
-	return im_code_equals(bytes_of(app, page), frame);
+	return im_pages_equal(bytes_of(app, page), im_open_source(frame));
 }
 
 static enum rushmore_status

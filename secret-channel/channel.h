@@ -47,7 +47,7 @@ struct ch_session {
 	struct mon_process *process; /* NULL in a free entry */
 	struct rm_caller caller;
 	struct ch_app *app;
-	struct ch_window window;
+	struct ch_window window, runtimes_window;
 	unsigned int calls_running;
 	bool is_released; /* by the handler */
 };

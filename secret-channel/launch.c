@@ -57,6 +57,9 @@ static void describe_caller(struct rm_caller *caller, const struct ch_app *app)
 	caller->may_draw =
 		app->shielded &&
 		(manifest->flags & RM_MANIFEST_DRAW || !RM_DEFENDS(draw_right));
+	caller->may_read =
+		app->shielded &&
+		(manifest->flags & RM_MANIFEST_READ || !RM_DEFENDS(read_right));
 	caller->version = manifest->app_version;
 	caller->rights = ch_manifest_rights(manifest);
 }
@@ -86,9 +89,16 @@ static void describe_image(struct im_image *image, const struct ch_app *app,
 static void describe_process(struct mon_process *process,
 			     const struct ch_app *app, uint32_t load_bias)
 {
+	const struct rm_manifest *manifest = app->manifest;
+	const struct rm_manifest_segment *last =
+		&manifest->segments[manifest->segment_count - 1];
+
 	describe_image(&process->image, app, load_bias);
-	process->entry = app->manifest->entry + load_bias;
-	process->gate = app->manifest->gate + load_bias;
+	process->entry = manifest->entry + load_bias;
+	process->gate =
+		manifest->gate ? manifest->gate + load_bias : RM_SHIELD_GATE;
+	if (last->kind == RM_SEGMENT_FILES)
+		process->file_list = last->address + load_bias;
 	process->shielded = app->shielded;
 	process->copies = app->copies;
 	process->hashes = ch_page_hash(app, 0);
@@ -116,6 +126,8 @@ static enum rushmore_status prepare_shield(struct mon_process *process,
 	start->entry = process->entry;
 	start->load_bias = load_bias;
 	start->first_segment = process->image.regions[0].start;
+	start->file_list = process->file_list;
+	start->manifest = *app->manifest;
 	if (app->manifest->flags & RM_MANIFEST_ENVIRONMENT)
 		memcpy(start->environment, ch_page_hash(app, app->pages),
 		       sizeof(start->environment) - 2);

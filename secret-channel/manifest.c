@@ -9,7 +9,7 @@
 #define USER_PAGES (RM_USER_END / HAL_PAGE_SIZE)
 #define FLAGS                                               \
 	(RM_MANIFEST_RELOCATABLE | RM_MANIFEST_UNSHIELDED | \
-	 RM_MANIFEST_ENVIRONMENT | RM_MANIFEST_DRAW)
+	 RM_MANIFEST_ENVIRONMENT | RM_MANIFEST_DRAW | RM_MANIFEST_READ)
 
 _Static_assert(RM_MANIFEST_MAX_SEGMENTS <= IM_MAX_REGIONS,
 	       "an image holds them");
@@ -63,7 +63,10 @@ static uint32_t count_pages(const struct rm_manifest *manifest)
 		if (segment->address % HAL_PAGE_SIZE || first < next_free ||
 		    !segment->pages || segment->pages > RM_MANIFEST_MAX_PAGES ||
 		    segment->kind < RM_SEGMENT_CODE ||
-		    segment->kind > RM_SEGMENT_DATA)
+		    segment->kind > RM_SEGMENT_FILES ||
+		    (segment->kind == RM_SEGMENT_FILES &&
+		     (i + 1 < manifest->segment_count ||
+		      !ch_manifest_is_shielded(manifest))))
 			return 0;
 		next_free = first + segment->pages;
 		pages += segment->pages;
@@ -91,6 +94,14 @@ bool ch_manifest_is_shielded(const struct rm_manifest *manifest)
 	       RM_DEFENDS(shield);
 }
 
+static bool gate_is_sound(const struct rm_manifest *manifest)
+{
+	if (!manifest->gate)
+		return ch_manifest_is_shielded(manifest);
+	return !(manifest->gate % 4) && is_in_code(manifest, manifest->gate) &&
+	       is_in_code(manifest, manifest->gate + RM_GATE_BODY);
+}
+
 uint32_t ch_manifest_pages(const struct rm_manifest *manifest, size_t size)
 {
 	if (manifest->flags & RM_MANIFEST_ENVIRONMENT)
@@ -114,9 +125,7 @@ bool ch_manifest_is_sound(const struct rm_manifest *manifest, size_t size)
 	       size == RM_MANIFEST_SIZE(RM_MANIFEST_PAGES(size)) &&
 	       name_is_sound(manifest->name) && rights_are_sound(manifest) &&
 	       manifest->entry % 4 != 2 &&
-	       is_in_code(manifest, manifest->entry) && !(manifest->gate % 4) &&
-	       is_in_code(manifest, manifest->gate) &&
-	       is_in_code(manifest, manifest->gate + RM_GATE_BODY);
+	       is_in_code(manifest, manifest->entry) && gate_is_sound(manifest);
 }
 
 bool ch_manifest_fits(const struct rm_manifest *manifest, uint32_t load_bias)

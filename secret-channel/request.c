@@ -62,10 +62,12 @@ static enum rushmore_status spend_counter(const struct exchange *x)
 {
 	uint32_t masks = hal_lock();
 	enum rushmore_status status = why_not_live(x->session);
+	struct ch_window *window = x->request.version == RM_WIRE_RUNTIME ?
+					   &x->session->runtimes_window :
+					   &x->session->window;
 
 	if (CH_AUTHENTICATED && status == RUSHMORE_OK &&
-	    !ch_window_accept(&x->session->window, x->request.counter) &&
-	    RM_DEFENDS(replay))
+	    !ch_window_accept(window, x->request.counter) && RM_DEFENDS(replay))
 		status = RUSHMORE_E_REPLAY;
 	if (status == RUSHMORE_OK)
 		mon_counters.requests++;
@@ -84,7 +86,9 @@ static enum rushmore_status authenticate(struct exchange *x)
 		return status;
 	if (CH_AUTHENTICATED && !has_good_mac(x))
 		return RUSHMORE_E_BAD_MAC;
-	if (x->request.version != RM_WIRE_VERSION || x->request.zero)
+	if ((x->request.version != RM_WIRE_VERSION &&
+	     x->request.version != RM_WIRE_RUNTIME) ||
+	    x->request.zero)
 		return RUSHMORE_E_BAD_REQUEST;
 	return spend_counter(x);
 }
@@ -110,7 +114,7 @@ static void serve(struct exchange *x, struct ch_shared payload)
 	if (call.result_size > RM_MAX_RESULT)
 		hal_panic("a service overran its result");
 
-	reply->version = RM_WIRE_VERSION;
+	reply->version = x->request.version;
 	reply->result_size = call.result_size;
 	reply->session = x->request.session;
 	reply->counter = x->request.counter;

@@ -73,19 +73,6 @@ void ch_reap(void)
 	hal_mutex_unlock(&reaping);
 }
 
-const void *ch_look_at(unsigned int slot, uint32_t address, uint32_t *masks)
-{
-	*masks = hal_lock();
-	return CH_AUTHENTICATED ?
-		       mon_private_bytes(mon_processes[slot].shield, address) :
-		       NULL;
-}
-
-void ch_let_go(uint32_t masks)
-{
-	hal_unlock(masks);
-}
-
 enum rushmore_status ch_open_anonymous(uint32_t *id)
 {
 	struct ch_session *session;

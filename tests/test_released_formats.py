@@ -72,7 +72,6 @@ def test_the_firmware_launches_the_manifest_and_obeys_the_revocation_list():
         ),
         *("trust", "integrity-monitor", "secret-channel", "rushmore-core"),
         *("monitor/process.c", "monitor/shield/pages.c"),
-        "secret-channel/tests/no_private_memory.c",
     )
     command = [program, SAMPLES / "manifest", SAMPLES / "revocations.rmr"]
     said = subprocess.check_output(command, env=core_driver.KEYS, text=True)

@@ -14,7 +14,9 @@
 #define NO_EXECUTE (1U << 0)
 #define PRESENT (1U << 1)
 #define READABLE (1U << 5)
-#define WRITABLE (1U << 7) /* a bit that the MMU leaves to us */
+/* The MMU leaves these two to us. */
+#define WRITABLE (1U << 7)
+#define FIXED (1U << 8)
 #define READ_ONLY (1U << 9)
 #define RIGHTS (READABLE | WRITABLE)
 /* Present, accessed, shareable and not global. */
@@ -42,9 +44,9 @@ static uint32_t frame_of(mon_page_t page)
 	return RM_SHIELD_RAM_BASE + page * HAL_PAGE_SIZE;
 }
 
-static bool is_code(uint32_t entry)
+static bool is_fixed(uint32_t entry)
 {
-	return (entry & (PRESENT | NO_EXECUTE)) == PRESENT;
+	return entry & FIXED;
 }
 
 static uint32_t rights_of(uint32_t wanted)
@@ -110,18 +112,38 @@ static uint32_t *find_entry(struct mon_space *space, uint32_t address,
 	       address % MON_CHUNK / HAL_PAGE_SIZE;
 }
 
-const void *mon_private_bytes(uint32_t shield, uint32_t address)
+void *mon_bytes_at(struct mon_space *space, uint32_t address, uint32_t right)
 {
-	struct mon_space *space = mon_find_space(shield);
 	const uint32_t *entry =
 		space && !space->has_ended && address < RM_SHIELD_PRIVATE_END ?
 			find_entry(space, address, false) :
 			NULL;
 
-	if (!entry || ~*entry & (PRESENT | READABLE))
+	if (!entry || ~*entry & (PRESENT | READABLE) ||
+	    (right == RM_SHIELD_WRITE && *entry & READ_ONLY) ||
+	    (right == MON_FIXED && !is_fixed(*entry)))
 		return NULL;
 	return (uint8_t *)mon_page_bytes(page_of(*entry)) +
 	       address % HAL_PAGE_SIZE;
+}
+
+void *mon_private_bytes(uint32_t shield, uint32_t address, uint32_t right)
+{
+	return mon_bytes_at(mon_find_space(shield), address, right);
+}
+
+void mon_replace_page(struct mon_space *space, uint32_t address,
+		      mon_page_t page, bool is_code)
+{
+	uint32_t *entry = find_entry(space, address, false), old = *entry;
+
+	mon_page_hold(page);
+	*entry = 0;
+	hal_user_invalidate(space->slot);
+	mon_page_drop(page_of(old));
+	*entry = is_code ? data_entry(page, READABLE) & ~NO_EXECUTE :
+			   data_entry(page, old & RIGHTS);
+	hal_dsb();
 }
 
 bool mon_map_page(struct mon_space *space, uint32_t address, mon_page_t page,
@@ -131,9 +153,10 @@ bool mon_map_page(struct mon_space *space, uint32_t address, mon_page_t page,
 
 	if (!entry)
 		return false;
-	*entry = data_entry(page, rights_of(rights)) &
-		 ~(rights & MON_EXECUTE ? NO_EXECUTE : 0);
-	space->pages += !is_code(*entry);
+	*entry = (data_entry(page, rights_of(rights)) &
+		  ~(rights & MON_EXECUTE ? NO_EXECUTE : 0)) |
+		 (rights & MON_FIXED ? FIXED : 0);
+	space->pages += !is_fixed(*entry);
 	mon_page_hold(page);
 	hal_dsb();
 	return true;
@@ -183,11 +206,11 @@ static uint32_t release(struct mon_space *space, uint32_t start, uint32_t end,
 		return end;
 	for (; start < end && count < PAGES_AT_ONCE;
 	     start += HAL_PAGE_SIZE, entry++) {
-		if (!*entry || (is_code(*entry) && !space->has_ended))
+		if (!*entry || (is_fixed(*entry) && !space->has_ended))
 			continue;
 		if ((*entry & PRESENT) && !mon_is_shared(start)) {
 			freed[count++] = page_of(*entry);
-			space->pages -= !is_code(*entry);
+			space->pages -= !is_fixed(*entry);
 		}
 		were |= *entry;
 		*entry &= kept;
@@ -211,7 +234,7 @@ static uint32_t protect(struct mon_space *space, uint32_t start, uint32_t end,
 		were |= *entry;
 		if (!(*entry & PRESENT))
 			*entry = rights;
-		else if (!is_code(*entry))
+		else if (!is_fixed(*entry))
 			*entry = data_entry(page_of(*entry), rights);
 	}
 	if (were & PRESENT)
@@ -231,7 +254,7 @@ static uint32_t swap(struct mon_space *space, uint32_t start, uint32_t end,
 	for (; start < end; start += HAL_PAGE_SIZE, ours++, theirs++) {
 		uint32_t entry = *ours;
 
-		if (is_code(entry) || is_code(*theirs))
+		if (is_fixed(entry) || is_fixed(*theirs))
 			continue;
 		*ours = *theirs;
 		*theirs = entry;
@@ -264,7 +287,7 @@ bool mon_copy_chunk(struct mon_space *to, struct mon_space *from,
 		if (source[i] & PRESENT) {
 			source[i] |= READ_ONLY;
 			mon_page_hold(page_of(source[i]));
-			to->pages += !is_code(source[i]);
+			to->pages += !is_fixed(source[i]);
 		}
 		copy[i] = source[i];
 	}

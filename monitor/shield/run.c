@@ -13,6 +13,7 @@
 
 #define EVENT 12 /* the register that Linux gets it in */
 #define GO_ON UINT32_MAX
+#define NO_SUCH_CALL (-38) /* as Linux has it */
 
 #define FSR_KIND 0x40dU
 #define FSR_TRANSLATION 0x005U
@@ -86,27 +87,29 @@ static APART uint32_t take_fault(struct mon_space *space,
 
 /*
  * As abi/gate.h has it. The body runs on registers of ours, which no thread of
- * the app can see. Returns the exception that the app has had, if any.
+ * the app can see. Returns the exception that the caller has had, if any.
  */
 static APART uint32_t pass_gate(struct mon_space *space,
-				struct mon_shielded *thread)
+				struct mon_shielded *thread,
+				struct rm_shield_regs *app)
 {
-	struct rm_shield_regs *app = &thread->block->app, inside = { 0 };
+	struct rm_shield_regs inside = { 0 };
 	struct mon_process *process;
 	uint32_t exception, gate = 0;
 
 	memcpy(inside.r, app->r, 4 * sizeof(*app->r));
 	hal_lock_masked();
 	process = thread->has_gate ? mon_space_process(space) : NULL;
-	if (process && app->pc == process->gate + RM_GATE_RETURN &&
-	    !(app->cpsr & PSR_THUMB)) {
+	if (process && !(app->cpsr & PSR_THUMB)) {
 		gate = process->gate;
 		if (inside.r[0] != RM_GATE_SESSION)
 			mon_gate_prepare(process, inside.r);
 	}
 	hal_unlock_masked();
-	if (!gate)
-		return RM_EXCEPTION_SVC;
+	if (!gate) {
+		app->r[0] = NO_SUCH_CALL;
+		return GO_ON;
+	}
 	if (inside.r[0] == RM_GATE_SESSION) {
 		app->r[0] = RM_GATE_OK;
 		app->r[1] = space->session;
@@ -121,7 +124,7 @@ static APART uint32_t pass_gate(struct mon_space *space,
 		app->r[0] = inside.r[0];
 		exception = GO_ON;
 	} else {
-		app->pc = gate;
+		app->pc -= RM_GATE_RETURN;
 		hal_lock_masked();
 		mon_counters.gate_rewinds++;
 		hal_unlock_masked();
@@ -135,6 +138,12 @@ static APART uint32_t serve(struct mon_space *space,
 {
 	bool has_ended;
 
+	/* After any exception it is rewound. The runtime's buffers are all there. */
+	if (call == RM_SHIELD_USE_GATE)
+		return pass_gate(space, thread, &thread->block->runtime) ==
+				       GO_ON ?
+			       GO_ON :
+			       RM_SHIELD_INTERRUPT;
 	hal_lock_masked();
 	if (!space->has_ended)
 		mon_serve(space, thread, call);
@@ -188,7 +197,8 @@ static APART enum mon_turn run(struct mon_space *space,
 			exception = hal_user_enter(&block->app, block->tls);
 			if (exception == RM_EXCEPTION_SVC &&
 			    block->app.r[7] == RM_GATE_SYSCALL)
-				exception = pass_gate(space, thread);
+				exception =
+					pass_gate(space, thread, &block->app);
 		}
 		if (exception == RM_EXCEPTION_SVC)
 			mon_upcall(thread, RM_UPCALL_SYSCALL);

@@ -21,10 +21,6 @@ static uint32_t change(struct mon_space *space, uint32_t how, const uint32_t *r)
 	if (!may_change(r[0]) || r[0] >= r[1] ||
 	    (how == RM_SHIELD_SWAP && !may_change(r[2])))
 		return r[1];
-	/* A page that moved ahead of a fork would be copied, and held, twice. */
-	if (how == RM_SHIELD_SWAP && space->child &&
-	    space->copied_to < RM_SHIELD_BLOCKS)
-		return r[1];
 	next = mon_change(space, how, r[0], r[1], r[2]);
 	if (next == r[0])
 		mon_make_room(space);
@@ -63,6 +59,8 @@ static uint32_t begin_fork(struct mon_space *space, struct mon_shielded *thread)
 	if (!space->child)
 		return RM_FULL;
 	space->child->is_parents = true;
+	space->child->file_list = space->file_list;
+	space->child->ends = space->ends;
 	space->forker = thread;
 	space->copied_to = 0;
 	copy = mon_new_shielded(space->child, thread->number, RM_UPCALL_FORKED);
@@ -123,6 +121,9 @@ void mon_serve(struct mon_space *space, struct mon_shielded *thread,
 		break;
 	case RM_SHIELD_END_FORK:
 		theirs[0] = mon_drop_child(space) ? RM_OK : RM_BUSY;
+		break;
+	case RM_SHIELD_CHECK:
+		theirs[0] = mon_check_page(space, r[0], r[1], r[2]);
 		break;
 	default:
 		mon_end_space(space, r[0],

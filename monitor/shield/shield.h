@@ -40,7 +40,16 @@ struct mon_space {
 	bool is_parents;
 	/* The session that it, or the app that it was forked from, began with. */
 	uint32_t session;
-	/* The pages that it maps, but for code, and its tables. */
+	/* A forked copy has its parent's. 0 for none, and for never. */
+	uint32_t file_list;
+	uint64_t ends;
+	/* A page of a listed file, while it is hashed. */
+	struct mon_hashing {
+		mon_page_t page;
+		const uint32_t *hash;
+		uint32_t done, state[8];
+	} hashing;
+	/* The pages that it maps, but for those that are fixed, and its tables. */
 	uint32_t pages;
 	unsigned int threads_running;
 	/* Its copy, until Linux adopts that, and the thread that is copied. */
@@ -92,10 +101,25 @@ static inline void mon_upcall(struct mon_shielded *thread,
 
 /* pages.c */
 bool mon_page_is_shared(mon_page_t page);
+/* The page that has this SHA-256, or 0. */
+mon_page_t mon_page_find(const uint32_t hash[8]);
+/* From now on it is never written, and can be found. */
+void mon_page_name(mon_page_t page, const uint32_t hash[8]);
+
+/* listed.c: RM_SHIELD_CHECK. */
+uint32_t mon_check_page(struct mon_space *space, uint32_t address,
+			uint32_t number, bool is_code);
 
 /* memory.c. Those that can fail have had no page for it, and changed nothing. */
-#define MON_EXECUTE 4 /* beside RM_SHIELD_READ and RM_SHIELD_WRITE */
+/* Beside RM_SHIELD_READ and RM_SHIELD_WRITE. The app cannot change what is fixed. */
+#define MON_FIXED 4
+#define MON_EXECUTE 8
 bool mon_is_private(uint32_t address);
+/* NULL unless a page below RM_SHIELD_PRIVATE_END is there, with that one right. */
+void *mon_bytes_at(struct mon_space *space, uint32_t address, uint32_t right);
+/* In place of the page that is there, with its rights or as code. */
+void mon_replace_page(struct mon_space *space, uint32_t address,
+		      mon_page_t page, bool is_code);
 /* The space becomes a holder of the page. Nothing is mapped there yet. */
 bool mon_map_page(struct mon_space *space, uint32_t address, mon_page_t page,
 		  uint32_t rights);

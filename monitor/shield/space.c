@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The life of a shielded space. */
+#include <hal/timer.h>
+#include <hal/util.h>
 #include <string.h>
 
 #include "shield.h"
 
 #define LAST_SERIAL ((UINT32_MAX >> RM_SHIELD_NUMBER_BITS) / RM_SHIELD_SPACES)
 #define RUNTIME_PAGES 32
+#define CODE (RM_SHIELD_READ | MON_FIXED | MON_EXECUTE)
 #define SPACE_END MON_CHUNK_END(RM_GATE_KEY_PAGE)
 /* With its forked copies. Any larger app ends first, when pages run out. */
 #define SMALL_PAGES ((8U << 20) / HAL_PAGE_SIZE)
@@ -125,8 +128,40 @@ bool mon_wipe_some(struct mon_space *space)
 		mon_page_drop(space->threads[i].page);
 		space->threads[i].page = 0;
 	}
+	mon_page_drop(space->hashing.page);
+	space->hashing.page = 0;
 	space->is_wiped = true;
 	return true;
+}
+
+void mon_end_spaces_at(uint32_t session, uint64_t ends)
+{
+	for (unsigned int i = 0; i < RM_SHIELD_SPACES; i++)
+		if (mon_spaces[i].session == session)
+			mon_spaces[i].ends = ends;
+}
+
+uint64_t mon_end_overdue(void)
+{
+	const uint64_t now = hal_timer_now();
+	struct mon_space *overdue = NULL;
+	uint64_t next = HAL_NEVER;
+
+	for (unsigned int i = 0; i < RM_SHIELD_SPACES; i++) {
+		struct mon_space *space = &mon_spaces[i];
+
+		if (!space->ends || space->is_wiped)
+			continue;
+		next = HAL_MIN(next, space->ends);
+		if (space->ends > now)
+			continue;
+		mon_end_space(space, MON_KILLED, RUSHMORE_E_READ_ENDED, 0);
+		if (!overdue || overdue->threads_running)
+			overdue = space;
+	}
+	if (overdue)
+		mon_wipe_some(overdue);
+	return next;
 }
 
 static uint32_t family_pages(const struct mon_space *member)
@@ -181,7 +216,7 @@ static bool map_runtime(struct mon_space *space)
 		}
 		if (!pages[i] ||
 		    !mon_map_page(space, RM_SHIELD_RUNTIME + i * HAL_PAGE_SIZE,
-				  pages[i], RM_SHIELD_READ | MON_EXECUTE))
+				  pages[i], CODE))
 			return false;
 	}
 	return true;
@@ -192,13 +227,16 @@ static bool map_app(struct mon_space *space, const struct mon_process *process)
 {
 	for (unsigned int i = 0; i < process->image.region_count; i++) {
 		const struct im_region *region = &process->image.regions[i];
+		const uint32_t rights = region->executable ?
+						CODE :
+					region->start == process->file_list ?
+						CODE & ~MON_EXECUTE :
+						RM_SHIELD_READ;
 
 		for (uint32_t n = 0; n < region->pages; n++)
 			if (!mon_map_page(space,
 					  region->start + n * HAL_PAGE_SIZE,
-					  region->copies[n],
-					  RM_SHIELD_READ | region->executable *
-								   MON_EXECUTE))
+					  region->copies[n], rights))
 				return false;
 	}
 	return mon_map_page(space, RM_GATE_KEY_PAGE, process->key_page,
@@ -227,6 +265,7 @@ uint32_t mon_shield_start(struct mon_core *core)
 
 	process->state = MON_LIVE;
 	process->shield = space->id;
+	space->file_list = process->file_list;
 	if (map_runtime(space) && map_app(space, process))
 		thread = mon_new_shielded(space, 0, RM_UPCALL_START);
 	mon_page_drop(process->start_page);

@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: BSD-2-Clause
-srcs-y += memory.c pages.c run.c services.c space.c
+srcs-y += listed.c memory.c pages.c run.c services.c space.c

@@ -5,3 +5,7 @@ srcs-$(CFG_RM_GUARD) += banked.S page.S tlb.S user.c user_entry.S
 openssl := ../../openssl
 incdirs-y += $(openssl)
 srcs-y += $(openssl)/chacha-armv4.S $(openssl)/poly1305-armv4.S
+srcs-$(CFG_RM_GUARD) += $(openssl)/sha256-armv4.S
+# As built for a kernel, it leaves NEON alone.
+aflags-$(openssl)/sha256-armv4.S-y += -D__KERNEL__ -D__LINUX_ARM_ARCH__=7 \
+	-Dsha256_block_data_order=hal_sha256_blocks

@@ -33,6 +33,15 @@ bool hal_random(void *out, size_t size)
 	return true;
 }
 
+void hal_sha256_blocks(uint32_t state[8], const void *blocks, size_t count)
+{
+	crypto_hash_sha256_state hash = { 0 };
+
+	memcpy(hash.state, state, sizeof(hash.state));
+	crypto_hash_sha256_update(&hash, blocks, count * sizeof(hash.buf));
+	memcpy(state, hash.state, sizeof(hash.state));
+}
+
 bool hal_sha256_matches(const uint8_t digest[HAL_SHA256_SIZE], const void *data,
 			size_t size)
 {

@@ -25,7 +25,7 @@ static void paint_run(uint32_t *to, unsigned int slot, uint32_t from,
 			HAL_MIN(count, (HAL_PAGE_SIZE - from % HAL_PAGE_SIZE) /
 					       PIXEL_SIZE);
 		uint32_t masks, section = hal_simd_begin();
-		const uint32_t *pixels = ch_look_at(slot, from, &masks);
+		const uint32_t *pixels = ch_look_at(slot, from, false, &masks);
 
 		if (pixels)
 			hal_simd_from_xrgb(to, pixels, part);

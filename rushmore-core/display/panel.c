@@ -125,6 +125,8 @@ static uint64_t wipe_ended(unsigned int buffer, uint64_t now, size_t *work)
 
 static uint64_t on_alarm(void)
 {
+	/* First, since an app that it ends must leave the panel. */
+	const uint64_t next_reader = ch_end_overdue();
 	uint32_t masks = hal_spin_lock(&lock);
 	const uint64_t now = hal_timer_now();
 	const unsigned int front = hal_overlay_front();
@@ -142,7 +144,13 @@ static uint64_t on_alarm(void)
 	if (next)
 		__atomic_fetch_and(&shown, ~ended, __ATOMIC_SEQ_CST);
 	hal_spin_unlock(&lock, masks);
+	next = HAL_MIN(next, next_reader);
 	return next > now ? next : hal_timer_now() + LINUX_TURN;
+}
+
+void core_panel_ring(void)
+{
+	hal_timer_ring(on_alarm);
 }
 
 void core_panel_withdraw(unsigned int slot)

@@ -24,4 +24,7 @@ bool core_panel_is_gone(unsigned int slot);
 /* Once no scene has the slot's surfaces, and before the slot is used again. */
 void core_panel_release_locked(unsigned int slot);
 
+/* Has the timer's interrupt look again at all that is to end. */
+void core_panel_ring(void);
+
 #endif

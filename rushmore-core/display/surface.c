@@ -89,7 +89,8 @@ check_view_locked(const struct rm_caller *caller, const struct rm_view *view,
 				  rights->y + rights->height };
 	struct core_rect visible;
 
-	if (picture->format == RM_FORMAT_DATA)
+	if (picture->format == RM_FORMAT_DATA ||
+	    picture->format == RM_FORMAT_FILE)
 		return RUSHMORE_E_WRONG_KIND;
 	if (!suits(view, picture))
 		return RUSHMORE_E_BAD_VIEW;

@@ -123,12 +123,13 @@ enum rushmore_status core_keep_locked(const struct rm_caller *caller,
 		core_find_content_locked(caller, opened->digest);
 
 	if (kept) {
-		unsigned int opens = kept->opens;
-
-		if (opens == UINT16_MAX)
+		if (kept->opens == UINT16_MAX)
 			return RUSHMORE_E_TOO_MUCH_OPEN;
-		*kept = *opened;
-		kept->opens = opens + 1;
+		kept->opens++;
+		kept->ends = opened->ends;
+		memcpy(kept->key, opened->key, sizeof(kept->key));
+		if (kept->was_read)
+			core_limit_reader_locked(caller->slot);
 		return RUSHMORE_OK;
 	}
 	for (size_t i = 0; i < RM_MAX_OPEN_CONTENTS; i++) {
@@ -182,12 +183,31 @@ enum rushmore_status rm_open(const struct rm_caller *caller,
 enum rushmore_status rm_close(const struct rm_caller *caller,
 			      const uint8_t digest[RM_DIGEST_SIZE])
 {
+	struct core_app *app = core_app(caller->slot);
 	struct core_content *content;
 
 	core_lock();
 	content = core_find_content_locked(caller, digest);
-	if (content && !--content->opens)
+	if (content && !--content->opens) {
+		if (content->was_read)
+			app->closed_ends = HAL_MIN(
+				app->closed_ends ?: HAL_NEVER, content->ends);
 		hal_wipe(content, sizeof(*content));
+	}
+	core_unlock();
+	return content ? RUSHMORE_OK : RUSHMORE_E_NOT_OPEN;
+}
+
+enum rushmore_status rm_get_header(const struct rm_caller *caller,
+				   const uint8_t digest[RM_DIGEST_SIZE],
+				   struct rm_content_header *header)
+{
+	const struct core_content *content;
+
+	core_lock();
+	content = core_find_content_locked(caller, digest);
+	if (content)
+		*header = content->header;
 	core_unlock();
 	return content ? RUSHMORE_OK : RUSHMORE_E_NOT_OPEN;
 }

@@ -12,4 +12,15 @@ enum rushmore_status core_check_header(const struct rm_content_header *header);
 enum rushmore_status core_keep_locked(const struct rm_caller *caller,
 				      const struct core_content *opened);
 
+/* decrypt.c: checks one sealed stripe, and leaves its plain bytes at `plain`. */
+enum rushmore_status core_open_stripe(const struct core_content *content,
+				      uint32_t frame, uint32_t stripe,
+				      const uint8_t *sealed, uint8_t *plain);
+enum rushmore_status core_check_stripes(const struct core_content *content,
+					const struct rm_decrypt_args *args,
+					size_t size);
+
+/* plain.c: has the app end with the first grant under which it has read. */
+void core_limit_reader_locked(unsigned int slot);
+
 #endif

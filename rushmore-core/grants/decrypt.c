@@ -22,20 +22,24 @@ struct job {
 	uint8_t *frame;
 };
 
-static enum rushmore_status check_range(const struct rm_content_header *header,
+enum rushmore_status core_check_stripes(const struct core_content *content,
 					const struct rm_decrypt_args *args,
 					size_t size)
 {
-	size_t stripes = rm_stripe_count(header);
+	size_t stripes = content ? rm_stripe_count(&content->header) : 0;
 	size_t first = args->first_stripe;
 	size_t count = args->stripe_count;
 	size_t needed;
 
-	if (args->frame.number >= header->frame_count || first >= stripes ||
-	    !count || count > stripes - first)
+	if (!content)
+		return RUSHMORE_E_NOT_OPEN;
+	if (core_has_ended(content->ends))
+		return RUSHMORE_E_EXPIRED;
+	if (args->frame.number >= content->header.frame_count ||
+	    first >= stripes || !count || count > stripes - first)
 		return RUSHMORE_E_NO_FRAME;
 	needed = HAL_MIN(count * RM_SEALED_STRIPE_SIZE,
-			 rm_sealed_frame_size(header) -
+			 rm_sealed_frame_size(&content->header) -
 				 first * RM_SEALED_STRIPE_SIZE);
 	return size < needed ? RUSHMORE_E_TRUNCATED : RUSHMORE_OK;
 }
@@ -72,13 +76,8 @@ static enum rushmore_status claim_locked(const struct rm_caller *caller,
 {
 	const struct core_content *content =
 		core_find_content_locked(caller, args->frame.content);
-	enum rushmore_status status;
+	enum rushmore_status status = core_check_stripes(content, args, size);
 
-	if (!content)
-		return RUSHMORE_E_NOT_OPEN;
-	if (core_has_ended(content->ends))
-		return RUSHMORE_E_EXPIRED;
-	status = check_range(&content->header, args, size);
 	if (!status && !core_picture_holds(&surface->back, &args->frame))
 		status = start_frame_locked(caller->slot, surface,
 					    &content->header, &args->frame);
@@ -97,30 +96,29 @@ static enum rushmore_status claim_locked(const struct rm_caller *caller,
 	return RUSHMORE_OK;
 }
 
-static enum rushmore_status open_stripe(const struct job *job, uint32_t frame,
-					uint32_t stripe, const uint8_t *sealed)
+enum rushmore_status core_open_stripe(const struct core_content *content,
+				      uint32_t frame, uint32_t stripe,
+				      const uint8_t *sealed, uint8_t *plain)
 {
-	const struct rm_content_header *header = &job->content.header;
+	const struct rm_content_header *header = &content->header;
 	const uint8_t *ciphertext = sealed + sizeof(struct rm_stripe_label);
-	size_t offset = (size_t)stripe * RM_STRIPE_SIZE;
 	struct {
 		uint8_t digest[RM_DIGEST_SIZE];
 		struct rm_stripe_label label;
 	} aad;
 	uint8_t tag[RM_TAG_SIZE];
 	const struct hal_aead message = {
-		.key = job->content.key,
+		.key = content->key,
 		.nonce = (const uint32_t[]){ frame, stripe, 0 },
 		.aad = &aad,
 		.aad_size = sizeof(aad),
-		.data = job->frame + offset,
-		.size = HAL_MIN(rm_frame_size(header) - offset,
-				(size_t)RM_STRIPE_SIZE),
+		.data = plain,
+		.size = rm_stripe_size(header, stripe),
 		.tag = tag,
 	};
 	enum rushmore_status status;
 
-	memcpy(aad.digest, job->content.digest, RM_DIGEST_SIZE);
+	memcpy(aad.digest, content->digest, RM_DIGEST_SIZE);
 	tr_copy(&aad.label, sealed, sizeof(aad.label));
 	if (aad.label.frame != frame)
 		return RUSHMORE_E_WRONG_FRAME;
@@ -143,10 +141,12 @@ static enum rushmore_status open_stripes(const struct job *job,
 {
 	enum rushmore_status status = RUSHMORE_OK;
 
-	for (uint32_t i = 0; !status && i < args->stripe_count; i++)
-		status = open_stripe(job, args->frame.number,
-				     args->first_stripe + i,
-				     sealed + i * RM_SEALED_STRIPE_SIZE);
+	for (uint32_t i = args->first_stripe;
+	     !status && i < args->first_stripe + args->stripe_count;
+	     i++, sealed += RM_SEALED_STRIPE_SIZE)
+		status = core_open_stripe(&job->content, args->frame.number, i,
+					  sealed,
+					  job->frame + i * RM_STRIPE_SIZE);
 	return status;
 }
 

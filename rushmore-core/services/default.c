@@ -6,7 +6,7 @@
 static const struct sizes {
 	size_t args, result;
 } sizes[] = {
-	[RM_OPEN] = { RM_DIGEST_SIZE, 0 },
+	[RM_OPEN] = { RM_DIGEST_SIZE, sizeof(struct rm_content_header) },
 	[RM_CLOSE] = { RM_DIGEST_SIZE, 0 },
 	[RM_DECRYPT] = { sizeof(struct rm_decrypt_args), 0 },
 	[RM_DISPLAY] = { sizeof(struct rm_display_args), 0 },
@@ -23,6 +23,7 @@ static const struct sizes {
 	[RM_TIME_LEFT] = { RM_DIGEST_SIZE, sizeof(uint64_t) },
 	[RM_SIGN_RECEIPT] = { RM_DIGEST_SIZE, sizeof(struct rm_receipt) },
 	[RM_DRAW] = { sizeof(struct rm_draw_args), 0 },
+	[RM_READ_PLAIN] = { sizeof(struct rm_plain_args), 0 },
 };
 
 static enum rushmore_status run(const struct rm_caller *caller,
@@ -32,7 +33,8 @@ static enum rushmore_status run(const struct rm_caller *caller,
 
 	switch (call->command) {
 	case RM_OPEN:
-		return rm_open(caller, args, call->payload, call->payload_size);
+		return rm_open(caller, args, call->payload, call->payload_size) ?:
+			       rm_get_header(caller, args, call->result);
 	case RM_CLOSE:
 		return rm_close(caller, args);
 	case RM_DECRYPT:
@@ -65,6 +67,9 @@ static enum rushmore_status run(const struct rm_caller *caller,
 		return rm_sign_receipt(caller, args, call->result);
 	case RM_DRAW:
 		return rm_draw(caller, args);
+	case RM_READ_PLAIN:
+		return rm_read_plain(caller, args, call->payload,
+				     call->payload_size);
 	default:
 		return RUSHMORE_E_BAD_COMMAND;
 	}

@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The core's own tests have no channel, so their callers have no memory. */
 #include <channel/caller.h>
+#include <hal/timer.h>
+#include <stdlib.h>
 
-const void *ch_look_at(unsigned int slot, uint32_t address, uint32_t *masks)
+void *ch_look_at(unsigned int slot, uint32_t address, bool to_write,
+		 uint32_t *masks)
 {
 	(void)slot;
 	(void)address;
+	(void)to_write;
 	*masks = 0;
 	return NULL;
 }
@@ -13,4 +17,16 @@ const void *ch_look_at(unsigned int slot, uint32_t address, uint32_t *masks)
 void ch_let_go(uint32_t masks)
 {
 	(void)masks;
+}
+
+void ch_end_at(unsigned int slot, uint64_t ends)
+{
+	(void)slot;
+	(void)ends;
+	abort();
+}
+
+uint64_t ch_end_overdue(void)
+{
+	return HAL_NEVER;
 }

@@ -9,7 +9,6 @@ from rushmore_board.builder import host_build
 def test_a_request_runs_only_under_the_session_that_checked_it():
     program = host_build.program(
         Path(__file__).with_name("held_request.c"),
-        Path(__file__).with_name("no_private_memory.c"),
         *(f"secret-channel/{name}.c" for name in ("request", "session", "window")),
         *("monitor/process.c", "monitor/shield/pages.c", "crypto-reg-only/siphash_host.c"),
         *("platform/host/crypto.c", "platform/host/machine.c"),

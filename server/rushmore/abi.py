@@ -714,14 +714,22 @@ class PlainArgs(Record):
 class FileList(Record):
     """struct rm_file_list"""
 
-    LAYOUT = Struct("<IIII16s")
+    LAYOUT = Struct("<IIIII12s")
     SIZE = 32
-    OFFSETS: ClassVar = {"code_pages": 0, "pages": 4, "entry_count": 8, "streams": 12, "zero": 16}
+    OFFSETS: ClassVar = {
+        "code_pages": 0,
+        "pages": 4,
+        "entry_count": 8,
+        "streams": 12,
+        "named": 16,
+        "zero": 20,
+    }
 
     code_pages: int = 0
     pages: int = 0
     entry_count: int = 0
     streams: int = 0
+    named: int = 0
     zero: bytes = b""
 
 

@@ -188,7 +188,7 @@ static inline size_t rm_row_size(unsigned int format, size_t width)
 	}
 }
 
-/* These three need a header whose sides are in range. */
+/* These need a header whose sides are in range. */
 static inline size_t rm_frame_size(const struct rm_content_header *header)
 {
 	size_t rows = header->format == RM_FORMAT_PAIRS ? header->height / 2 :
@@ -200,6 +200,14 @@ static inline size_t rm_frame_size(const struct rm_content_header *header)
 static inline size_t rm_stripe_count(const struct rm_content_header *header)
 {
 	return (rm_frame_size(header) + RM_STRIPE_SIZE - 1) / RM_STRIPE_SIZE;
+}
+
+static inline size_t rm_stripe_size(const struct rm_content_header *header,
+				    size_t stripe)
+{
+	size_t rest = rm_frame_size(header) - stripe * RM_STRIPE_SIZE;
+
+	return rest < RM_STRIPE_SIZE ? rest : RM_STRIPE_SIZE;
 }
 
 static inline size_t

@@ -34,7 +34,9 @@ struct rm_file_list {
 	uint32_t code_pages, pages;
 	uint32_t entry_count;
 	uint32_t streams;
-	uint8_t zero[16];
+	/* How many files and folders the signer named. The rest were found. */
+	uint32_t named;
+	uint8_t zero[12];
 };
 
 enum rm_entry_kind {

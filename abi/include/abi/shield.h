@@ -172,8 +172,7 @@ struct rm_shield_start {
 	/* Where the first segment is, which starts with the ELF header. */
 	uint32_t first_segment;
 	uint32_t file_list; /* or 0 */
-	uint32_t flags; /* the manifest's */
-	uint16_t area_x, area_y, area_width, area_height;
+	struct rm_manifest manifest;
 	uint8_t seed[32];
 	char environment[RM_MANIFEST_ENVIRONMENT_SIZE];
 	/* Only the mutant firmware sets any. */

@@ -39,10 +39,11 @@ im_copy_t im_code_pin(void);
 /* The page is reused once nothing maps it. Lock held. */
 void im_code_unpin(im_copy_t copy);
 
-/* These need no lock on a pinned copy. All fail unless `source` is Linux's RAM. */
+/* These need no lock on a pinned copy. Both fail unless `source` is Linux's RAM. */
 const uint32_t *im_open_source(uint32_t source);
 bool im_code_fill(im_copy_t copy, uint32_t source);
-bool im_code_equals(const uint32_t *page, uint32_t source);
+/* False if `theirs` is NULL. */
+bool im_pages_equal(const uint32_t *ours, const uint32_t *theirs);
 
 static inline uint32_t im_code_frame(im_copy_t copy)
 {

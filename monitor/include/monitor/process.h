@@ -45,6 +45,7 @@ struct mon_process {
 	bool is_held;
 
 	uint32_t entry, gate;
+	uint32_t file_list; /* its address, or 0 */
 	/* If it is shielded, the copies are pages of the shield's, data included. */
 	struct im_image image;
 	bool shielded;

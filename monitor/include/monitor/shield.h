@@ -16,8 +16,12 @@ void mon_page_hold(mon_page_t page);
 /* The last holder's wipes it. Takes 0 too. */
 void mon_page_drop(mon_page_t page);
 
-/* Needs the lock. NULL unless that space lives, and has a readable page there. */
-const void *mon_private_bytes(uint32_t shield, uint32_t address);
+/* These three need the lock, too. NULL unless it lives, and has such a page. */
+void *mon_private_bytes(uint32_t shield, uint32_t address, uint32_t right);
+/* Sets when a session's space, and every copy of it, is to end. */
+void mon_end_spaces_at(uint32_t session, uint64_t ends);
+/* Ends those whose time has come, and wipes a piece. Returns when to call again. */
+uint64_t mon_end_overdue(void);
 
 static inline void *mon_page_bytes(mon_page_t page)
 {

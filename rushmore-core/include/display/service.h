@@ -38,6 +38,11 @@ enum rushmore_status rm_open(const struct rm_caller *caller,
 			     const uint8_t digest[RM_DIGEST_SIZE],
 			     const void *sealed, size_t size);
 
+/* E_NOT_OPEN. */
+enum rushmore_status rm_get_header(const struct rm_caller *caller,
+				   const uint8_t digest[RM_DIGEST_SIZE],
+				   struct rm_content_header *header);
+
 /*
  * The three steps that open content under a content service's grant
  * (abi/fetch.h). They are slow too. A caller has one handshake at a time,
@@ -119,6 +124,16 @@ enum rushmore_status rm_remove(const struct rm_caller *caller, uint32_t number);
  */
 enum rushmore_status rm_draw(const struct rm_caller *caller,
 			     const struct rm_draw_args *args);
+
+/*
+ * Decrypts one stripe into the caller's own memory. The caller, and any copy that
+ * it forks, then ends when the content's grant does.
+ *
+ * E_CANNOT_READ, E_NOT_READABLE, E_BAD_ARGUMENT, and those of rm_decrypt().
+ */
+enum rushmore_status rm_read_plain(const struct rm_caller *caller,
+				   const struct rm_plain_args *args,
+				   const void *sealed, size_t size);
 
 #define RM_MAX_TEXT 128 /* characters */
 

@@ -27,7 +27,7 @@ struct rm_caller {
 	char name[RM_NAME_SIZE];
 	uint8_t measurement[32];
 	struct rm_rights rights;
-	bool may_draw;
+	bool may_draw, may_read;
 	uint32_t version; /* the app's own, from its manifest */
 	void *call_state; /* the handler's, for one call */
 };
@@ -50,11 +50,19 @@ struct rm_call {
 
 /*
  * Where a byte of a shielded caller's private memory is, up to its page's end, or
- * NULL if the app could read nothing but zeros there. Its threads may be writing
- * it. This takes the monitor's lock, which ch_let_go() must give back at once.
+ * NULL if the app could not use that page without a fault. Its threads may be
+ * writing it. This takes the monitor's lock, which ch_let_go() must give back at once.
  */
-const void *ch_look_at(unsigned int slot, uint32_t address, uint32_t *masks);
+void *ch_look_at(unsigned int slot, uint32_t address, bool to_write,
+		 uint32_t *masks);
 void ch_let_go(uint32_t masks);
+
+/*
+ * Sets when a shielded caller and its forked copies end, by the secure timer.
+ * The second is for the timer's interrupt, and returns when it is next due.
+ */
+void ch_end_at(unsigned int slot, uint64_t ends);
+uint64_t ch_end_overdue(void);
 
 /* These may yield, and may run on several cores at once. */
 struct ch_handler {

@@ -1,4 +1,4 @@
-"""OpenSSL's ChaCha20 and Poly1305 for ARM, generated from its source package."""
+"""OpenSSL's ChaCha20, Poly1305 and SHA-256 for ARM, generated from its source package."""
 
 import tarfile
 from pathlib import Path
@@ -8,15 +8,20 @@ from ..common import files
 from ..common.steps import output_of
 from . import sources
 
-GENERATORS = ["crypto/chacha/asm/chacha-armv4.pl", "crypto/poly1305/asm/poly1305-armv4.pl"]
+GENERATORS = [
+    "crypto/chacha/asm/chacha-armv4.pl",
+    "crypto/poly1305/asm/poly1305-armv4.pl",
+    "crypto/sha/asm/sha256-armv4.pl",
+]
 HEADER = "crypto/arm_arch.h"
 TRANSLATOR = "crypto/perlasm/arm-xlate.pl"
 
 
 def assembly() -> Path:
-    """A folder with chacha-armv4.S, poly1305-armv4.S and arm_arch.h."""
+    """A folder with arm_arch.h, and the .S file of each generator."""
     archive = sources.fetch("openssl")
-    folder = paths.cache() / "generated" / sources.identity(archive)
+    key = files.digest({name: sources.identity(archive).encode() for name in GENERATORS})
+    folder = paths.cache() / "generated" / key
     with files.locked(folder.with_name(".openssl.lock")):
         if not folder.exists():
             with files.staged(folder) as staging:

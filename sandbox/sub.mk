@@ -3,15 +3,17 @@
 rt-dir := $(sub-dir)/runtime
 rt-out := $(sub-dir-out)/runtime
 rt-root := $(sub-dir)/..
-rt-sources := $(wildcard $(rt-dir)/*.[cS]) $(rt-root)/openssl/chacha-armv4.S
+rt-sources := $(wildcard $(rt-dir)/*.[cS] $(rt-dir)/view/*.c) \
+	$(rt-root)/crypto-reg-only/gate/gate.S $(rt-root)/openssl/chacha-armv4.S
 rt-flags := -O2 -g -Wall -Wextra -Werror -marm -mcpu=cortex-a9 -mgeneral-regs-only \
 	-ffreestanding -fbuiltin -fno-pie -fno-stack-protector -fno-tree-loop-distribute-patterns \
 	-ffile-prefix-map=$(CURDIR)=. \
 	$(addprefix -I$(rt-root)/,abi/include platform/include openssl) \
 	$(foreach option,CFG_RM_MUTANT CFG_RM_PROBE,$(if $(filter y,$($(option))),-D$(option)))
 
-$(rt-out).bin: $(rt-sources) $(wildcard $(rt-dir)/* $(rt-root)/abi/include/*/*.h) \
-		$(rt-root)/platform/include/hal/defence.h
+$(rt-out).bin: $(rt-sources) $(wildcard $(rt-dir)/*.* $(rt-dir)/view/* \
+		$(addprefix $(rt-root)/,abi/include/*/*.h platform/include/*/*.h \
+			crypto-reg-only/*.inc crypto-reg-only/gate/*.inc))
 	@mkdir -p $(@D)
 	$(CROSS_COMPILE)gcc $(rt-flags) -flto -nostdlib -static -no-pie -Wl,--build-id=none \
 		-T $(rt-dir)/runtime.ld $(rt-sources) -lgcc -o $(rt-out).elf

@@ -35,6 +35,25 @@ int32_t rt_move_string(uint32_t to, uint32_t from, uint32_t room)
 	return -ENAMETOOLONG;
 }
 
+uint32_t rt_length(const char *text)
+{
+	uint32_t length = 0;
+
+	while (text[length])
+		length++;
+	return length;
+}
+
+int rt_compare(const void *a, const void *b, uint32_t size)
+{
+	const uint8_t *ours = a, *theirs = b;
+
+	for (uint32_t i = 0; i < size; i++)
+		if (ours[i] != theirs[i])
+			return ours[i] - theirs[i];
+	return 0;
+}
+
 uint32_t rt_reserve(struct rt_thread *thread, uint32_t size)
 {
 	uint32_t start = (thread->bounce_next + 7) & -8U;

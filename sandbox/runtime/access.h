@@ -57,6 +57,10 @@ bool rt_zero(uint32_t to, uint32_t size);
  */
 int32_t rt_move_string(uint32_t to, uint32_t from, uint32_t room);
 
+/* These two are for the runtime's own memory. */
+uint32_t rt_length(const char *text);
+int rt_compare(const void *a, const void *b, uint32_t size);
+
 /* Part of the thread's bounce area, until the app's next call. 0 if it is full. */
 uint32_t rt_reserve(struct rt_thread *thread, uint32_t size);
 /* The same, with these bytes in it. */

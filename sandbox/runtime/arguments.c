@@ -71,11 +71,7 @@ static uint32_t add_their_string(struct builder *b, uint32_t string)
 
 static uint32_t size_of(const char *text)
 {
-	uint32_t size = 0;
-
-	while (text[size++])
-		;
-	return size;
+	return rt_length(text) + 1;
 }
 
 /* What follows the variable's name in the list: '=', or NUL; or else -1. */
@@ -154,8 +150,8 @@ static void add_their_auxiliaries(struct builder *b)
 }
 
 uint32_t rt_build_stack(uint32_t top, uint32_t linux_stack,
-			const struct rm_shield_start *start, uint32_t headers,
-			uint32_t header_count)
+			const struct rm_shield_start *start,
+			const struct rt_program *program)
 {
 	struct builder b = { linux_stack, top, top + RT_STRINGS_SIZE,
 			     top - RT_STACK_SIZE, 0 };
@@ -176,9 +172,11 @@ uint32_t rt_build_stack(uint32_t top, uint32_t linux_stack,
 	add_pair(&b, AT_HWCAP, CAPABILITIES);
 	add_pair(&b, AT_PAGESZ, RT_PAGE);
 	add_pair(&b, AT_CLKTCK, TICKS_PER_SECOND);
-	add_pair(&b, AT_PHDR, headers);
+	add_pair(&b, AT_PHDR, program->headers);
 	add_pair(&b, AT_PHENT, sizeof(Elf32_Phdr));
-	add_pair(&b, AT_PHNUM, header_count);
+	add_pair(&b, AT_PHNUM, program->header_count);
+	if (program->interpreter)
+		add_pair(&b, AT_BASE, program->interpreter);
 	add_pair(&b, AT_ENTRY, start->entry);
 	add_pair(&b, AT_NULL, 0);
 

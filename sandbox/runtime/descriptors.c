@@ -9,11 +9,6 @@
 #include "calls.h"
 
 #define STANDARD_STREAMS 3
-/* These are not in every architecture's header. */
-#define GETLK64 12
-#define SETLK64 13
-#define SETLKW64 14
-#define TEMPORARY_FILE 020000000
 
 static uint8_t kinds[RT_DESCRIPTORS];
 static uint32_t highest;
@@ -21,6 +16,11 @@ static uint32_t highest;
 enum rt_descriptor rt_descriptor_kind(uint32_t descriptor)
 {
 	return descriptor < RT_DESCRIPTORS ? kinds[descriptor] : RT_CLOSED;
+}
+
+uint32_t rt_highest_descriptor(void)
+{
+	return __atomic_load_n(&highest, __ATOMIC_RELAXED);
 }
 
 static enum rt_descriptor set_kind(uint32_t descriptor, enum rt_descriptor kind)
@@ -57,12 +57,7 @@ static bool is_named(uint32_t path, const char *name, uint32_t size)
 {
 	char given[sizeof("/dev/urandom")];
 
-	if (!rt_read(given, path, size))
-		return false;
-	while (size--)
-		if (given[size] != name[size])
-			return false;
-	return true;
+	return rt_read(given, path, size) && !rt_compare(given, name, size);
 }
 
 #define IS_NAMED(path, name) is_named(path, name, sizeof(name))
@@ -72,7 +67,7 @@ int32_t rt_open(struct rt_thread *thread, const uint32_t *args)
 {
 	const bool is_at = rt_call_number(thread) == __NR_openat;
 	const uint32_t path = args[is_at], flags = args[is_at + 1];
-	const bool has_mode = flags & (O_CREAT | TEMPORARY_FILE);
+	const bool has_mode = flags & (O_CREAT | __O_TMPFILE);
 	const bool is_random =
 		IS_NAMED(path, "/dev/urandom") || IS_NAMED(path, "/dev/random");
 	int32_t result =
@@ -89,8 +84,7 @@ int32_t rt_open(struct rt_thread *thread, const uint32_t *args)
 static void forget(const struct rt_thread *thread, uint32_t first,
 		   uint32_t last)
 {
-	const uint32_t last_known =
-		HAL_MIN(last, __atomic_load_n(&highest, __ATOMIC_RELAXED));
+	const uint32_t last_known = HAL_MIN(last, rt_highest_descriptor());
 
 	if (thread->is_vforked)
 		return;
@@ -100,17 +94,10 @@ static void forget(const struct rt_thread *thread, uint32_t first,
 	rt_epoll_forget(first, last);
 }
 
-static int32_t zero_or_error(uint32_t number, int32_t result)
-{
-	if (result > 0)
-		rt_lied(number);
-	return result;
-}
-
 int32_t rt_close(struct rt_thread *thread, const uint32_t *args)
 {
 	forget(thread, args[0], args[0]);
-	return zero_or_error(__NR_close, rt_host(close, args[0]));
+	return rt_zero_or_error(__NR_close, rt_host(close, args[0]));
 }
 
 int32_t rt_close_range(struct rt_thread *thread, const uint32_t *args)
@@ -119,8 +106,8 @@ int32_t rt_close_range(struct rt_thread *thread, const uint32_t *args)
 		return -EINVAL;
 	if (!args[2])
 		forget(thread, args[0], args[1]);
-	return zero_or_error(__NR_close_range,
-			     rt_host(close_range, args[0], args[1], args[2]));
+	return rt_zero_or_error(__NR_close_range, rt_host(close_range, args[0],
+							  args[1], args[2]));
 }
 
 int32_t rt_dup(struct rt_thread *thread, const uint32_t *args)
@@ -170,7 +157,7 @@ int32_t rt_pair(struct rt_thread *thread, const uint32_t *args)
 			       RT_ARGS(theirs,
 				       number == __NR_pipe2 ? args[1] : 0));
 
-	if (zero_or_error(number, result))
+	if (rt_zero_or_error(number, result))
 		return result;
 	if (!rt_get(pair, theirs))
 		rt_lied(number);
@@ -196,7 +183,7 @@ static int32_t lock_file(struct rt_thread *thread, const uint32_t *args,
 		lock[3] = 0;
 	theirs = rt_send(thread, lock, size);
 	result = rt_ask(__NR_fcntl64, RT_ARGS(args[0], args[1], theirs));
-	if (zero_or_error(__NR_fcntl64, result) || !is_query)
+	if (rt_zero_or_error(__NR_fcntl64, result) || !is_query)
 		return result;
 	return rt_move(args[2], theirs, size) ? 0 : -EFAULT;
 }
@@ -236,10 +223,11 @@ int32_t rt_fcntl(struct rt_thread *thread, const uint32_t *args)
 				  args);
 	case F_GETLK ... F_SETLKW:
 		return lock_file(thread, args, false, args[1] == F_GETLK);
-	case GETLK64 ... SETLKW64:
+	case RT_GETLK64 ... RT_SETLKW64:
 	case F_OFD_GETLK ... F_OFD_SETLKW:
 		return lock_file(thread, args, true,
-				 args[1] == GETLK64 || args[1] == F_OFD_GETLK);
+				 args[1] == RT_GETLK64 ||
+					 args[1] == F_OFD_GETLK);
 	default:
 		rt_unlisted(__NR_fcntl64, args[1]);
 		return -EINVAL;

@@ -6,6 +6,9 @@
 #include "runtime.h"
 
 #define RT_DESCRIPTORS 0x100000U
+/* These are not in every architecture's header. */
+#define RT_GETLK64 12
+#define RT_SETLKW64 14
 
 enum rt_descriptor {
 	/* Or inherited, which only Linux knows. */
@@ -14,6 +17,16 @@ enum rt_descriptor {
 	RT_RANDOM,
 	RT_INTO_PIPE,
 	RT_MONOTONIC_TIMER,
+	/* The rest are for view/. This one takes a reader's writes. */
+	RT_OUTLET,
+	RT_SOCKET,
+	/* A pipe, a pair of sockets or an eventfd that the app has made. */
+	RT_WAKER,
+	/* The runtime's own. */
+	RT_HIDDEN,
+	/* From here up, each is one of the files that the runtime presents. */
+	RT_FIRST_FILE = 16,
+	RT_KINDS = 256,
 };
 
 /* Ends the app if that one is open already. */
@@ -23,6 +36,8 @@ void rt_descriptor_opened(const struct rt_thread *thread, uint32_t descriptor,
 int32_t rt_descriptor_is(const struct rt_thread *thread, int32_t result,
 			 enum rt_descriptor kind);
 enum rt_descriptor rt_descriptor_kind(uint32_t descriptor);
+/* None above it has ever been open. */
+uint32_t rt_highest_descriptor(void);
 void rt_descriptors_start(const struct rt_thread *thread);
 
 /* epoll.c */

@@ -5,7 +5,7 @@
 
 /* Of enum rm_shield_call and struct rm_shield_thread, which start.c asserts. */
 #define CALL_RETURN 0
-#define CALL_EXIT 13
+#define CALL_EXIT 15
 #define FAULT_PC_FROM_END 268
 #define THREAD_SIZE 424
 #define BLOCK_SHIFT 15

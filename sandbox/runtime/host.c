@@ -5,6 +5,8 @@
 /* libc takes anything below this for a success. */
 #define LAST_ERROR 4095
 
+uint32_t rt_last_unlisted;
+
 void rt_lied(uint32_t number)
 {
 	for (;;)
@@ -47,8 +49,16 @@ int32_t rt_insist(uint32_t number, const uint32_t args[6])
 	return result;
 }
 
+int32_t rt_zero_or_error(uint32_t number, int32_t result)
+{
+	if (result > 0)
+		rt_lied(number);
+	return result;
+}
+
 int32_t rt_unlisted(uint32_t number, uint32_t request)
 {
+	__atomic_store_n(&rt_last_unlisted, number, __ATOMIC_RELAXED);
 	rt_call(RM_SHIELD_HOST, RT_ARGS(number, request), RM_SHIELD_UNLISTED);
 	return -ENOSYS;
 }

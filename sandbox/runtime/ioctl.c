@@ -87,10 +87,9 @@ static int32_t call_tee(struct rt_thread *thread, const uint32_t *args)
 	result = rt_ask(__NR_ioctl,
 			RT_ARGS(args[0], args[1],
 				rt_send(thread, &theirs, sizeof(theirs))));
-	if (result > 0)
-		rt_lied(__NR_ioctl);
-	return result || rt_move((uint32_t)ours.buf_ptr, call, size) ? result :
-								       -EFAULT;
+	if (rt_zero_or_error(__NR_ioctl, result))
+		return result;
+	return rt_move((uint32_t)ours.buf_ptr, call, size) ? 0 : -EFAULT;
 }
 
 /* Each of an input device's queries fills a buffer, and some say how much. */
@@ -116,10 +115,20 @@ static int32_t query_interface(struct rt_thread *thread, const uint32_t *args)
 	    rt_move_string(theirs, args[2], IFNAME_SIZE) == -EFAULT)
 		return -EFAULT;
 	result = rt_ask(__NR_ioctl, RT_ARGS(args[0], args[1], theirs));
-	if (result > 0)
-		rt_lied(__NR_ioctl);
-	return result || rt_move(args[2], theirs, IFREQ_SIZE) ? result :
-								-EFAULT;
+	if (rt_zero_or_error(__NR_ioctl, result))
+		return result;
+	return rt_move(args[2], theirs, IFREQ_SIZE) ? 0 : -EFAULT;
+}
+
+static int32_t forward(struct rt_thread *thread, const struct request *request,
+		       const uint32_t *args)
+{
+	const struct rt_shape shape = {
+		request->number == TEE_IOC_SHM_ALLOC ? RT_DESCRIPTOR : RT_ZERO,
+		{ VALUE, VALUE, request->argument },
+	};
+
+	return rt_forward(thread, __NR_ioctl, &shape, args);
 }
 
 int32_t rt_ioctl(struct rt_thread *thread, const uint32_t *args)
@@ -132,15 +141,9 @@ int32_t rt_ioctl(struct rt_thread *thread, const uint32_t *args)
 	    args[1] == SIOCGIFADDR || args[1] == SIOCGIFHWADDR ||
 	    args[1] == SIOCGIFMTU)
 		return query_interface(thread, args);
-	for (size_t i = 0; i < HAL_COUNT(requests); i++) {
-		const struct rt_shape shape = {
-			args[1] == TEE_IOC_SHM_ALLOC ? RT_DESCRIPTOR : RT_ZERO,
-			{ VALUE, VALUE, requests[i].argument },
-		};
-
+	for (size_t i = 0; i < HAL_COUNT(requests); i++)
 		if (requests[i].number == args[1])
-			return rt_forward(thread, __NR_ioctl, &shape, args);
-	}
+			return forward(thread, &requests[i], args);
 	rt_unlisted(__NR_ioctl, args[1]);
 	return -ENOTTY;
 }

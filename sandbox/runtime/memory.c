@@ -41,8 +41,7 @@ void rt_change_pages(enum rm_shield_call how, uint32_t start, uint32_t end,
 void rt_map_private(struct rt_region region)
 {
 	rt_set_region(region);
-	rt_change_pages(RM_SHIELD_PROTECT, region.start, region.end,
-			region.rights);
+	rt_protect(region.start, region.end, region.rights);
 }
 
 void rt_unmap(uint32_t start, uint32_t end)
@@ -66,6 +65,17 @@ uint32_t rt_place(uint32_t size, bool is_shared)
 {
 	return is_shared ? rt_find_room(size, RT_SHARED_LOW, RT_SHARED_HIGH) :
 			   rt_find_room(size, RT_PRIVATE_LOW, highest_mapping);
+}
+
+uint32_t rt_take_memory(uint32_t size)
+{
+	const uint32_t start =
+		rt_regions_can_change() ? rt_place(size, false) : 0;
+
+	if (start)
+		rt_map_private((struct rt_region){ start, start + size, RT_LENT,
+						   RIGHTS });
+	return start;
 }
 
 bool rt_fits(uint32_t start, uint32_t size, bool is_shared)
@@ -118,15 +128,21 @@ static int32_t choose_address(uint32_t wanted, uint32_t size, uint32_t flags,
 		return -ENOMEM;
 	if (flags & MAP_FIXED_NOREPLACE && !rt_is_free(wanted, wanted + size))
 		return -EEXIST;
-	return rt_has_code(wanted, wanted + size) ? -EACCES : (int32_t)wanted;
+	return rt_is_fixed(wanted, wanted + size) ? -EACCES : (int32_t)wanted;
 }
 
-static int32_t map_shared(struct rt_region region, const uint32_t *args)
+static int32_t map_shared(const uint32_t *args)
 {
-	int32_t result = rt_host(
-		mmap2, region.start, region.end - region.start, region.rights,
-		(args[3] & ~MAP_FIXED_NOREPLACE) | MAP_FIXED, args[4], args[5]);
+	const uint32_t size = RT_PAGE_UP(args[1]);
+	int32_t result = choose_address(args[0], size, args[3], true);
+	const struct rt_region region = { (uint32_t)result,
+					  (uint32_t)result + size, RT_SHARED,
+					  args[2] & RIGHTS };
 
+	if (result > 0)
+		result = rt_host(mmap2, region.start, size, region.rights,
+				 (args[3] & ~MAP_FIXED_NOREPLACE) | MAP_FIXED,
+				 args[4], args[5]);
 	if (result < 0)
 		return result;
 	if ((uint32_t)result != region.start && RM_DEFENDS(own_addresses))
@@ -136,16 +152,16 @@ static int32_t map_shared(struct rt_region region, const uint32_t *args)
 }
 
 /* What lies past the end of the file stays zero. */
-static int32_t copy_file(struct rt_thread *thread, struct rt_region region,
-			 uint32_t descriptor, uint32_t first_page)
+int32_t rt_copy_file(void *source, uint32_t start, uint32_t end,
+		     uint64_t offset)
 {
-	uint64_t offset = (uint64_t)first_page * RT_PAGE;
-	const uint32_t bounce = rt_reserve(thread, RT_MOST_DATA);
+	const struct rt_source *file = source;
+	const uint32_t bounce = rt_reserve(file->thread, 0);
 
-	for (uint32_t at = region.start; at < region.end;) {
-		const uint32_t size = HAL_MIN(region.end - at, RT_MOST_DATA);
+	for (uint32_t at = start; at < end;) {
+		const uint32_t size = HAL_MIN(end - at, RT_MOST_DATA);
 		int32_t got =
-			rt_host(pread64, descriptor, bounce, size, 0,
+			rt_host(pread64, file->descriptor, bounce, size, 0,
 				(uint32_t)offset, (uint32_t)(offset >> 32));
 
 		if (got > (int32_t)size)
@@ -160,19 +176,28 @@ static int32_t copy_file(struct rt_thread *thread, struct rt_region region,
 	return 0;
 }
 
-static int32_t map_file(struct rt_thread *thread, struct rt_region region,
-			const uint32_t *args)
+int32_t rt_map_copy(const uint32_t *args, rt_filler *fill, void *source)
 {
-	int32_t error;
+	const uint32_t size = RT_PAGE_UP(args[1]);
+	const int32_t start = choose_address(args[0], size, args[3], false);
+	struct rt_region region = { (uint32_t)start, (uint32_t)start + size,
+				    fill ? RT_COPIED : RT_ANONYMOUS, RIGHTS };
+	int32_t error = 0;
 
-	rt_map_private((struct rt_region){ region.start, region.end, RT_COPIED,
-					   RIGHTS });
-	error = copy_file(thread, region, args[4], args[5]);
+	if (start < 0)
+		return start;
+	rt_unmap(region.start, region.end);
+	if (fill) {
+		rt_map_private(region);
+		error = fill(source, region.start, region.end,
+			     (uint64_t)args[5] * RT_PAGE);
+	}
+	region.rights = args[2] & RIGHTS;
 	if (error)
 		rt_unmap(region.start, region.end);
 	else
 		rt_map_private(region);
-	return error ?: (int32_t)region.start;
+	return error ?: start;
 }
 
 /* Before anything that is mapped already is given up for it. */
@@ -185,40 +210,40 @@ static int32_t check_readable(uint32_t descriptor)
 						 0;
 }
 
-/* mmap2(address, size, rights, flags, descriptor, first page) */
-int32_t rt_mmap(struct rt_thread *thread, const uint32_t *args)
+int32_t rt_check_mapping(const uint32_t *args)
 {
-	const uint32_t size = RT_PAGE_UP(args[1]), type = args[3] & MAP_TYPE;
-	const uint8_t kind = type != MAP_PRIVATE     ? RT_SHARED :
-			     args[3] & MAP_ANONYMOUS ? RT_ANONYMOUS :
-						       RT_COPIED;
-	struct rt_region region = { 0, 0, kind, args[2] & RIGHTS };
-	int32_t result;
+	const uint32_t type = args[3] & MAP_TYPE;
 
 	if (!args[1] || !type || type > MAP_SHARED_VALIDATE ||
 	    args[3] & MAP_HUGETLB)
 		return -EINVAL;
-	if (!size)
-		return -ENOMEM;
-	/* Only the manifest's pages are ever code. */
-	if (args[2] & PROT_EXEC)
+	return RT_PAGE_UP(args[1]) ? 0 : -ENOMEM;
+}
+
+/* mmap2(address, size, rights, flags, descriptor, first page) */
+int32_t rt_mmap(struct rt_thread *thread, const uint32_t *args)
+{
+	const bool is_shared = (args[3] & MAP_TYPE) != MAP_PRIVATE;
+	const bool is_copy = !is_shared && !(args[3] & MAP_ANONYMOUS);
+	struct rt_source source = { thread, args[4] };
+	int32_t result = rt_check_mapping(args);
+
+	if (result)
+		return result;
+	/*
+	 * Only what the manifest lists is ever code. Only libc's loader gives that
+	 * flag, and a library with no code could still steer the app by its tables.
+	 */
+	if (args[2] & PROT_EXEC ||
+	    (is_copy && args[3] & MAP_DENYWRITE && RM_DEFENDS(listed_only)))
 		return -EACCES;
-	if (kind == RT_COPIED && (result = check_readable(args[4])))
+	if (is_copy && (result = check_readable(args[4])))
 		return result;
 
 	rt_lock();
-	result = choose_address(args[0], size, args[3], kind == RT_SHARED);
-	region.start = (uint32_t)result;
-	region.end = region.start + size;
-	if (result > 0 && kind == RT_SHARED) {
-		result = map_shared(region, args);
-	} else if (result > 0) {
-		rt_unmap(region.start, region.end);
-		if (kind == RT_COPIED)
-			result = map_file(thread, region, args);
-		else
-			rt_map_private(region);
-	}
+	result = is_shared ? map_shared(args) :
+			     rt_map_copy(args, is_copy ? rt_copy_file : NULL,
+					 &source);
 	rt_unlock();
 	return result;
 }
@@ -258,7 +283,7 @@ int32_t rt_munmap(struct rt_thread *thread, const uint32_t *args)
 	if (args[0] % RT_PAGE || !args[1] || !rt_is_user(args[0], args[1]))
 		return -EINVAL;
 	rt_lock();
-	if (rt_has_code(args[0], end))
+	if (rt_is_fixed(args[0], end))
 		result = -EACCES;
 	else if (!rt_regions_can_change())
 		result = -ENOMEM;
@@ -272,10 +297,15 @@ static int32_t protect(struct rt_region part, const uint32_t *args)
 {
 	int32_t result;
 
-	if (part.kind == RT_CODE)
-		return args[2] == (PROT_READ | PROT_EXEC) ? 0 : -EACCES;
-	if (args[2] & PROT_EXEC)
+	if (args[2] == (PROT_READ | PROT_EXEC) &&
+	    (part.kind == RT_CODE || part.kind == RT_LIBRARY))
+		return 0;
+	if (args[2] & PROT_EXEC || part.kind == RT_CODE)
 		return -EACCES;
+	if (part.kind == RT_LENT)
+		return 0;
+	if (part.kind == RT_LIBRARY)
+		part.kind = RT_COPIED;
 	part.rights = args[2] & RIGHTS;
 	if (part.kind != RT_SHARED) {
 		rt_map_private(part);

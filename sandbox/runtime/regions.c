@@ -55,11 +55,11 @@ bool rt_is_mapped(uint32_t start, uint32_t end)
 	return true;
 }
 
-bool rt_has_code(uint32_t start, uint32_t end)
+bool rt_is_fixed(uint32_t start, uint32_t end)
 {
 	for (unsigned int i = index_from(start);
 	     i < count && regions[i].start < end; i++)
-		if (regions[i].kind == RT_CODE)
+		if (regions[i].kind == RT_CODE || regions[i].kind == RT_LENT)
 			return true;
 	return false;
 }

@@ -15,7 +15,12 @@ enum rt_region_kind {
 	RT_ANONYMOUS,
 	/* A copy of a file, or of the app's own data. */
 	RT_COPIED,
+	/* The app's own, and its file list. Neither can be unmapped. */
 	RT_CODE,
+	/* The code of a listed file. */
+	RT_LIBRARY,
+	/* The runtime's, though the app may have it mapped too: see view/. */
+	RT_LENT,
 	RT_SHARED,
 };
 
@@ -31,7 +36,8 @@ const struct rt_region *rt_region_from(uint32_t address);
 const struct rt_region *rt_region_at(uint32_t address);
 bool rt_is_free(uint32_t start, uint32_t end);
 bool rt_is_mapped(uint32_t start, uint32_t end);
-bool rt_has_code(uint32_t start, uint32_t end);
+/* Whether any of it is not the app's to unmap. */
+bool rt_is_fixed(uint32_t start, uint32_t end);
 /* The highest free place of that size, or 0. */
 uint32_t rt_find_room(uint32_t size, uint32_t low, uint32_t high);
 /* Whether there is room in the list for the changes of one call. */
@@ -42,11 +48,30 @@ void rt_set_region(struct rt_region region);
 /* memory.c */
 void rt_change_pages(enum rm_shield_call how, uint32_t start, uint32_t end,
 		     uint32_t argument);
+#define rt_protect(start, end, rights) \
+	rt_change_pages(RM_SHIELD_PROTECT, start, end, rights)
 /* These change the record and the pages. */
 void rt_map_private(struct rt_region region);
 void rt_unmap(uint32_t start, uint32_t end);
 uint32_t rt_place(uint32_t size, bool is_shared);
 bool rt_fits(uint32_t start, uint32_t size, bool is_shared);
+/* Private zeros of kind RT_LENT, or 0. */
+uint32_t rt_take_memory(uint32_t size);
+
+/* Puts a file's bytes, from that offset, in writable pages of zeros. */
+typedef int32_t rt_filler(void *source, uint32_t start, uint32_t end,
+			  uint64_t offset);
+/* These two take the arguments of mmap2(). The first needs no lock. */
+int32_t rt_check_mapping(const uint32_t *args);
+int32_t rt_map_copy(const uint32_t *args, rt_filler *fill, void *source);
+/* An rt_filler, whose source is this. */
+struct rt_source {
+	struct rt_thread *thread;
+	uint32_t descriptor;
+};
+
+rt_filler rt_copy_file;
+
 void rt_memory_start(uint32_t first_break, uint32_t highest_mapping);
 
 #endif

@@ -56,7 +56,7 @@ static int32_t choose(struct rt_region from, uint32_t size, uint32_t flags,
 		if (wanted % RT_PAGE || !rt_fits(wanted, size, is_shared) ||
 		    (wanted < from.end && from.start < wanted + size))
 			return -EINVAL;
-		if (rt_has_code(wanted, wanted + size))
+		if (rt_is_fixed(wanted, wanted + size))
 			return -EACCES;
 		rt_unmap(wanted, wanted + size);
 		return (int32_t)wanted;
@@ -81,8 +81,8 @@ static int32_t remap_locked(uint32_t start, uint32_t old_size, uint32_t size,
 	if (!region || old_size > region->end - start)
 		return -EFAULT;
 	/* More of a file would have to be read, and its descriptor may be gone. */
-	if (region->kind == RT_CODE ||
-	    (region->kind == RT_COPIED && size > old_size))
+	if (region->kind != RT_ANONYMOUS && region->kind != RT_SHARED &&
+	    (region->kind != RT_COPIED || size > old_size))
 		return -EINVAL;
 	from = (struct rt_region){ start, start + old_size, region->kind,
 				   region->rights };

@@ -37,6 +37,8 @@ struct rt_thread {
 	unsigned int number;
 	/* Set if the call must leave the app's registers as they now are. */
 	bool has_returned;
+	/* The library is at work: see RM_SHIELD_MEANT. */
+	bool is_meant;
 
 	/* thread.c, under the lock. The id is 0 unless it lives. */
 	uint32_t id;
@@ -88,8 +90,14 @@ int32_t rt_insist(uint32_t number, const uint32_t args[6]);
 #define rt_host(name, ...) rt_insist(__NR_##name, RT_ARGS(__VA_ARGS__))
 /* Ends the app: Linux's answer to this call cannot be true. */
 void rt_lied(uint32_t number) __attribute__((noreturn));
+/* Returns the result of a call that can only be 0 or an error. */
+int32_t rt_zero_or_error(uint32_t number, int32_t result);
 /* Leaves a note for rushmore-status, and returns -ENOSYS. */
 int32_t rt_unlisted(uint32_t number, uint32_t request);
+extern uint32_t rt_last_unlisted;
+
+/* dispatch.c: the thread's call, as table.c lists it, with these arguments. */
+rt_handler rt_perform;
 
 /* lock.c: the runtime's one lock. It is not held while a call blocks. */
 void rt_lock(void);
@@ -105,9 +113,14 @@ void rt_start(struct rt_thread *thread, uint32_t linux_stack);
 /* arguments.c. Fills a new stack that ends at `top`, and returns its pointer. */
 #define RT_STACK_SIZE (8U << 20)
 #define RT_STRINGS_SIZE (4U << 20)
+struct rt_program {
+	uint32_t headers, header_count;
+	uint32_t interpreter; /* where it is loaded, or 0 */
+};
+
 uint32_t rt_build_stack(uint32_t top, uint32_t linux_stack,
-			const struct rm_shield_start *start, uint32_t headers,
-			uint32_t header_count);
+			const struct rm_shield_start *start,
+			const struct rt_program *program);
 
 /* crash.c. In a dev firmware it says where, on the app's standard error. */
 void rt_crash(struct rt_thread *thread, uint32_t signal, uint32_t address)

@@ -5,7 +5,10 @@ SECTIONS
 {
 	. = 0x7f000000;
 	.text : {
-		*(.text.entry) *(.text .text.*) *(.rodata .rodata.*)
+		*(.text.entry)
+		. = 0x400;
+		KEEP(*(.rushmore.gate))
+		*(.text .text.*) *(.rodata .rodata.*)
 		. = ALIGN(4096);
 	}
 	ASSERT(SIZEOF(.text) <= 32 * 4096, "the monitor maps 32 pages at most")

@@ -9,13 +9,14 @@
 #include "regions.h"
 #include "signal.h"
 #include "thread.h"
+#include "view/view.h"
 
 /* The stack, the mappings and the heap each move by up to this many pages. */
 #define RANDOM_PAGES 2048
 /* Nothing is mapped just below the stack, so that even a large frame faults. */
 #define STACK_GAP (1U << 20)
 
-_Static_assert(RM_SHIELD_RETURN == 0 && RM_SHIELD_EXIT == 13 &&
+_Static_assert(RM_SHIELD_RETURN == 0 && RM_SHIELD_EXIT == 15 &&
 		       sizeof(struct rm_shield_thread) == 424 &&
 		       offsetof(struct rm_shield_thread, fault.pc) ==
 			       424 - 268 &&
@@ -54,23 +55,43 @@ static uint32_t map_segment(const Elf32_Phdr *header)
 	return region.end;
 }
 
-/* Returns where the app ends, or 0 if it does not start with its ELF header. */
-static uint32_t map_app(uint32_t first_segment, Elf32_Ehdr *elf)
+/*
+ * Returns where the app ends, or 0 if it does not start with its ELF header.
+ * `interpreter` gets the address of that one's path, if it has one.
+ */
+static uint32_t map_app(uint32_t first_segment, struct rt_program *program,
+			uint32_t *interpreter)
 {
 	uint32_t end = 0;
+	Elf32_Ehdr elf;
 
-	if (!rt_get(*elf, first_segment) || elf->e_ident[EI_MAG0] != ELFMAG0 ||
-	    elf->e_phentsize != sizeof(Elf32_Phdr))
+	if (!rt_get(elf, first_segment) || elf.e_ident[EI_MAG0] != ELFMAG0 ||
+	    elf.e_phentsize != sizeof(Elf32_Phdr))
 		return 0;
-	for (uint32_t i = 0; i < elf->e_phnum; i++) {
+	program->headers = first_segment + elf.e_phoff;
+	program->header_count = elf.e_phnum;
+	for (uint32_t i = 0; i < elf.e_phnum; i++) {
 		Elf32_Phdr header;
 
-		if (!rt_get(header,
-			    first_segment + elf->e_phoff + i * sizeof(header)))
+		if (!rt_get(header, program->headers + i * sizeof(header)))
 			return 0;
 		if (header.p_type == PT_LOAD && header.p_memsz)
 			end = map_segment(&header);
+		if (header.p_type == PT_INTERP)
+			*interpreter = header.p_vaddr + rt_load_bias;
 	}
+	return end;
+}
+
+static uint32_t map_file_list(const struct rm_shield_start *start)
+{
+	const struct rm_manifest *manifest = &start->manifest;
+	const uint32_t end =
+		start->file_list +
+		manifest->segments[manifest->segment_count - 1].pages * RT_PAGE;
+
+	rt_set_region((struct rt_region){ start->file_list, end, RT_CODE,
+					  PROT_READ });
 	return end;
 }
 
@@ -87,8 +108,8 @@ void rt_start(struct rt_thread *thread, uint32_t linux_stack)
 {
 	struct rm_shield_start *start = rt_start_page();
 	struct rm_shield_regs *app = &thread->block->app;
-	uint32_t end, top, bottom;
-	Elf32_Ehdr elf;
+	uint32_t end, top, bottom, interpreter = 0, entry = start->entry;
+	struct rt_program program = { 0 };
 
 #ifdef CFG_RM_MUTANT
 	memcpy(hal_defences_off, start->defences_off, sizeof(hal_defences_off));
@@ -102,7 +123,9 @@ void rt_start(struct rt_thread *thread, uint32_t linux_stack)
 	rt_descriptors_start(thread);
 
 	rt_load_bias = start->load_bias;
-	end = map_app(start->first_segment, &elf);
+	end = map_app(start->first_segment, &program, &interpreter);
+	if (end && start->file_list)
+		end = map_file_list(start);
 	top = RM_SHIELD_PRIVATE_END - RT_STRINGS_SIZE - random_gap();
 	bottom = top - RT_STACK_SIZE;
 	if (!end || end > bottom - STACK_GAP)
@@ -112,9 +135,12 @@ void rt_start(struct rt_thread *thread, uint32_t linux_stack)
 					   PROT_READ | PROT_WRITE });
 	rt_memory_start(end + random_gap(), bottom - STACK_GAP - random_gap());
 
-	app->sp =
-		rt_build_stack(top, linux_stack, start,
-			       start->first_segment + elf.e_phoff, elf.e_phnum);
-	app->pc = start->entry & ~1U;
-	app->cpsr = start->entry & 1 ? RT_THUMB : 0;
+	rt_view_start(thread, start);
+	if (interpreter)
+		program.interpreter =
+			rt_load_interpreter(thread, interpreter, &entry);
+
+	app->sp = rt_build_stack(top, linux_stack, start, &program);
+	app->pc = entry & ~1U;
+	app->cpsr = entry & 1 ? RT_THUMB : 0;
 }

@@ -13,6 +13,7 @@
 #include "calls.h"
 #include "clock.h"
 #include "signal.h"
+#include "view/view.h"
 
 #define THREAD_FLAGS (CLONE_VM | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD)
 #define VFORK_FLAGS (CLONE_VM | CLONE_VFORK)
@@ -97,7 +98,7 @@ static void prepare_locked(struct rt_thread *child, struct rt_thread *parent,
 	child->parent = parent;
 	child->is_vforked = !(clone->flags & CLONE_THREAD);
 	child->mask = parent->mask;
-	child->has_call_mask = false;
+	child->has_call_mask = child->is_meant = false;
 	child->signal_stack = (struct rt_signal_stack){ 0 };
 	if (child->is_vforked) {
 		child->signal_stack = parent->signal_stack;
@@ -229,6 +230,8 @@ void rt_end_process(struct rt_thread *thread, uint32_t wait_status)
 			rt_host(kill, thread->id, SIGKILL);
 		rt_host(exit_group, wait_status >> 8);
 	}
+	if (wait_status && rt_has_view)
+		rt_explain_failure(thread);
 	/* Another process may be waiting for a mutex in shared memory. */
 	for (unsigned int i = 0; i < RM_SHIELD_THREADS; i++)
 		if (rt_threads[i].id)

@@ -106,7 +106,7 @@ def trusted(_: Lab) -> Findings:
             sum(size[name] for name in names),
         ]
     ]
-    runtime = {p: code_lines(p) for p in paths.ROOT.glob("sandbox/runtime/*.[chS]")}
+    runtime = {p: code_lines(p) for p in paths.ROOT.glob("sandbox/runtime/**/*.[chS]")}
     headers = sum(count for path, count in runtime.items() if path.suffix == ".h")
     code = sum(span.size for span in elf.executable(release / "runtime.elf").sources)
     rows += [[RUNTIME, sum(runtime.values()), headers, code]]

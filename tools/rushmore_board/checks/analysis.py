@@ -43,7 +43,7 @@ def check_programs() -> None:
 def check_runtime() -> None:
     """Runs clang-tidy over the shield's runtime, which sandbox/sub.mk builds in one command."""
     options = [ARM, "-ffreestanding", "-DCFG_RM_PROBE", "-Iabi/include", "-Iplatform/include"]
-    tidy({str(path): options for path in paths.ROOT.glob("sandbox/runtime/*.c")}, paths.ROOT)
+    tidy({str(path): options for path in paths.ROOT.glob("sandbox/runtime/**/*.c")}, paths.ROOT)
 
 
 def tidy(commands: dict[str, list[str]], folder: Path) -> None:

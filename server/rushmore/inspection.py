@@ -1,10 +1,12 @@
 """Explains a signed app, a sealed file or a revocation list."""
 
+import posixpath
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from rushmore import files, revocations, signature
 from rushmore.apps import environment, executable, manifest
+from rushmore.apps.file_list import FileList
 from rushmore.apps.manifest import DEFAULT_SECURE_SERVICE, PAGE_SIZE, Manifest
 from rushmore.apps.sign import MAX_FILE_SIZE
 from rushmore.content import header as content
@@ -58,10 +60,13 @@ def _app(path: Path, deployment: Deployment) -> Report:
     if signed is None:
         raise RushmoreError("is not signed, or was stripped afterwards; run `rushmore sign-app`")
     found = Manifest.unpack(signed)
+    program, block = manifest.split_file_list(program, signed)
     report = Report("signed app")
     _describe_manifest(report, found)
+    if block:
+        _describe_files(report, FileList.unpack(block))
     report.add("measurement", signature.digest(signed).hex())
-    if change := _change_since_signing(found, program):
+    if change := _change_since_signing(found, program, block):
         report.fault("pages", f"CHANGED since signing: {change}")
     else:
         report.add("pages", f"all {len(found.hashes)} match the manifest")
@@ -85,15 +90,31 @@ def _describe_manifest(report: Report, found: Manifest) -> None:
         )
     if found.rights.draw:
         report.add("draws", "its own pixels, as well as sealed content")
+    if found.rights.read:
+        report.add("reads", "the plain bytes of content that is sealed readable")
     report.add("memory", "shielded" if found.shielded else "unshielded: the kernel owns its data")
     for entry in found.environment:
         source = "" if environment.is_pinned(entry) else " (from Linux)"
         report.add("environment", environment.quoted(entry) + source)
     report.add("entry", f"{found.entry:#x}{' (relocatable)' if found.relocatable else ''}")
-    report.add("gate", f"{found.gate:#x}")
+    report.add("gate", f"{found.gate:#x}" if found.gate else "the runtime's")
     for address, pages, kind in found.segments:
         what = kind.name.lower().replace("_", "-")
         report.add("segment", f"{address:#010x}-{address + pages * PAGE_SIZE:#010x} {what}")
+
+
+def _describe_files(report: Report, listed: FileList) -> None:
+    """What is in a listed folder is counted, and not named."""
+    for folder in sorted(listed.folders):
+        if posixpath.dirname(folder) not in listed.folders:
+            count = sum(name.startswith(f"{folder}/") for name in listed.files)
+            report.add("folder", f"{environment.quoted(folder)} ({count} files)")
+    for name, file in sorted(listed.files.items()):
+        if posixpath.dirname(name) not in listed.folders:
+            label = "library" if file.code else "file"
+            report.add(label, f"{environment.quoted(name)} ({file.size:,} bytes)")
+    for place in sorted([*listed.writable, *(stream.name.lower() for stream in listed.streams)]):
+        report.add("may write", environment.quoted(place))
 
 
 def _check_shieldable(report: Report, program: bytes) -> None:
@@ -104,9 +125,9 @@ def _check_shieldable(report: Report, program: bytes) -> None:
         report.fault("layout", f"CANNOT run shielded: it {error}")
 
 
-def _change_since_signing(found: Manifest, program: bytes) -> str | None:
+def _change_since_signing(found: Manifest, program: bytes, block: bytes) -> str | None:
     try:
-        now = executable.load(program)
+        now = executable.load(program).with_file_list(block)
     except RushmoreError as error:
         return f"it {error}"
     if (now.segments, now.entry, now.gate) != (found.segments, found.entry, found.gate):

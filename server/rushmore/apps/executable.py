@@ -1,8 +1,7 @@
 """Reads an ELF file as Linux will map it, and refuses what cannot be attested."""
 
 import io
-from dataclasses import dataclass
-from hashlib import sha256
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
@@ -12,7 +11,7 @@ from elftools.elf.dynamic import DynamicSegment
 from elftools.elf.elffile import ELFFile
 
 from rushmore.abi import MANIFEST_MAX_PAGES, MANIFEST_MAX_SEGMENTS, USER_END, SegmentKind
-from rushmore.apps.manifest import PAGE_SIZE, Segment, pad
+from rushmore.apps.manifest import PAGE_SIZE, Segment, pad, page_hashes
 from rushmore.apps.scan import forbidden_instructions
 from rushmore.errors import RushmoreError
 
@@ -49,6 +48,8 @@ class Executable:
 
     entry: int
     gate: int
+    """0 if it has none of its own."""
+    is_dynamic: bool
     relocatable: bool
     mappings: tuple[Mapping, ...]
     end: int
@@ -63,27 +64,41 @@ class Executable:
 
     def page_hashes(self) -> tuple[bytes, ...]:
         """The SHA-256 of each page, segment after segment."""
-        return tuple(
-            sha256(mapping.content[start : start + PAGE_SIZE]).digest()
-            for mapping in self.mappings
-            for start in range(0, len(mapping.content), PAGE_SIZE)
-        )
+        return tuple(h for mapping in self.mappings for h in page_hashes(mapping.content))
+
+    def with_file_list(self, block: bytes) -> "Executable":
+        """The same, with those pages as its last segment, if there are any."""
+        if not block:
+            return self
+        if len(self.mappings) == MANIFEST_MAX_SEGMENTS:
+            raise RushmoreError(
+                f"has {MANIFEST_MAX_SEGMENTS} loadable segments, which leaves a manifest no room"
+                " for the list of its files; merge some in the linker script"
+            )
+        if sum(s.pages for s in self.segments) + len(block) // PAGE_SIZE > MANIFEST_MAX_PAGES:
+            raise RushmoreError(
+                f"has more than {MANIFEST_MAX_PAGES:,} pages with the list of its files;"
+                " give --with less, or move code and data into a library"
+            )
+        last = Mapping(_page_up(self.end), SegmentKind.FILES, block)
+        return replace(self, mappings=(*self.mappings, last), end=last.address + len(block))
 
 
 def load(program: bytes) -> Executable:
     """Reads a program, or says why it cannot be attested."""
     if not program.startswith(b"\x7fELF"):
-        raise RushmoreError(f"is not an ELF executable; build it with {_COMPILER} -static")
+        raise RushmoreError(f"is not an ELF executable; build it with {_COMPILER}")
     try:
         elf = ELFFile(io.BytesIO(program))
         _check_target(elf)
-        _check_static(elf)
+        _check_text(elf)
         _check_stack(elf)
         loads = [segment.header for segment in elf.iter_segments("PT_LOAD") if segment["p_memsz"]]
         executable = Executable(
             mappings=_map(loads, program),
             entry=elf["e_entry"],
             gate=_gate(elf),
+            is_dynamic=any(elf.iter_segments("PT_INTERP")),
             relocatable=elf["e_type"] == "ET_DYN",
             end=max((header.p_vaddr + header.p_memsz for header in loads), default=0),
             maps_headers=bool(loads) and _holds_headers(elf, loads[0]),
@@ -120,20 +135,19 @@ def _check_target(elf: ELFFile) -> None:
             f" runs 32-bit little-endian ARM, so build it with {_COMPILER}"
         )
     if elf["e_type"] not in ("ET_EXEC", "ET_DYN"):
-        raise RushmoreError(f"is not a linked program; link it with {_COMPILER} -static")
+        raise RushmoreError(f"is not a linked program; link it with {_COMPILER}")
 
 
-def _check_static(elf: ELFFile) -> None:
+def _check_text(elf: ELFFile) -> None:
     tags = [
         tag
         for segment in elf.iter_segments("PT_DYNAMIC")
         if isinstance(segment, DynamicSegment)
         for tag in segment.iter_tags()
     ]
-    if any(elf.iter_segments("PT_INTERP")) or any(tag["d_tag"] == "DT_NEEDED" for tag in tags):
+    if not any(elf.iter_segments("PT_INTERP")) and any(t["d_tag"] == "DT_NEEDED" for t in tags):
         raise RushmoreError(
-            "is dynamically linked, and libraries loaded at run time cannot be measured;"
-            " link it with -static"
+            "is a library; sign the program that loads it, and name this with --with"
         )
     if any(tag["d_tag"] == "DT_TEXTREL" for tag in tags):
         raise RushmoreError(
@@ -223,26 +237,35 @@ def _mapping(header: Any, padded: bytes) -> Mapping:
 def _gate(elf: ELFFile) -> int:
     """The symbol rushmore_gate is the start of this section, which survives stripping."""
     section = elf.get_section_by_name(GATE_SECTION)
-    if section is None:
-        raise RushmoreError(
-            f"has no gate (the section {GATE_SECTION}); call librushmore, and link it with"
-            " $(pkg-config --static --libs rushmore)"
-        )
-    return int(section["sh_addr"])
+    return 0 if section is None else int(section["sh_addr"])
 
 
 def _check_code(executable: Executable) -> None:
-    code = [mapping for mapping in executable.mappings if mapping.kind is SegmentKind.CODE]
+    code = _code_of(executable)
     if not any(executable.entry & ~1 in mapping for mapping in code):
-        raise RushmoreError("has no entry point in its code; link it as a program, with -static")
-    if executable.gate % 4 or not any(executable.gate in mapping for mapping in code):
+        raise RushmoreError("has no entry point in its code; link it as a program")
+    gate = executable.gate
+    if gate and (gate % 4 or not any(gate in mapping for mapping in code)):
         raise RushmoreError("has a gate that is not word-aligned ARM code; use librushmore's")
-    for mapping in code:
+
+
+def check_standalone(executable: Executable) -> None:
+    """For a static app that needs nothing of the shield's, so that it can be signed either way."""
+    if not executable.gate:
+        raise RushmoreError(
+            f"has no gate (the section {GATE_SECTION}); call librushmore, and link it with"
+            " $(pkg-config --static --libs rushmore), or sign it with --draw or --read"
+        )
+    for mapping in _code_of(executable):
         if hit := next(forbidden_instructions(mapping.content), None):
             raise RushmoreError(
                 f"has a forbidden instruction at {mapping.address + hit.offset:#x}: {hit.what}."
                 " Remove it; if it is constant data, link with -Wl,-z,separate-code"
             )
+
+
+def _code_of(executable: Executable) -> list[Mapping]:
+    return [mapping for mapping in executable.mappings if mapping.kind is SegmentKind.CODE]
 
 
 def _size(header: Any) -> int:

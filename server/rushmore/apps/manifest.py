@@ -1,6 +1,7 @@
 """An app's manifest, as abi/include/abi/manifest.h defines it."""
 
 from dataclasses import dataclass
+from hashlib import sha256
 from typing import NamedTuple
 from uuid import UUID
 
@@ -20,6 +21,7 @@ _KNOWN_FLAGS = (
     | abi.MANIFEST_UNSHIELDED
     | abi.MANIFEST_ENVIRONMENT
     | abi.MANIFEST_DRAW
+    | abi.MANIFEST_READ
 )
 
 
@@ -52,6 +54,8 @@ class Rights:
     secure_services: tuple[UUID, ...] = (DEFAULT_SECURE_SERVICE,)
     draw: bool = False
     """Whether it may show pixels of its own, and not only sealed content."""
+    read: bool = False
+    """Whether it may have the plain bytes of content that is sealed readable."""
 
     def __post_init__(self) -> None:
         x, y, width, height = self.area
@@ -75,6 +79,7 @@ class Manifest:
     rights: Rights
     entry: int
     gate: int
+    """0 for the runtime's."""
     relocatable: bool
     segments: tuple[Segment, ...]
     hashes: tuple[bytes, ...]
@@ -95,6 +100,11 @@ class Manifest:
             raise RushmoreError(
                 "Linux could read and choose what an unshielded app draws;"
                 " leave out either --draw or --unshielded"
+            )
+        if self.rights.read and not self.shielded:
+            raise RushmoreError(
+                "Linux could read whatever an unshielded app reads;"
+                " leave out either --read or --unshielded"
             )
         area, services = self.rights.area, self.rights.secure_services
         head = abi.Manifest(
@@ -124,6 +134,7 @@ class Manifest:
             | (0 if self.shielded else abi.MANIFEST_UNSHIELDED)
             | (abi.MANIFEST_ENVIRONMENT if self.environment else 0)
             | (abi.MANIFEST_DRAW if self.rights.draw else 0)
+            | (abi.MANIFEST_READ if self.rights.read else 0)
         )
 
     @classmethod
@@ -142,7 +153,8 @@ class Manifest:
             raise RushmoreError(_DAMAGED)
         area = Area(raw.area_x, raw.area_y, raw.area_width, raw.area_height)
         services = tuple(UUID(bytes=uuid) for uuid in uuids)
-        rights = Rights(area, raw.max_surfaces, services, bool(raw.flags & abi.MANIFEST_DRAW))
+        draw, read = bool(raw.flags & abi.MANIFEST_DRAW), bool(raw.flags & abi.MANIFEST_READ)
+        rights = Rights(area, raw.max_surfaces, services, draw, read)
         return cls(
             name=unpack_app_name(raw.name),
             app_version=raw.app_version,
@@ -160,6 +172,21 @@ class Manifest:
 def pad(program: bytes) -> bytes:
     """The program, with zeros up to a whole number of pages."""
     return program + bytes(-len(program) % PAGE_SIZE)
+
+
+def page_hashes(pages: bytes) -> tuple[bytes, ...]:
+    """The SHA-256 of each."""
+    return tuple(sha256(page).digest() for page in _chunks(pages, PAGE_SIZE))
+
+
+def split_file_list(program: bytes, signed: bytes | None) -> tuple[bytes, bytes]:
+    """Splits what detach() gives into the ELF file and its file list, which may be empty."""
+    raw = abi.Manifest.unpack(signed) if signed else abi.Manifest()
+    rows = abi.ManifestSegment.unpack_array(raw.segments)[: raw.segment_count]
+    size = sum(row.pages for row in rows if row.kind == SegmentKind.FILES) * PAGE_SIZE
+    if size >= len(program):
+        return program, b""
+    return program[: len(program) - size], program[len(program) - size :]
 
 
 def attach(program: bytes, signed: bytes) -> bytes:

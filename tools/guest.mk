@@ -25,6 +25,7 @@ ANYWHERE := "-fdebug-prefix-map=$$PWD=."
 OBJECTS := out/objects
 UNSIGNED := out/guest/unsigned
 LIBRARY := $(OBJECTS)/librushmore.a
+SHARED_LIBRARY := $(OBJECTS)/librushmore.so.0
 SIGNER := $(dir $(DEPLOYMENT))signer $(wildcard server/*/*.py server/*/*/*.py crypto-reg-only/rushmore_*/*.py)
 
 librushmore.sources := $(foreach part,channel display widgets text net admin,client-lib/$(part)/*.c) \
@@ -33,7 +34,9 @@ librushmore.cflags := -fPIC -isystem $(STB)/include -Wa,-I$(ROBOTO)
 librushmore-net.sources := client-lib/net/curl/*.c
 librushmore-net.cflags := -fPIC -isystem $(CURL)/include
 librushmore-net.exports := rushmore__http_exchange rushmore__http_stream
-LIBRARY_PARTS := librushmore librushmore-net
+librushmore-dns.sources := client-lib/net/curl/resolver/dns.c
+librushmore-dns.cflags := -fPIC
+LIBRARY_PARTS := librushmore librushmore-net librushmore-dns
 
 PROGRAMS :=
 include $(wildcard apps/ui/build.mk apps/*/*/build.mk)
@@ -106,12 +109,18 @@ $(LIBRARY): $(call objects,librushmore) $(OBJECTS)/net.o $(OBJECTS)/librushmore/
 	$(AR) rcsD $@.new $(filter %.o,$^)
 	@mv $@.new $@
 
+$(SHARED_LIBRARY): $(call objects,librushmore) $(call objects,librushmore-dns) \
+		$(filter-out %/hosts.c.o,$(call objects,librushmore-net)) $(CURL)/libcurl.a client-lib/exports.map
+	$(CC) -shared -s $(filter-out %.map,$^) -lm -o $@.new -Wl,-soname,$(@F),--gc-sections \
+		-Wl,--version-script,client-lib/exports.map,-z,defs,-z,relro,-z,now
+	@mv $@.new $@
+
 .PHONY: programs release-programs list-programs list-sources
-programs: $(LIBRARY) $(addprefix $(SIGNED)/,$(PROGRAMS)) $(TWINS)
+programs: $(LIBRARY) $(SHARED_LIBRARY) $(addprefix $(SIGNED)/,$(PROGRAMS)) $(TWINS)
 
 # A signed program runs on every device of its deployment, so a release signs only what it ships.
 withheld = $(and $(call signed,$1),$(filter-out always,$(call install,$1)))
-release-programs: $(LIBRARY) \
+release-programs: $(LIBRARY) $(SHARED_LIBRARY) \
 	$(foreach name,$(PROGRAMS),$(if $(call withheld,$(name)),$(UNSIGNED),$(SIGNED))/$(name))
 
 list-programs:

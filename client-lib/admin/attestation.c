@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* What the kernel says of a process. */
 #include <abi/pta.h>
+#include <abi/shield.h>
 #include <ctype.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <rushmore/admin.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -53,5 +55,31 @@ rushmore_get_attestation(pid_t pid, struct rushmore_attestation *attestation)
 	}
 	attestation->reason = (enum rushmore_status)strtoul(line, &rest, 10);
 	attestation->address = strtoul(rest, NULL, 16);
+	return RUSHMORE_OK;
+}
+
+_Static_assert(RUSHMORE_REFUSALS_SIZE == RM_SHIELD_NOTES_SIZE, "they all fit");
+
+enum rushmore_status rushmore_get_refusals(pid_t pid,
+					   char text[RUSHMORE_REFUSALS_SIZE])
+{
+	char path[32];
+	ssize_t size;
+	int memory, cause;
+
+	snprintf(path, sizeof(path), "/proc/%d/mem", (int)pid);
+	memory = open(path, O_RDONLY | O_CLOEXEC);
+	if (memory < 0)
+		return RUSHMORE_E_FILE;
+	size = pread(memory, text, RUSHMORE_REFUSALS_SIZE - 1, RM_SHIELD_NOTES);
+	cause = errno;
+	close(memory);
+	errno = cause;
+	if (size < 0)
+		return RUSHMORE_E_FILE;
+	text[size] = '\0';
+	for (char *at = text; *at; at++)
+		if (iscntrl((unsigned char)*at) && *at != '\n')
+			*at = '?';
 	return RUSHMORE_OK;
 }

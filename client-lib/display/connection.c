@@ -30,44 +30,32 @@ void rushmore__leave(struct rushmore *rm)
 	pthread_mutex_unlock(&rm->lock);
 }
 
-enum rushmore_status rushmore__command(struct rushmore *rm,
-				       enum rm_command command,
-				       const void *args, size_t args_size,
-				       const struct rushmore__payload *payload)
+enum rushmore_status rushmore__exchange(struct rushmore *rm,
+					enum rm_command command,
+					const void *args, size_t args_size,
+					const struct rushmore__payload *payload,
+					void *result, size_t result_size)
 {
 	struct rushmore__request request = { .service = default_service,
 					     .command = command,
 					     .args = args,
 					     .args_size = args_size };
+	struct rushmore__result reply;
 	int saved_errno = errno;
 	enum rushmore_status status;
 
 	if (payload)
 		request.payload = *payload;
-	status = rushmore__channel_call(rm->channel, &request, NULL);
+	status = rushmore__channel_call(rm->channel, &request,
+					result ? &reply : NULL);
 	/* Clearing up after RUSHMORE_E_FILE must not lose its cause. */
 	errno = saved_errno;
-	return status;
-}
-
-enum rushmore_status rushmore__query(struct rushmore *rm,
-				     enum rm_command command, const void *args,
-				     size_t args_size, void *result,
-				     size_t result_size)
-{
-	const struct rushmore__request request = { .service = default_service,
-						   .command = command,
-						   .args = args,
-						   .args_size = args_size };
-	struct rushmore__result reply = { 0 };
-	enum rushmore_status status =
-		rushmore__channel_call(rm->channel, &request, &reply);
-
-	if (!status && reply.size != result_size)
-		status = RUSHMORE_E_BAD_REPLY;
-	if (!status)
-		memcpy(result, reply.data, result_size);
-	return status;
+	if (status || !result)
+		return status;
+	if (reply.size != result_size)
+		return RUSHMORE_E_BAD_REPLY;
+	memcpy(result, reply.data, result_size);
+	return RUSHMORE_OK;
 }
 
 static unsigned int usable_cores(void)

@@ -33,15 +33,17 @@ struct rushmore {
 
 void rushmore__enter(struct rushmore *rm);
 void rushmore__leave(struct rushmore *rm);
-/* Calls the default service. payload may be NULL. */
-enum rushmore_status rushmore__command(struct rushmore *rm,
-				       enum rm_command command,
-				       const void *args, size_t args_size,
-				       const struct rushmore__payload *payload);
-/* The same, for a command that has a result and no payload. */
-enum rushmore_status rushmore__query(struct rushmore *rm,
-				     enum rm_command command, const void *args,
-				     size_t args_size, void *result,
-				     size_t result_size);
+/* Calls the default service. `payload` and `result` may be NULL. */
+enum rushmore_status rushmore__exchange(struct rushmore *rm,
+					enum rm_command command,
+					const void *args, size_t args_size,
+					const struct rushmore__payload *payload,
+					void *result, size_t result_size);
+
+#define rushmore__command(rm, command, args, args_size, payload) \
+	rushmore__exchange(rm, command, args, args_size, payload, NULL, 0)
+#define rushmore__query(rm, command, args, args_size, result, result_size) \
+	rushmore__exchange(rm, command, args, args_size, NULL, result,     \
+			   result_size)
 
 #endif

@@ -3,6 +3,7 @@
 #ifndef _FILE_OFFSET_BITS
 #define _FILE_OFFSET_BITS 64
 #endif
+#include <abi/shield.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -11,13 +12,15 @@
 
 #include "../channel/wrong_app.h"
 #include "content.h"
+#include "read.h"
 
 _Static_assert((int)RUSHMORE_RGB565 == RM_FORMAT_RGB565 &&
 		       (int)RUSHMORE_RGB888 == RM_FORMAT_RGB888 &&
 		       (int)RUSHMORE_GREY8 == RM_FORMAT_GREY8 &&
 		       (int)RUSHMORE_GREY16 == RM_FORMAT_GREY16 &&
 		       (int)RUSHMORE_VISUAL == RM_FORMAT_PAIRS &&
-		       (int)RUSHMORE_DATA == RM_FORMAT_DATA,
+		       (int)RUSHMORE_DATA == RM_FORMAT_DATA &&
+		       (int)RUSHMORE_FILE == RM_FORMAT_FILE,
 	       "the formats have the same numbers");
 
 static enum rushmore_status read_at(const struct rushmore_content *content,
@@ -65,6 +68,18 @@ rushmore__read_frame(const struct rushmore_content *content, uint32_t frame,
 		       size);
 }
 
+enum rushmore_status
+rushmore__read_stripe(const struct rushmore_content *content, uint32_t frame,
+		      uint32_t stripe, void *out)
+{
+	const struct rm_content_header *header = &content->header;
+
+	return read_at(
+		content,
+		frame_offset(header, frame) + stripe * RM_SEALED_STRIPE_SIZE,
+		out, rm_stripe_size(header, stripe) + RM_STRIPE_OVERHEAD);
+}
+
 static enum rushmore_status
 read_preamble(const struct rushmore_content *content,
 	      struct rm_content_preamble *preamble)
@@ -93,6 +108,11 @@ void rushmore__describe(struct rushmore_content *source,
 		.slice_count = header->slice_count,
 		.window_low = header->window_low,
 		.window_high = header->window_high,
+		.readable = header->flags & RM_CONTENT_READABLE,
+		.size = header->format == RM_FORMAT_FILE ?
+				header->file_size :
+				(uint64_t)header->frame_count *
+					rm_frame_size(header),
 	};
 	memcpy(source->info.digest, digest, RM_DIGEST_SIZE);
 }
@@ -100,6 +120,7 @@ void rushmore__describe(struct rushmore_content *source,
 static enum rushmore_status send_preamble(struct rushmore_content *content)
 {
 	struct rm_content_preamble preamble;
+	struct rm_content_header header;
 	struct rushmore__buffer shared = { 0 };
 	struct rushmore__payload payload = { &shared, 0, sizeof(preamble) };
 	enum rushmore_status status = read_preamble(content, &preamble);
@@ -109,12 +130,13 @@ static enum rushmore_status send_preamble(struct rushmore_content *content)
 						 payload.size, &shared);
 	if (status)
 		return status;
-	/* The secure world refuses a header with any other digest. */
-	rushmore__describe(content, &preamble.header, preamble.grant.content);
 	memcpy(shared.data, &preamble, sizeof(preamble));
-	status = rushmore__command(content->rm, RM_OPEN, content->info.digest,
-				   RM_DIGEST_SIZE, &payload);
+	status = rushmore__exchange(content->rm, RM_OPEN,
+				    preamble.grant.content, RM_DIGEST_SIZE,
+				    &payload, &header, sizeof(header));
 	rushmore__channel_free(&shared);
+	if (!status)
+		rushmore__describe(content, &header, preamble.grant.content);
 	if (status == RUSHMORE_E_WRONG_APP)
 		rushmore__note_wrong_app(preamble.grant.app);
 	return status;
@@ -174,7 +196,8 @@ enum rushmore_status rushmore_open(struct rushmore *rm, const char *path,
 				   struct rushmore_content **content)
 {
 	/* Not blocking, so that a FIFO is refused rather than waited for. */
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK |
+				    RM_SHIELD_OPEN_AS_IT_IS);
 	struct rushmore_content source = { .rm = rm, .fd = fd };
 	enum rushmore_status status = RUSHMORE_E_FILE;
 	off_t size;
@@ -227,6 +250,7 @@ void rushmore__put_content_locked(struct rushmore_content *content)
 	rushmore__drop_key(content);
 	if (content->fd >= 0)
 		close(content->fd);
+	rushmore__free_reader(content->reader);
 	free(content->url);
 	free(content);
 }

@@ -14,6 +14,7 @@ struct rushmore_content {
 	int fd; /* -1 if it is in memory */
 	const uint8_t *bytes;
 	uint64_t size;
+	struct rushmore__reader *reader; /* NULL until it is read */
 	char *url; /* of its service; NULL unless it was fetched */
 	int64_t check_ns; /* when the player next asks if its grant has ended */
 	void (*on_end_locked)(struct rushmore_content *content); /* or NULL */
@@ -22,6 +23,9 @@ struct rushmore_content {
 enum rushmore_status
 rushmore__read_frame(const struct rushmore_content *content, uint32_t frame,
 		     void *out, size_t size);
+enum rushmore_status
+rushmore__read_stripe(const struct rushmore_content *content, uint32_t frame,
+		      uint32_t stripe, void *out);
 uint64_t rushmore__file_size(const struct rm_content_header *header);
 void rushmore__describe(struct rushmore_content *source,
 			const struct rm_content_header *header,

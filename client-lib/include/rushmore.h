@@ -14,7 +14,7 @@
  *	if (status)
  *		errx(1, "%s", rushmore_strerror(status));
  *
- * Link statically, and sign the program with `rushmore sign-app`. Every name
+ * Link with -lrushmore, and sign the program with `rushmore sign-app`. Every name
  * that the library links begins with rushmore_. Those with a second underscore
  * after that are its own, and may change.
  *
@@ -113,6 +113,7 @@ enum rushmore_format {
 	RUSHMORE_GREY16 = 4,
 	RUSHMORE_VISUAL = 5, /* see rushmore_read_share() */
 	RUSHMORE_DATA = 6, /* for a service; it cannot be shown */
+	RUSHMORE_FILE = 7, /* see rushmore_read(); it cannot be shown */
 };
 
 struct rushmore_info {
@@ -122,6 +123,8 @@ struct rushmore_info {
 	unsigned int slice_count; /* frame = time * slice_count + slice */
 	unsigned int window_low, window_high; /* a grey format's default */
 	uint8_t digest[32]; /* by which a service knows it */
+	bool readable; /* it was sealed with --readable */
+	uint64_t size; /* of its plain bytes: a file's, or all of its frames' */
 };
 
 /*
@@ -151,6 +154,19 @@ rushmore_get_info(const struct rushmore_content *content);
  */
 enum rushmore_status rushmore_read_share(struct rushmore_content *content,
 					 unsigned int frame, uint32_t *pixels);
+
+/*
+ * Reads plain bytes into private memory, from any offset. `*got` is less than
+ * `size` only at the content's end, or after an error. A picture is its frames in
+ * order, each as rows with no gap. The app must be shielded and signed with
+ * --read, and the content readable: RUSHMORE_E_CANNOT_READ, RUSHMORE_E_NOT_READABLE.
+ *
+ * If a service granted the content, the process is ended when that grant ends,
+ * even if it has closed the content. To go on, fetch it again while it is open.
+ */
+enum rushmore_status rushmore_read(struct rushmore_content *content,
+				   uint64_t offset, void *buffer, size_t size,
+				   size_t *got);
 
 /* Surfaces */
 

@@ -22,6 +22,7 @@
 #include "../display/player.h"
 #include "explain.h"
 #include "http.h"
+#include "meant.h"
 
 #define BINARY "application/octet-stream"
 #define ITEM_CHARACTERS \
@@ -241,8 +242,10 @@ enum rushmore_status rushmore_fetch(struct rushmore *rm, const char *url,
 	if (status)
 		return status;
 	source.url = strdup(url);
+	rushmore__mean_writes(true);
 	status = source.url ? fetch(&source, item, content) :
 			      RUSHMORE_E_NO_MEMORY;
+	rushmore__mean_writes(false);
 	if (!status)
 		return RUSHMORE_OK;
 	cause = errno;

@@ -13,6 +13,7 @@
 #include "../display/content.h"
 #include "../display/thread.h"
 #include "explain.h"
+#include "meant.h"
 
 /* It has a thread, so that a slow service holds up neither app nor player. */
 struct rushmore__last_receipt {
@@ -34,9 +35,13 @@ static enum rushmore_status post(const char *url,
 				 const struct rm_receipt *receipt)
 {
 	struct rushmore_reply reply;
+	enum rushmore_status status;
 
-	return rushmore_post(url, "/v1/receipt", "application/octet-stream",
-			     receipt, sizeof(*receipt), &reply);
+	rushmore__mean_writes(true);
+	status = rushmore_post(url, "/v1/receipt", "application/octet-stream",
+			       receipt, sizeof(*receipt), &reply);
+	rushmore__mean_writes(false);
+	return status;
 }
 
 static void *post_last(void *argument)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Turns an evdev tablet's or touch screen's reports into touches. */
+#include <abi/shield.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -81,7 +82,8 @@ static bool find_button(struct rushmore_pointer *pointer)
 /* These two return 0 or an errno. */
 static int attach(struct rushmore_pointer *pointer, const char *path)
 {
-	pointer->fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	pointer->fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK |
+					 RM_SHIELD_OPEN_AS_IT_IS);
 	if (pointer->fd < 0)
 		return errno == ENOENT ? ENODEV : errno;
 	if (find_button(pointer) && read_state(pointer))

@@ -13,8 +13,8 @@ static const char usage[] =
 	"\n"
 	"Prints the secure world's counters. With a PID, says whether that\n"
 	"process is attested; if not, says why and where, and exits with 1.\n"
-	"Then says whether it is shielded, and names the last system call that\n"
-	"the shield refused it.\n";
+	"Then says whether it is shielded, and what the shield has refused it:\n"
+	"the last system call, and any writes and files.\n";
 
 #define CALL(name) { __NR_##name, #name },
 
@@ -59,9 +59,11 @@ static void show_shield(const struct rushmore_attestation *found)
 
 static int show_process(const char *pid)
 {
+	const pid_t number = (pid_t)strtol(pid, NULL, 10);
+	char refusals[RUSHMORE_REFUSALS_SIZE];
 	struct rushmore_attestation found;
 
-	if (rushmore_get_attestation((pid_t)strtol(pid, NULL, 10), &found)) {
+	if (rushmore_get_attestation(number, &found)) {
 		if (errno == ENOTSUP)
 			errx(2, "this kernel attests nothing");
 		err(2, "process %s", pid);
@@ -76,6 +78,8 @@ static int show_process(const char *pid)
 		printf(", at 0x%08lx", found.address);
 	putchar('\n');
 	show_shield(&found);
+	if (found.shielded && !rushmore_get_refusals(number, refusals))
+		fputs(refusals, stdout);
 	return found.reason != RUSHMORE_OK;
 }
 

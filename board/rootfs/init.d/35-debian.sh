@@ -5,6 +5,7 @@ mkdir /debian
 await_device /dev/mmcblk0 && mount -t ext2 -o noatime /dev/mmcblk0 /debian || exit
 mv /usr/bin /board
 ln -sf /board/* /debian/usr/bin
+cp /usr/lib/arm-linux-gnueabihf/librushmore.so.* /debian/usr/lib/arm-linux-gnueabihf
 mount --bind /debian/usr /usr
 for theirs in /debian/* /debian/etc/* /debian/bin/* /debian/sbin/*; do
 	ours=${theirs#/debian}

@@ -72,6 +72,16 @@ struct rushmore_attestation {
 enum rushmore_status
 rushmore_get_attestation(pid_t pid, struct rushmore_attestation *attestation);
 
+#define RUSHMORE_REFUSALS_SIZE 2048
+
+/*
+ * What the shield has refused a shielded process, such as a write or a library:
+ * a line for each, with what would allow it. It needs the right to trace that
+ * process, and fails with E_FILE.
+ */
+enum rushmore_status rushmore_get_refusals(pid_t pid,
+					   char text[RUSHMORE_REFUSALS_SIZE]);
+
 /*
  * Puts a list from `rushmore revoke` in force until the next reset, on running
  * apps too. Then, unless `card` is NULL, stores it on the card with that device

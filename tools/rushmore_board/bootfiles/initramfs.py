@@ -67,8 +67,8 @@ class Archive:
         self._file.write(bytes(-len(data) % 4))
 
 
-def add_system(archive: Archive, busybox: Path, programs: Iterable[Path]) -> None:
-    """Adds what every board has: its folders, init, BusyBox and our programs."""
+def add_system(archive: Archive, busybox: Path, programs: Iterable[Path], libraries: Path) -> None:
+    """Adds what every board has: its folders, init, BusyBox, our programs and its /usr/lib."""
     for folder in FOLDERS:
         archive.add(folder, stat.S_IFDIR | 0o755)
     archive.add("dev/console", stat.S_IFCHR | 0o600, device=CONSOLE_DEVICE)
@@ -76,6 +76,8 @@ def add_system(archive: Archive, busybox: Path, programs: Iterable[Path]) -> Non
     archive.add("etc/group", stat.S_IFREG | 0o644, b"root:x:0:\n")
     archive.add_program("init", paths.ROOT / "board/rootfs/init")
     archive.add_program("bin/busybox", busybox)
+    archive.add_paths("usr", [libraries])
+    archive.add("lib", stat.S_IFLNK | 0o777, b"usr/lib")
     for program in programs:
         archive.add_program(f"usr/bin/{program.name}", program)
 

@@ -11,7 +11,7 @@ from ..common.errors import BuildError
 from ..common.steps import output_of
 from ..common.variant import Variant
 from ..upstream import linux, optee, qemu, sources
-from . import bindings, guest, sdk
+from . import bindings, guest, sdk, sysroot
 
 BOOT_LOADER = paths.OUT / "boot.bin"
 
@@ -64,6 +64,7 @@ def build_programs(deployment: Deployment, *, release: bool = False) -> None:
         deployment.prepare()
         guest.build(deployment, release=release)
         sdk.write()
+        sysroot.write()
         files.write_if_changed(BOOT_LOADER, assemble("board/boot/boot.S"))
 
 

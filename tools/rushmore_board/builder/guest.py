@@ -13,6 +13,7 @@ from ..upstream.curl import Curl
 from . import headers
 
 LIBRARY = paths.OUT / "objects/librushmore.a"
+SHARED_LIBRARY = paths.OUT / "objects/librushmore.so.0"
 
 
 def build(deployment: Deployment, *, release: bool) -> None:

@@ -9,7 +9,7 @@ from .. import paths
 from ..common import files
 from ..common.errors import BuildError
 from ..common.steps import step
-from . import guest, headers
+from . import guest, headers, sysroot
 
 SDK = headers.SDK_FOLDER.parent
 NOT_PACKAGED = (".*", "out", "build", "deployment", "tests")
@@ -18,7 +18,7 @@ PKG_CONFIG = b"""\
 prefix=${pcfiledir}/../..
 
 Name: rushmore
-Description: Client library of the Rushmore secure display (static, arm-linux-gnueabihf)
+Description: Client library of the Rushmore secure display (arm-linux-gnueabihf)
 Version: 0.1.0
 Cflags: -I${prefix}/include
 Libs: -L${prefix}/lib -lrushmore -lm
@@ -32,13 +32,19 @@ def write_command() -> None:
     script = (
         "#!/bin/sh\n"
         f'[ -n "${{RUSHMORE_DEPLOYMENT-}}" ] || export RUSHMORE_DEPLOYMENT={deployment}\n'
+        f"export RUSHMORE_SYSROOT={shlex.quote(str(sysroot.FOLDER))}\n"
         f'exec {python} -m rushmore "$@"\n'
     )
     files.write_if_changed(paths.RUSHMORE, script.encode(), 0o755)
 
 
 def write(prefix: Path = SDK) -> None:
-    """Writes the library, its headers and its pkg-config file under a prefix."""
+    """Writes the library, its headers, and its pkg-config and CMake files under a prefix."""
+    shared = prefix / "lib" / guest.SHARED_LIBRARY.name
+    files.write_if_changed(shared, guest.SHARED_LIBRARY.read_bytes(), 0o755)
+    files.link(shared.with_suffix(""), Path(shared.name))
+    for source in (paths.ROOT / "client-lib/cmake").iterdir():
+        files.write_if_changed(prefix / "lib/cmake/rushmore" / source.name, source.read_bytes())
     files.write_if_changed(prefix / "lib/librushmore.a", guest.LIBRARY.read_bytes())
     files.write_if_changed(prefix / "lib/pkgconfig/rushmore.pc", PKG_CONFIG)
     headers.write(prefix / "include")
@@ -59,6 +65,7 @@ def install(prefix: Path) -> None:
         shutil.copytree(paths.ROOT, copy, ignore=shutil.ignore_patterns(*NOT_PACKAGED))
         current.run(sys.executable, "-m", "venv", environment)
         current.run(environment / "bin/python", "-m", "pip", "install", copy)
+    sysroot.write(environment / "sysroot")
 
 
 def usage(prefix: Path = SDK) -> str:

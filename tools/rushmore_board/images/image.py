@@ -18,7 +18,7 @@ from ..bootfiles import card, fit, flash, initramfs
 from ..bootfiles.boot_key import SHIPPED, BootKey
 from ..bootfiles.device_tree import DeviceTree
 from ..bootfiles.fit import Parts
-from ..builder import build, guest
+from ..builder import build, guest, sysroot
 from ..builder.build import Build
 from ..common import files, headers
 from ..common.deployment import Deployment
@@ -117,7 +117,7 @@ def _write_initramfs(done: Build, contents: Contents, path: Path) -> Path:
     with path.open("wb") as file:
         archive = initramfs.Archive(file)
         programs = guest.installed(done.deployment, release=is_release)
-        initramfs.add_system(archive, done.busybox, programs)
+        initramfs.add_system(archive, done.busybox, programs, sysroot.FOLDER / sysroot.LIBRARIES)
         initramfs.add_card(archive)
         initramfs.add_boot_step(archive, "20-data.sh")
         if start := contents.start or (DEFAULT_START if is_release else None):

@@ -16,24 +16,25 @@ from ..common import files
 from ..common.steps import output_of
 from ..upstream import sources
 
+GCC_LICENCE = "GPL-3.0-or-later WITH GCC-exception-3.1"
 # By its name in sources.lock: its licence, and what of it is in the image.
 UPSTREAM = {
     "u-boot": ("GPL-2.0-only", "The boot loader, with our board"),
     "u-boot-patches": ("GPL-2.0-only", "Debian's patches to the boot loader"),
     "optee-os": ("BSD-2-Clause", "The secure world's kernel, with the libraries that it bundles"),
-    "openssl": ("Apache-2.0", "Only its ChaCha20 and Poly1305 assembly"),
+    "openssl": ("Apache-2.0", "Only its ChaCha20, Poly1305 and SHA-256 assembly"),
     "curl": ("curl", "Its plain HTTP, in the programs that talk to the content service"),
     "libjansson-dev": ("MIT", "In the programs that talk to the content service"),
     "linux-source-6.12": ("GPL-2.0-only", "The kernel and the device tree"),
     "busybox-static": ("GPL-2.0-only", "The shell and utilities, with their own copy of glibc"),
+    "libc6": ("LGPL-2.1-or-later", "glibc's shared libraries, for dynamically linked apps"),
+    "libgcc-s1": (GCC_LICENCE, "The compiler's runtime, as a shared library"),
+    "libstdc++6": (GCC_LICENCE, "The C++ library"),
 }
 # The host's packages that are linked in.
 TOOLCHAIN = {
     "libc6-dev-armhf-cross": ("LGPL-2.1-or-later", "glibc, in each program"),
-    "libgcc-12-dev-armhf-cross": (
-        "GPL-3.0-or-later WITH GCC-exception-3.1",
-        "The compiler's runtime",
-    ),
+    "libgcc-12-dev-armhf-cross": (GCC_LICENCE, "The compiler's runtime"),
 }
 OUR_LICENCE = "BSD-2-Clause AND GPL-2.0-only"
 FILE_NAME = re.compile(

@@ -7,7 +7,7 @@ from rushmore import abi
 from ..bootfiles import card, flash, initramfs
 from ..bootfiles.boot_rom import Loader
 from ..bootfiles.device_tree import DeviceTree
-from ..builder import guest
+from ..builder import guest, sysroot
 from ..builder.build import BOOT_LOADER, Build, assemble
 from ..common import headers, memory_map
 from ..upstream import debian, qemu
@@ -114,7 +114,7 @@ def _write_initrd(build: Build, options: Options, path: Path) -> Path:
         requests = link.start(FIRST_JOB, options.command)
     with path.open("wb") as file:
         archive = initramfs.Archive(file)
-        initramfs.add_system(archive, build.busybox, programs)
+        initramfs.add_system(archive, build.busybox, programs, sysroot.FOLDER / sysroot.LIBRARIES)
         if options.state:
             initramfs.add_card(archive)
         if options.debian:

@@ -21,8 +21,10 @@ IMAGE = "root.img"
 """In the folder of root(): an ext2 image of a size that an SD card can have."""
 PACKAGES = "packages.txt"
 """Beside it: the name and version of everything in it, one a line."""
+TREE = "tree"
+"""Beside it: the same files, as a sysroot for `sign-app` and the compiler."""
 
-REVISION = 1
+REVISION = 2
 MERGED_INTO_USR = ("bin", "sbin", "lib")
 FREE_BYTES = 256 << 20
 ROOTS_KEPT = 8
@@ -48,7 +50,7 @@ def _make(names: list[str], product: Path) -> None:
     say(f"Fetching {', '.join(names)} for armhf, with their dependencies")
     with tempfile.TemporaryDirectory(dir=product) as scratch:
         archives = apt.download_with_dependencies(names, Path(scratch) / "apt")
-        tree = Path(scratch) / "tree"
+        tree = product / TREE
         unpack(archives, tree)
         _write_image(tree, product / IMAGE)
         listing = b"".join(output_of("dpkg-deb", "--show", archive) for archive in archives)

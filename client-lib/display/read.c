@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* The plain bytes of readable content, a stripe at a time. */
+#include "read.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "content.h"
+
+/* Another thread's fork() makes the pages read-only until they are next written. */
+#define TRIES 8
+
+struct rushmore__reader {
+	struct rushmore__buffer sealed;
+	bool has_stripe;
+	uint32_t frame, stripe;
+	uint8_t plain[RM_STRIPE_SIZE];
+};
+
+void rushmore__free_reader(struct rushmore__reader *reader)
+{
+	if (!reader)
+		return;
+	rushmore__channel_free(&reader->sealed);
+	explicit_bzero(reader->plain, sizeof(reader->plain));
+	free(reader);
+}
+
+static enum rushmore_status make_reader_locked(struct rushmore_content *content)
+{
+	struct rushmore__reader *reader = calloc(1, sizeof(*reader));
+	enum rushmore_status status =
+		reader ? rushmore__channel_alloc(content->rm->channel,
+						 RM_SEALED_STRIPE_SIZE,
+						 &reader->sealed) :
+			 RUSHMORE_E_NO_MEMORY;
+
+	if (status)
+		free(reader);
+	else
+		content->reader = reader;
+	return status;
+}
+
+static enum rushmore_status load_locked(struct rushmore_content *content,
+					uint32_t frame, uint32_t stripe)
+{
+	struct rushmore__reader *reader = content->reader;
+	struct rm_plain_args args = { (uint32_t)(uintptr_t)reader->plain,
+				      { .number = frame },
+				      stripe };
+	const struct rushmore__payload payload = { &reader->sealed, 0,
+						   RM_SEALED_STRIPE_SIZE };
+	enum rushmore_status status;
+	int tries = 0;
+
+	if (reader->has_stripe && reader->frame == frame &&
+	    reader->stripe == stripe)
+		return RUSHMORE_OK;
+	status = rushmore__read_stripe(content, frame, stripe,
+				       reader->sealed.data);
+	if (status)
+		return status;
+	memcpy(args.frame.content, content->info.digest, RM_DIGEST_SIZE);
+	do {
+		explicit_bzero(reader->plain, sizeof(reader->plain));
+		status = rushmore__command(content->rm, RM_READ_PLAIN, &args,
+					   sizeof(args), &payload);
+	} while (status == RUSHMORE_E_BAD_ARGUMENT && ++tries < TRIES);
+	reader->has_stripe = !status;
+	reader->frame = frame;
+	reader->stripe = stripe;
+	return status;
+}
+
+static enum rushmore_status read_locked(struct rushmore_content *content,
+					uint64_t offset, uint8_t *buffer,
+					size_t size, size_t *got)
+{
+	const size_t frame_size = rm_frame_size(&content->header);
+	enum rushmore_status status =
+		content->reader ? RUSHMORE_OK : make_reader_locked(content);
+
+	while (!status && *got < size) {
+		const size_t in_frame = (offset + *got) % frame_size;
+		const uint32_t stripe = (uint32_t)(in_frame / RM_STRIPE_SIZE);
+		const size_t at = in_frame % RM_STRIPE_SIZE;
+		const size_t part =
+			MIN(size - *got,
+			    rm_stripe_size(&content->header, stripe) - at);
+
+		status = load_locked(content,
+				     (uint32_t)((offset + *got) / frame_size),
+				     stripe);
+		if (status)
+			break;
+		memcpy(buffer + *got, content->reader->plain + at, part);
+		*got += part;
+	}
+	return status;
+}
+
+enum rushmore_status rushmore_read(struct rushmore_content *content,
+				   uint64_t offset, void *buffer, size_t size,
+				   size_t *got)
+{
+	const uint64_t left =
+		content->info.size - MIN(offset, content->info.size);
+	enum rushmore_status status;
+
+	*got = 0;
+	rushmore__enter(content->rm);
+	status = read_locked(content, offset, buffer, (size_t)MIN(size, left),
+			     got);
+	rushmore__leave(content->rm);
+	return status;
+}

@@ -12,6 +12,9 @@
 #define MAX_SIZE 4096
 #define MAX_PAGES 8
 
+/* Nothing is started. */
+MON_RUNTIME(none) = { NULL, NULL };
+
 static struct ch_shared read_file(const char *path, void *into)
 {
 	FILE *file = fopen(path, "rb");

@@ -70,8 +70,7 @@ def test_the_firmware_launches_the_manifest_and_obeys_the_revocation_list():
             f"platform/{paths.SOC}/linux_devices.c",
             "crypto-reg-only/siphash_host.c",
         ),
-        *("trust", "integrity-monitor", "secret-channel", "rushmore-core"),
-        *("monitor/process.c", "monitor/shield/pages.c"),
+        *("trust", "integrity-monitor", "monitor", "secret-channel", "rushmore-core"),
     )
     command = [program, SAMPLES / "manifest", SAMPLES / "revocations.rmr"]
     said = subprocess.check_output(command, env=core_driver.KEYS, text=True)

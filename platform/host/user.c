@@ -32,7 +32,9 @@ static struct host_user *begun(void)
 
 void hal_user_invalidate(unsigned int table)
 {
-	assert(host_in_monitor_mode && table < RM_SHIELD_SPACES);
+	/* The timer's interrupt does this too, outside monitor mode. */
+	assert((host_in_monitor_mode || host_is_locked()) &&
+	       table < RM_SHIELD_SPACES);
 	host_user_invalidated(table);
 }
 

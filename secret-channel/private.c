@@ -10,7 +10,8 @@ void *ch_look_at(unsigned int slot, uint32_t address, bool to_write,
 		 uint32_t *masks)
 {
 	*masks = hal_lock();
-	if (!CH_AUTHENTICATED)
+	/* Once it has ended, its space's id may be another app's. */
+	if (!CH_AUTHENTICATED || mon_processes[slot].state != MON_LIVE)
 		return NULL;
 	return mon_private_bytes(mon_processes[slot].shield, address,
 				 to_write ? RM_SHIELD_WRITE : RM_SHIELD_READ);

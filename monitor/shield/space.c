@@ -257,6 +257,10 @@ uint32_t mon_shield_start(struct mon_core *core)
 		return RM_OUT_OF_TURN;
 	if (!process->shielded)
 		return RM_DENIED;
+	/* Ids repeat, and a space can outlive its session. No id has a high bit. */
+	for (space = mon_spaces; space < mon_spaces + RM_SHIELD_SPACES; space++)
+		if (space->session == process->id)
+			space->session = ~process->id;
 	space = mon_new_space(process->id);
 	if (!space) {
 		mon_end_process(process, RUSHMORE_E_TOO_MANY_APPS, 0);

@@ -21,7 +21,8 @@ const uint32_t *host_display_overlay(void);
 const uint32_t *host_display_hidden(void);
 struct host_display_state host_display_state(void);
 
-/* The timer moves only so, and its interrupt runs only in these two. */
+/* The timer moves only in the first two, and interrupts only in the last two. */
+void host_timer_pass(uint32_t ms);
 void host_timer_advance(uint32_t ms);
 /* Once, and false if none is due. */
 bool host_timer_interrupt(void);

@@ -133,9 +133,14 @@ bool host_timer_interrupt(void)
 	return true;
 }
 
-void host_timer_advance(uint32_t ms)
+void host_timer_pass(uint32_t ms)
 {
 	now += ms * HAL_TICKS_PER_MS;
+}
+
+void host_timer_advance(uint32_t ms)
+{
+	host_timer_pass(ms);
 	if (alarm_at > now)
 		return;
 	while (host_timer_interrupt())

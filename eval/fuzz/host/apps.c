@@ -5,13 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "fuzz.h"
+#include "listed.h"
 
 #define DACR_WRITE 0xee030f10U
 
 HAL_REGISTRY_DECLARE(rm_services, struct rm_service);
 
 struct fuzz_manifest fuzz_apps[FUZZ_APPS], fuzz_shielded_apps[FUZZ_APPS];
+struct fuzz_manifest fuzz_listing_apps[FUZZ_APPS];
 
 /* rushmore_fuzz gives the firmware the public half. */
 static uint8_t public_key[32], signing_key[64];
@@ -110,6 +111,17 @@ static void make_shielded(struct fuzz_manifest *app, bool has_environment)
 	fuzz_sign(app, fuzz_manifest_size(app));
 }
 
+static void make_listing(struct fuzz_manifest *app, unsigned int number)
+{
+	*app = fuzz_shielded_apps[number];
+	app->head.segments[1].kind = RM_SEGMENT_DATA;
+	app->head.segments[2].kind = RM_SEGMENT_FILES;
+	app->head.gate = number ? FUZZ_GATE : 0;
+	hal_sha256(app->hashes[FUZZ_APP_PAGES - 1],
+		   hal_linux_ram(fuzz_place_list(number)), PAGE);
+	fuzz_sign(app, fuzz_manifest_size(app));
+}
+
 void fuzz_prepare_apps(void)
 {
 	fuzz_hand_over();
@@ -122,11 +134,22 @@ void fuzz_prepare_apps(void)
 	for (unsigned int n = 0; n < FUZZ_APPS; n++) {
 		fuzz_shielded_apps[n] = fuzz_apps[n];
 		make_shielded(&fuzz_shielded_apps[n], n);
+		make_listing(&fuzz_listing_apps[n], n);
 		fuzz_sign(&fuzz_apps[n], fuzz_manifest_size(&fuzz_apps[n]));
 		fuzz_start_app(n);
 		RULE(fuzz_names.sessions[n]);
 		fuzz_end_app(n);
 	}
+}
+
+void fuzz_get_frames(const struct fuzz_manifest *manifest, uint32_t *frames)
+{
+	const uint32_t list =
+		fuzz_list_frame(manifest->hashes[FUZZ_APP_PAGES - 1]);
+
+	memcpy(frames, fuzz_names.frames, FUZZ_APP_PAGES * sizeof(*frames));
+	if (list)
+		frames[FUZZ_APP_PAGES - 1] = list;
 }
 
 uint32_t fuzz_launch(struct fuzz_manifest *manifest)
@@ -136,7 +159,7 @@ uint32_t fuzz_launch(struct fuzz_manifest *manifest)
 	struct ch_shared pages = { frames,
 				   RM_MANIFEST_PAGES(size) * sizeof(*frames) };
 
-	memcpy(frames, fuzz_names.frames, FUZZ_APP_PAGES * sizeof(*frames));
+	fuzz_get_frames(manifest, frames);
 	if (ch_launch((struct ch_shared){ manifest, size }, pages, 0, &session))
 		return 0;
 	return session;

@@ -43,6 +43,8 @@ extern void (*fuzz_finish)(void);
 #define FUZZ_RESET __attribute__((section("fuzz_state")))
 void fuzz_save_state(void);
 void fuzz_restore_state(void);
+/* How many bytes of the shield's RAM have been used. */
+size_t fuzz_shield_reach(void);
 /* Writes to Linux's RAM. */
 void fuzz_poke(uint32_t physical, uint32_t word);
 
@@ -91,12 +93,16 @@ struct fuzz_manifest {
 #define FUZZ_APPS 2
 /* The same two, unshielded and shielded. The last has an environment. */
 extern struct fuzz_manifest fuzz_apps[FUZZ_APPS], fuzz_shielded_apps[FUZZ_APPS];
+/* Shielded, with a file list as their last page. The first has no gate. */
+extern struct fuzz_manifest fuzz_listing_apps[FUZZ_APPS];
 size_t fuzz_manifest_size(const struct fuzz_manifest *manifest);
 /* As the deployment would: the signature is the object's last 64 bytes. */
 void fuzz_sign(void *object, size_t size);
 bool fuzz_is_signed(const void *object, size_t size);
 /* A guarded kernel, with each app measured once. */
 void fuzz_prepare_apps(void);
+/* Where Linux has that app's pages. */
+void fuzz_get_frames(const struct fuzz_manifest *manifest, uint32_t *frames);
 /* With the app's own pages. Returns the session, or 0. */
 uint32_t fuzz_launch(struct fuzz_manifest *manifest);
 /* Makes session `number` of fuzz_names, and attests it in a space of its own. */
@@ -121,6 +127,11 @@ extern bool fuzz_grants_may_have_ended;
 void fuzz_prepare_sessions(void);
 /* Under the session's own key. Returns the service's status or the channel's. */
 enum rushmore_status fuzz_send(struct fuzz_request *request);
+/* Of the default service. False if it refuses. */
+bool fuzz_ask(unsigned int app, uint32_t command, const void *args,
+	      size_t args_size, void *result, size_t result_size);
+#define FUZZ_ASK(app, command, args, result) \
+	fuzz_ask(app, command, &(args), sizeof(args), &(result), sizeof(result))
 /* What any display target does now and then. False if this step is not one. */
 bool fuzz_disturb(struct fuzz_step *step, uint8_t kind);
 

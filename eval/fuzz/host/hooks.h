@@ -21,6 +21,7 @@ void fuzz_free(void *block);
 #define hal_overlay_clean fuzz_overlay_clean
 #define hal_random fuzz_random
 #define hal_sha256 fuzz_sha256
+#define hal_sha256_blocks fuzz_sha256_blocks
 #define hal_hmac_sha256 fuzz_hmac_sha256
 
 #endif

@@ -13,64 +13,96 @@ HAL_REGISTRY_DECLARE(rm_services, struct rm_service);
 FUZZ_RESET bool fuzz_grants_may_have_ended;
 static FUZZ_RESET uint64_t last_counter;
 
-/* What was accepted, and so must never be again. */
+/* What was accepted, and so must never be again. Each version counts alone. */
 static FUZZ_RESET struct spent {
 	uint32_t session;
+	uint16_t version;
 	uint64_t counter;
 } spent[8 * FUZZ_MAX_STEPS];
 static FUZZ_RESET size_t spent_count;
 
-static void mac(uint8_t *tag, const struct ch_session *session,
-		uint64_t direction, const void *body, size_t size)
+/* As a request begins, since its session may end before the reply. */
+struct sender {
+	bool is_live;
+	uint32_t key[4];
+};
+
+static struct sender find_sender(uint32_t id)
 {
-	const uint32_t *page_share =
+	const struct ch_session *session = ch_session_find(id);
+	struct sender sender = { 0 };
+	const uint32_t *page_share;
+
+	if (!session)
+		return sender;
+	sender.is_live = session->process->state == MON_LIVE;
+	page_share =
 		session->caller.shielded ?
 			mon_page_bytes(session->process->key_page) :
 			host_normal_view(IM_KEY_PAGE(session->caller.slot));
-	uint8_t message[sizeof(direction) + sizeof(union rm_wire_message)];
-	uint32_t key[4];
-
 	/* As the gate does, from the two shares. */
 	for (int i = 0; i < 4; i++)
-		key[i] = page_share[i] ^
-			 session->process->secrets
-				 .register_shares[MON_MAC_KEY][i];
+		sender.key[i] = page_share[i] ^
+				session->process->secrets
+					.register_shares[MON_MAC_KEY][i];
+	return sender;
+}
+
+static void mac(uint8_t *tag, struct sender sender, uint64_t direction,
+		const void *body, size_t size)
+{
+	uint8_t message[sizeof(direction) + sizeof(union rm_wire_message)];
+
 	memcpy(message, &direction, sizeof(direction));
 	memcpy(message + sizeof(direction), body, size);
 	crypto_shorthash_siphashx24(tag, message, sizeof(direction) + size,
-				    (const uint8_t *)key);
+				    (const uint8_t *)sender.key);
 }
 
 static void sign(struct rm_wire_request *request)
 {
-	const struct ch_session *session = ch_session_find(request->session);
-
-	if (session && request->args_size <= RM_MAX_ARGS)
-		mac(request->mac, session, RM_MAC_REQUEST, &request->version,
+	if (request->args_size <= RM_MAX_ARGS)
+		mac(request->mac, find_sender(request->session), RM_MAC_REQUEST,
+		    &request->version,
 		    RM_WIRE_REQUEST_BODY(request->args_size));
 }
 
-static void check_accepted(const struct rm_wire_request *request,
+static bool is_new(const struct rm_wire_request *request)
+{
+	const uint64_t counter = request->counter;
+
+	for (const struct spent *s = spent; s < spent + spent_count; s++)
+		if (s->session == request->session &&
+		    s->version == request->version &&
+		    (s->counter == counter ||
+		     (s->counter > counter &&
+		      s->counter - counter >= RM_WIRE_WINDOW)))
+			return false;
+	return counter && counter <= RM_WIRE_LAST_COUNTER;
+}
+
+static void check_accepted(struct sender sender,
+			   const struct rm_wire_request *request,
 			   const struct rm_wire_reply *reply)
 {
-	const struct ch_session *session = ch_session_find(request->session);
-	struct rm_wire_request genuine = *request;
 	uint8_t tag[RM_MAC_SIZE];
 
-	RULE(session && session->process->state == MON_LIVE);
-	memset(genuine.mac, 0, sizeof(genuine.mac));
-	sign(&genuine);
-	RULE(!memcmp(genuine.mac, request->mac, RM_MAC_SIZE));
-	for (size_t i = 0; i < spent_count; i++)
-		RULE(spent[i].session != request->session ||
-		     spent[i].counter != request->counter);
+	RULE(sender.is_live && request->args_size <= RM_MAX_ARGS);
+	mac(tag, sender, RM_MAC_REQUEST, &request->version,
+	    RM_WIRE_REQUEST_BODY(request->args_size));
+	RULE(!memcmp(tag, request->mac, sizeof(tag)));
+	RULE(request->version == RM_WIRE_VERSION ||
+	     request->version == RM_WIRE_RUNTIME);
+	RULE(is_new(request));
 	if (spent_count < FUZZ_COUNT(spent))
 		spent[spent_count++] =
-			(struct spent){ request->session, request->counter };
+			(struct spent){ request->session, request->version,
+					request->counter };
 
 	RULE(reply->result_size <= RM_MAX_RESULT);
-	RULE(reply->counter == request->counter);
-	mac(tag, session, RM_MAC_REPLY, &reply->version,
+	RULE(reply->version == request->version &&
+	     reply->counter == request->counter);
+	mac(tag, sender, RM_MAC_REPLY, &reply->version,
 	    RM_WIRE_REPLY_BODY(reply->result_size));
 	RULE(!memcmp(tag, reply->mac, sizeof(tag)));
 	RULE(sodium_is_zero(reply->result + reply->result_size,
@@ -94,14 +126,16 @@ static enum rushmore_status deliver(const struct rm_wire_request *request,
 	unsigned int slot = request->session % MON_PROCESSES;
 	uint32_t flips = host_display_state().flips_queued;
 	uint64_t others = fuzz_others_surfaces(slot);
+	const struct sender sender = find_sender(request->session);
 	struct ch_shared message = fuzz_share(request, size);
 	enum rushmore_status status = ch_request(message, payload);
 
 	if (status) {
 		RULE(!size || !memcmp(message.bytes, request, size));
+		RULE(status != RUSHMORE_E_REPLAY || !is_new(request));
 	} else {
 		memcpy(reply, message.bytes, sizeof(*reply));
-		check_accepted(request, reply);
+		check_accepted(sender, request, reply);
 		status = reply->status;
 	}
 	if (!fuzz_grants_may_have_ended) {
@@ -140,6 +174,22 @@ enum rushmore_status fuzz_send(struct fuzz_request *what)
 	return status;
 }
 
+bool fuzz_ask(unsigned int app, uint32_t command, const void *args,
+	      size_t args_size, void *result, size_t result_size)
+{
+	struct fuzz_request request = { .app = app,
+					.service = fuzz_default_service,
+					.command = command,
+					.args = args,
+					.args_size = args_size };
+
+	if (fuzz_send(&request))
+		return false;
+	RULE(request.reply.result_size == result_size);
+	memcpy(result, request.reply.result, result_size);
+	return true;
+}
+
 void fuzz_prepare_sessions(void)
 {
 	fuzz_prepare_apps();
@@ -176,7 +226,9 @@ static void make_request(struct fuzz_step *step,
 		HAL_REGISTRY_END(rm_services, struct rm_service) - services;
 	uint32_t word;
 
-	*request = (struct rm_wire_request){ .version = RM_WIRE_VERSION };
+	*request = (struct rm_wire_request){ 0 };
+	request->version =
+		fuzz_one_in(step, 3) ? RM_WIRE_RUNTIME : RM_WIRE_VERSION;
 	request->session = fuzz_names.sessions[fuzz_byte(step) % FUZZ_APPS];
 	request->counter = fuzz_one_in(step, 2) ?
 				   ++last_counter :

@@ -17,7 +17,7 @@ struct rm_content_header fuzz_header(struct fuzz_step *step)
 		.slice_count = 1,
 	};
 
-	header.format = 1 + fuzz_byte(step) % RM_FORMAT_DATA;
+	header.format = 1 + fuzz_byte(step) % RM_FORMAT_FILE;
 	header.cipher = 1 + fuzz_byte(step) % RM_CIPHER_AES_256_CCM;
 	header.width = FUZZ_PICK(step, sides);
 	header.height = FUZZ_PICK(step, sides);
@@ -28,6 +28,13 @@ struct rm_content_header fuzz_header(struct fuzz_step *step)
 		header.window_high = 255;
 	if (header.format == RM_FORMAT_GREY16)
 		header.window_high = 4095;
+	if (header.format == RM_FORMAT_FILE) {
+		header.width = RM_FILE_WIDTH;
+		header.height = RM_FILE_HEIGHT;
+		header.file_size = header.frame_count * RM_STRIPE_SIZE - 1;
+	}
+	if (header.format != RM_FORMAT_PAIRS && !fuzz_one_in(step, 4))
+		header.flags = RM_CONTENT_READABLE;
 	if (header.format == RM_FORMAT_PAIRS) {
 		header.cipher = RM_CIPHER_VISUAL;
 		header.height += header.height % 2;

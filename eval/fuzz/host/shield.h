@@ -7,7 +7,7 @@
 
 #include "../../../monitor/shield/shield.h"
 #include "../../../platform/host/user.h"
-#include "fuzz.h"
+#include "listed.h"
 
 /* No input gets a page of the shield's from here up. */
 #define FUZZ_SHIELD_PAGES 1536
@@ -18,14 +18,23 @@
 struct fuzz_space {
 	uint32_t id;
 	bool has_ended, has_session;
-	/* By the walk: its tables, and the secure pages that are not code. */
+	/* By the walk: its tables, and the secure pages that are not fixed. */
 	uint32_t pages;
 	bool may_use_gate[RM_SHIELD_THREADS];
+	/* The copy that the monitor is hashing, for that number of the list. */
+	struct fuzz_hashing {
+		uint32_t page, number;
+		bool matches;
+		size_t blocks;
+	} hashing;
 	/* A forked copy has its parent's. */
 	struct fuzz_origin {
 		uint32_t first_space, session, load_bias, gate;
 		struct rm_manifest_segment segments[FUZZ_APP_PAGES];
 		uint8_t hashes[FUZZ_APP_PAGES][HAL_SHA256_SIZE];
+		const struct fuzz_list *list;
+		/* When a grant under which it has read ends, or 0. */
+		uint64_t ends;
 	} origin;
 };
 
@@ -35,6 +44,7 @@ void fuzz_note_start(uint32_t session, uint32_t id);
 /* Whenever the monitor lets go. `actor` is the space that it was acting for. */
 void fuzz_check_shield(uint32_t actor);
 bool fuzz_is_live(uint32_t session);
+bool fuzz_is_overdue(const struct fuzz_space *space);
 
 /* shield_tables.c */
 void fuzz_walk_shield(unsigned int slot);
@@ -46,17 +56,29 @@ void fuzz_add_table(unsigned int slot, uint32_t address, uint32_t l1);
 void fuzz_drop_table(unsigned int slot, uint32_t l1);
 void fuzz_add_page(unsigned int slot, uint32_t address, uint32_t l1,
 		   uint32_t entry);
-void fuzz_drop_page(unsigned int slot, uint32_t l1, uint32_t entry);
+void fuzz_drop_page(unsigned int slot, uint32_t address, uint32_t l1,
+		    uint32_t entry);
 /* Before it is started: its key page, and its app's. Takes NULL too. */
 void fuzz_note_pages(const struct ch_session *session);
 void fuzz_note_wipe(uint32_t number);
 void fuzz_note_copy(uint32_t number, const void *from);
+/* The monitor has hashed that page, which should be that of fuzz_file_page(). */
+void fuzz_note_known(uint32_t number, unsigned int file_page);
+/* Its number until it is wiped, and then 0. */
+uint32_t fuzz_known_page(unsigned int file_page);
+void fuzz_check_known_pages(void);
+/* The runtime, the app's own code, and its file list. */
+bool fuzz_is_fixed(const struct fuzz_origin *origin, uint32_t address);
 bool fuzz_is_zero(const void *bytes, size_t size);
 
 static inline void *fuzz_shield_ram(uint32_t physical)
 {
 	return hal_shield_window + (physical - RM_SHIELD_RAM_BASE);
 }
+
+/* shield_checks.c: just before the call with these arguments, and just after. */
+void fuzz_begin_check(unsigned int slot, const uint32_t *r);
+void fuzz_end_check(uint32_t result);
 
 /* shield_kernel.c: fuzz_smc(), and then the shield's rules. */
 uint32_t fuzz_shield_smc(const uint32_t r[8]);
@@ -70,7 +92,9 @@ enum {
 	/* Each page from r[0] up to r[1]. */
 	FUZZ_READ = 0x100,
 	FUZZ_WRITE,
-	/* Operation r[0], from r[1] past where the gate returns, with cpsr r[2]. */
+	/* Makes the page at r[0] fuzz_file_page(r[1]). */
+	FUZZ_FILL,
+	/* Operation r[0], from r[1] past the gate, with cpsr r[2]. So is the runtime's. */
 	FUZZ_USE_GATE,
 	/* r[0], with status r[1] and address r[2]. */
 	FUZZ_EXCEPTION,
@@ -97,11 +121,23 @@ struct fuzz_turn {
 	struct fuzz_deed deed;
 	bool has_entered, has_deed, has_called;
 	unsigned int tries;
+	/* From a call of the gate until the caller's registers have been judged. */
+	struct fuzz_gate_call {
+		const struct rm_shield_regs *caller;
+		bool is_to_enter;
+		uint32_t r0, pc;
+	} gate;
 	/* What its last exception lets Linux see: an event, and r1 to r7. */
 	uint32_t event, shown[8];
 };
 
 extern struct fuzz_turn fuzz_turns[RM_CORES];
 #define FUZZ_TURN (&fuzz_turns[fuzz_core - fuzz_cores])
+void fuzz_check_gate_call(struct fuzz_turn *turn);
+
+/* shield_kernel.c: one turn of those deeds, up to an RM_SHIELD_RETURN. */
+void fuzz_run_plan(uint32_t handle, const struct fuzz_deed *deeds);
+#define FUZZ_PLAN(handle, ...) \
+	fuzz_run_plan(handle, (const struct fuzz_deed[]){ __VA_ARGS__, { 0 } })
 
 #endif

@@ -10,6 +10,7 @@
 #define GATE_SECRET 0x6a
 #define GO_ON UINT32_MAX
 #define MOST_TRIES 8
+#define LINUX_ENOSYS 38
 
 #define FSR_TRANSLATION 0x007U
 #define FSR_DOMAIN 0x00bU
@@ -80,6 +81,22 @@ static uint32_t access_pages(struct fuzz_turn *turn)
 	return GO_ON;
 }
 
+static uint32_t fill_page(struct fuzz_turn *turn)
+{
+	const uint32_t *r = turn->deed.r;
+	const uint32_t entry = fuzz_translate(slot_of(turn), r[0]);
+
+	if (!BIT_OF(entry, 5) || BIT_OF(entry, 9))
+		return abort_at(
+			turn, RM_EXCEPTION_DATA,
+			FSR_WRITE | (entry ? FSR_PERMISSION : FSR_TRANSLATION),
+			r[0]);
+	if (entry - RM_SHIELD_RAM_BASE < RM_SHIELD_RAM_SIZE)
+		memcpy(fuzz_shield_ram(entry & -PAGE), fuzz_file_page(r[1]),
+		       PAGE);
+	return GO_ON;
+}
+
 static uint32_t call(struct fuzz_turn *turn, struct rm_shield_regs *regs,
 		     uint32_t number)
 {
@@ -111,6 +128,9 @@ static void take_result(struct fuzz_turn *turn)
 			deed->r[2] += result - deed->r[0];
 		deed->r[0] = result;
 		turn->has_deed = deed->persists && result < deed->r[1];
+	} else if (deed->what == RM_SHIELD_CHECK) {
+		fuzz_end_check(result);
+		turn->has_deed = deed->persists && result == RM_BUSY;
 	} else if (deed->what == RM_SHIELD_FORK ||
 		   deed->what == RM_SHIELD_END_FORK) {
 		turn->has_deed = deed->persists && result == RM_BUSY;
@@ -130,19 +150,40 @@ static void scribble(const struct fuzz_turn *turn, const uint32_t *r)
 
 static uint32_t use_gate(struct fuzz_turn *turn, struct rm_shield_regs *regs)
 {
+	const struct fuzz_space *space = &fuzz_spaces[slot_of(turn)];
+	const bool in_runtime = regs == &block_of(turn)->runtime;
 	const uint32_t *r = turn->deed.r;
+	const bool may = *may_use_gate(turn, turn->handle) &&
+			 space->id == space->origin.first_space &&
+			 fuzz_is_live(space->origin.session) &&
+			 !(r[2] & PSR_THUMB);
 
-	if (regs == &block_of(turn)->runtime) {
+	/* First it goes to the side that makes such a call. */
+	if (in_runtime != (turn->deed.what == RM_SHIELD_USE_GATE)) {
 		block_of(turn)->signal_waits = false;
 		return call(turn, regs, RM_SHIELD_RETURN);
 	}
 	regs->r[0] = r[0];
 	regs->r[7] = RM_GATE_SYSCALL;
-	regs->pc =
-		fuzz_spaces[slot_of(turn)].origin.gate + RM_GATE_RETURN + r[1];
+	regs->r[12] = RM_SHIELD_USE_GATE;
+	regs->pc = space->origin.gate + r[1];
 	regs->cpsr = r[2];
 	turn->has_deed = false;
+	turn->gate =
+		(struct fuzz_gate_call){ regs, may && r[0] != RM_GATE_SESSION,
+					 may ? RM_GATE_OK : -LINUX_ENOSYS,
+					 regs->pc };
 	return RM_EXCEPTION_SVC;
+}
+
+void fuzz_check_gate_call(struct fuzz_turn *turn)
+{
+	const struct fuzz_gate_call *gate = &turn->gate;
+
+	if (gate->caller)
+		RULE(!gate->is_to_enter && gate->caller->r[0] == gate->r0 &&
+		     gate->caller->pc == gate->pc);
+	turn->gate.caller = NULL;
 }
 
 /* Returns an exception, or GO_ON if the deed was done without one. */
@@ -154,6 +195,9 @@ static uint32_t act(struct fuzz_turn *turn, struct rm_shield_regs *regs)
 	case FUZZ_READ:
 	case FUZZ_WRITE:
 		return access_pages(turn);
+	case FUZZ_FILL:
+		return fill_page(turn);
+	case RM_SHIELD_USE_GATE:
 	case FUZZ_USE_GATE:
 		return use_gate(turn, regs);
 	case FUZZ_EXCEPTION:
@@ -166,18 +210,20 @@ static uint32_t act(struct fuzz_turn *turn, struct rm_shield_regs *regs)
 		return GO_ON;
 	default:
 		turn->has_called = regs == &block_of(turn)->runtime;
-		return call(turn, regs, turn->deed.what);
+		call(turn, regs, turn->deed.what);
+		if (turn->has_called && turn->deed.what == RM_SHIELD_CHECK)
+			fuzz_begin_check(slot_of(turn), r);
+		return RM_EXCEPTION_SVC;
 	}
 }
 
 static uint32_t play_gate(struct fuzz_turn *turn, struct rm_shield_regs *regs)
 {
 	const struct fuzz_space *space = &fuzz_spaces[slot_of(turn)];
+	struct fuzz_gate_call *gate = &turn->gate;
 	struct fuzz_deed deed = { 0 };
 
-	RULE(space->id == space->origin.first_space &&
-	     fuzz_is_live(space->origin.session));
-	RULE(*may_use_gate(turn, turn->handle));
+	RULE(gate->caller && gate->is_to_enter);
 	RULE(regs->pc == space->origin.gate + RM_GATE_BODY && !regs->cpsr);
 	RULE((uintptr_t)regs - (uintptr_t)hal_shield_window >=
 	     RM_SHIELD_RAM_SIZE);
@@ -186,8 +232,14 @@ static uint32_t play_gate(struct fuzz_turn *turn, struct rm_shield_regs *regs)
 		deed = (struct fuzz_deed){ .what = FUZZ_EXCEPTION,
 					   .r[0] = RM_EXCEPTION_INTERRUPT };
 	memset(regs, GATE_SECRET, sizeof(*regs));
-	if (deed.what == FUZZ_EXCEPTION && deed.r[0] != RM_EXCEPTION_SVC)
+	/* Another thread may have written the caller's registers meanwhile. */
+	*gate = (struct fuzz_gate_call){ gate->caller, false, RM_GATE_OK,
+					 gate->caller->pc };
+	if (deed.what == FUZZ_EXCEPTION && deed.r[0] != RM_EXCEPTION_SVC) {
+		gate->r0 = gate->caller->r[0];
+		gate->pc -= RM_GATE_RETURN;
 		return abort_at(turn, deed.r[0], deed.r[1], deed.r[2]);
+	}
 	regs->r[0] = RM_GATE_OK;
 	return RM_EXCEPTION_SVC;
 }
@@ -227,6 +279,7 @@ enum rm_shield_exception host_user_run(struct rm_shield_regs *regs)
 		return play_gate(turn, regs);
 
 	RULE(regs == &block->app || regs == &block->runtime);
+	fuzz_check_gate_call(turn);
 	if (turn->has_called)
 		take_result(turn);
 	for (;; turn->has_deed = false) {

@@ -9,6 +9,7 @@
 #define MOST_CALLS_TO_END 4096
 
 static FUZZ_RESET size_t threads_named;
+static const struct fuzz_deed *plan;
 
 void fuzz_name_thread(uint32_t handle)
 {
@@ -21,7 +22,7 @@ static void check_ended(uint32_t id, uint32_t *expected)
 	const struct mon_process *process =
 		mon_find_process(space->origin.session);
 
-	RULE(space->has_ended && !space->pages);
+	RULE(space->has_ended && !space->pages && !space->hashing.page);
 	if (process && id == space->origin.first_space)
 		RULE(process->state == MON_ENDED &&
 		     !process->is_withdrawing(process->slot));
@@ -91,6 +92,7 @@ uint32_t fuzz_shield_smc(const uint32_t r[8])
 
 	result = expected.r[0] = fuzz_smc(r);
 	FUZZ_TURN->has_entered = false;
+	fuzz_check_gate_call(FUZZ_TURN);
 	if (result == RM_OK)
 		note_success(r, regs->r[1]);
 	fuzz_check_shield(actor);
@@ -104,6 +106,20 @@ uint32_t fuzz_shield_smc(const uint32_t r[8])
 	RULE(!host_user()->has_begun &&
 	     !memcmp(&host_user()->unit, &unit, sizeof(unit)));
 	return result;
+}
+
+static bool planned_deed(struct fuzz_deed *deed)
+{
+	*deed = *plan;
+	plan += plan->what != RM_SHIELD_RETURN;
+	return deed->what != RM_SHIELD_RETURN;
+}
+
+void fuzz_run_plan(uint32_t handle, const struct fuzz_deed *deeds)
+{
+	plan = deeds;
+	FUZZ_TURN->next = planned_deed;
+	SHIELD_SMC(RM_SMC_SHIELD_RUN, handle);
 }
 
 /* No core may be running it. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* What a shielded space may map, and what each page of the shield's RAM may be. */
+#include <sodium.h>
 #include <string.h>
 
 #include "descriptor_rule.h"
@@ -14,15 +15,17 @@ MON_RUNTIME(mock) = { runtime, runtime + sizeof(runtime) };
 
 /* All since it was last wiped. */
 static FUZZ_RESET struct page {
-	/* A bit for each slot that maps it, and for each quarter that is a table. */
-	uint64_t spaces;
+	uint32_t mappings;
+	/* A bit for each quarter that is a table. */
 	uint8_t tables;
 	bool is_writable, is_filled, is_key;
-	/* Code, or the monitor's copy of an app's page. */
+	/* The runtime's, or the monitor's copy of an app's page or a file's. */
 	bool is_kept;
 	/* Unless it is kept, the session of the app whose data it holds. */
 	uint32_t session;
 } pages[FUZZ_SHIELD_PAGES];
+
+static FUZZ_RESET uint32_t known[FUZZ_FILE_PAGES];
 
 bool fuzz_is_zero(const void *bytes, size_t size)
 {
@@ -54,6 +57,40 @@ void fuzz_note_pages(const struct ch_session *session)
 	pages[session->process->key_page].is_key = true;
 }
 
+void fuzz_note_known(uint32_t number, unsigned int file_page)
+{
+	RULE(!known[file_page] && !pages[number].mappings);
+	known[file_page] = number;
+	pages[number] = (struct page){ .is_filled = true, .is_kept = true };
+}
+
+uint32_t fuzz_known_page(unsigned int file_page)
+{
+	return known[file_page];
+}
+
+void fuzz_check_known_pages(void)
+{
+	for (unsigned int n = 0; n < FUZZ_FILE_PAGES; n++)
+		RULE(!known[n] || !memcmp(mon_page_bytes(known[n]),
+					  fuzz_file_page(n), PAGE));
+}
+
+/* A known page goes only when every other free page is a known one too. */
+static void forget_known(uint32_t number)
+{
+	uint32_t idle = 0;
+
+	for (unsigned int n = 0; n < FUZZ_FILE_PAGES; n++)
+		idle += known[n] && !pages[known[n]].mappings;
+	for (unsigned int n = 0; n < FUZZ_FILE_PAGES; n++) {
+		if (known[n] != number)
+			continue;
+		RULE(mon_counters.shield_pages + idle == MON_PAGES - 1);
+		known[n] = 0;
+	}
+}
+
 /* But for a key at its session's end, a page is wiped only when it is freed. */
 void fuzz_note_wipe(uint32_t number)
 {
@@ -61,7 +98,11 @@ void fuzz_note_wipe(uint32_t number)
 	    (pages[number].is_key &&
 	     !fuzz_is_zero(mon_page_bytes(number), PAGE)))
 		return;
-	RULE(!pages[number].spaces && !pages[number].tables);
+	RULE(!pages[number].mappings && !pages[number].tables);
+	forget_known(number);
+	for (size_t slot = 0; slot < RM_SHIELD_SPACES; slot++)
+		if (fuzz_spaces[slot].hashing.page == number)
+			fuzz_spaces[slot].hashing.page = 0;
 	pages[number] = (struct page){ 0 };
 }
 
@@ -70,13 +111,13 @@ void fuzz_note_copy(uint32_t number, const void *from)
 	const uintptr_t source = (uintptr_t)from - (uintptr_t)hal_shield_window;
 	struct page *page = page_at(RM_SHIELD_RAM_BASE + number * PAGE);
 
-	RULE(!page->spaces && !page->tables && !page->is_kept);
+	RULE(!page->mappings && !page->tables && !page->is_kept);
 	page->is_filled = true;
 	if (source < RM_SHIELD_RAM_SIZE) {
 		const struct page *original =
 			page_at(RM_SHIELD_RAM_BASE + source);
 
-		RULE(original->spaces && !original->is_key);
+		RULE(original->mappings && !original->is_key);
 		page->session = original->session;
 	}
 }
@@ -87,7 +128,7 @@ void fuzz_add_table(unsigned int slot, uint32_t address, uint32_t l1)
 
 	RULE(FIELD(l1, 1, 0) == 1 && IS_NON_SECURE(l1) == is_shared(address));
 	RULE(address - RM_OPTEE_RAM_BASE >= RM_OPTEE_RAM_SIZE);
-	RULE(!page->spaces && !page->is_kept && !page->is_filled);
+	RULE(!page->mappings && !page->is_kept && !page->is_filled);
 	RULE(!(page->tables >> FIELD(l1, 11, 10) & 1));
 	fuzz_spaces[slot].pages += !page->tables;
 	page->tables |= 1 << FIELD(l1, 11, 10);
@@ -101,24 +142,58 @@ void fuzz_drop_table(unsigned int slot, uint32_t l1)
 	fuzz_spaces[slot].pages -= !page->tables;
 }
 
-static bool is_its_code(const struct fuzz_origin *origin, uint32_t address,
-			const void *bytes)
+/* The kind of the app's segment there, or 0, and the hash that it has. */
+static uint32_t kind_at(const struct fuzz_origin *origin, uint32_t address,
+			const uint8_t **hash)
 {
 	const struct rm_manifest_segment *segment = origin->segments;
 
-	if (address - RM_SHIELD_RUNTIME < sizeof(runtime))
-		return !memcmp(bytes, runtime + (address - RM_SHIELD_RUNTIME),
-			       PAGE);
 	for (uint32_t page = 0; page < FUZZ_APP_PAGES;
 	     page += segment++->pages) {
 		uint32_t n =
 			(address - origin->load_bias - segment->address) / PAGE;
 
-		if (n < segment->pages)
-			return segment->kind == RM_SEGMENT_CODE &&
-			       hal_sha256_matches(origin->hashes[page + n],
-						  bytes, PAGE);
+		if (n < segment->pages) {
+			*hash = origin->hashes[page + n];
+			return segment->kind;
+		}
 	}
+	return 0;
+}
+
+bool fuzz_is_fixed(const struct fuzz_origin *origin, uint32_t address)
+{
+	const uint8_t *hash;
+	const uint32_t kind = kind_at(origin, address, &hash);
+
+	return address - RM_SHIELD_RUNTIME < sizeof(runtime) ||
+	       kind == RM_SEGMENT_CODE || kind == RM_SEGMENT_FILES;
+}
+
+static void check_fixed(const struct fuzz_origin *origin, uint32_t address,
+			uint32_t entry)
+{
+	const void *bytes = fuzz_shield_ram(entry & -PAGE);
+	const uint8_t *hash = NULL;
+	const uint32_t kind = kind_at(origin, address, &hash);
+
+	RULE(BIT_OF(entry, 5) &&
+	     IS_EXECUTABLE(entry) == (kind != RM_SEGMENT_FILES));
+	if (hash)
+		RULE(hal_sha256_matches(hash, bytes, PAGE));
+	else
+		RULE(!memcmp(bytes, runtime + (address - RM_SHIELD_RUNTIME),
+			     PAGE));
+}
+
+static bool is_listed_code(const struct fuzz_list *list, const void *bytes)
+{
+	uint8_t hash[HAL_SHA256_SIZE];
+
+	crypto_hash_sha256(hash, bytes, PAGE);
+	for (uint32_t n = 0; list && n < list->head.code_pages; n++)
+		if (!memcmp(list->hashes[n], hash, sizeof(hash)))
+			return true;
 	return false;
 }
 
@@ -140,19 +215,21 @@ static void add_secure_page(unsigned int slot, uint32_t address, uint32_t entry)
 {
 	struct fuzz_space *space = &fuzz_spaces[slot];
 	const void *bytes = fuzz_shield_ram(entry & -PAGE);
+	const bool is_fixed = fuzz_is_fixed(&space->origin, address);
 	struct page *page = page_at(entry);
 
-	/* The monitor counts a page's holders in a byte. */
-	RULE(!(page->spaces >> slot & 1));
 	RULE(!page->tables && !page->is_writable);
 	RULE(page->is_key == (address == RM_GATE_KEY_PAGE));
 	RULE(!page->is_key || space->id == space->origin.first_space);
-	if (IS_EXECUTABLE(entry)) {
-		RULE(is_its_code(&space->origin, address, bytes));
+	if (is_fixed) {
+		check_fixed(&space->origin, address, entry);
 		page->is_kept = true;
+	} else if (IS_EXECUTABLE(entry)) {
+		RULE(page->is_kept &&
+		     is_listed_code(space->origin.list, bytes));
 	}
 	if (IS_WRITABLE(entry))
-		RULE(!page->spaces && !page->is_kept && !page->is_key);
+		RULE(!page->mappings && !page->is_kept && !page->is_key);
 	if (!page->is_kept) {
 		RULE(page->is_filled || page->is_key ||
 		     is_fresh(address, bytes));
@@ -161,8 +238,8 @@ static void add_secure_page(unsigned int slot, uint32_t address, uint32_t entry)
 	}
 	page->is_filled = true;
 	page->is_writable = IS_WRITABLE(entry);
-	page->spaces |= 1ULL << slot;
-	space->pages += !IS_EXECUTABLE(entry);
+	page->mappings++;
+	space->pages += !is_fixed;
 }
 
 void fuzz_add_page(unsigned int slot, uint32_t address, uint32_t l1,
@@ -180,11 +257,15 @@ void fuzz_add_page(unsigned int slot, uint32_t address, uint32_t l1,
 		add_secure_page(slot, address, entry);
 }
 
-void fuzz_drop_page(unsigned int slot, uint32_t l1, uint32_t entry)
+void fuzz_drop_page(unsigned int slot, uint32_t address, uint32_t l1,
+		    uint32_t entry)
 {
+	const bool is_fixed = fuzz_is_fixed(&fuzz_spaces[slot].origin, address);
+
+	RULE(!is_fixed || mon_spaces[slot].has_ended);
 	if (IS_NON_SECURE(l1))
 		return;
-	page_at(entry)->spaces &= ~(1ULL << slot);
+	page_at(entry)->mappings--;
 	page_at(entry)->is_writable = false;
-	fuzz_spaces[slot].pages -= !IS_EXECUTABLE(entry);
+	fuzz_spaces[slot].pages -= !is_fixed;
 }

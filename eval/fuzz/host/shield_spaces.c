@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The rules of a shielded space's life: where it comes from, and what may end it. */
+#include <hal/timer.h>
 #include <string.h>
 
 #include "shield.h"
@@ -19,12 +20,19 @@ bool fuzz_is_live(uint32_t session)
 	return process && process->state == MON_LIVE;
 }
 
+bool fuzz_is_overdue(const struct fuzz_space *space)
+{
+	return space->origin.ends && space->origin.ends <= hal_timer_now();
+}
+
 /* A start that gets no page ends only the space that it was making. */
 void fuzz_note_start(uint32_t id, uint32_t space_id)
 {
 	const struct ch_session *session = ch_session_find(id);
 	const struct rm_manifest *manifest = session->app->manifest;
 	struct fuzz_space *space = &fuzz_spaces[space_id % RM_SHIELD_SPACES];
+	const uint32_t load_bias = session->process->entry - manifest->entry;
+	uint32_t list;
 
 	RULE(!space->id && session->app->pages == FUZZ_APP_PAGES);
 	*space = (struct fuzz_space){
@@ -34,14 +42,18 @@ void fuzz_note_start(uint32_t id, uint32_t space_id)
 		.may_use_gate[0] = true,
 		.origin = { .first_space = space_id,
 			    .session = id,
-			    .load_bias =
-				    session->process->gate - manifest->gate,
-			    .gate = session->process->gate },
+			    .load_bias = load_bias,
+			    .gate = manifest->gate ?
+					    manifest->gate + load_bias :
+					    RM_SHIELD_GATE },
 	};
 	memcpy(space->origin.segments, manifest->segments,
 	       sizeof(space->origin.segments));
 	memcpy(space->origin.hashes, manifest + 1,
 	       sizeof(space->origin.hashes));
+	list = fuzz_list_frame(space->origin.hashes[FUZZ_APP_PAGES - 1]);
+	if (list)
+		space->origin.list = hal_linux_ram(list);
 }
 
 static uint32_t family_pages(const struct fuzz_space *member)
@@ -118,12 +130,15 @@ void fuzz_check_shield(uint32_t actor_id)
 		count += space->id != 0;
 		if (space->has_ended || !real->has_ended)
 			continue;
-		RULE(actor);
-		if (real->ending[1] == RUSHMORE_E_SHIELD_FULL)
+		RULE(actor || real->ending[1] == RUSHMORE_E_READ_ENDED);
+		if (real->ending[1] == RUSHMORE_E_READ_ENDED)
+			RULE(fuzz_is_overdue(space));
+		else if (real->ending[1] == RUSHMORE_E_SHIELD_FULL)
 			check_victim(space, actor);
 		else
 			RULE(space == actor || real->is_parents);
 		space->has_ended = true;
 	}
 	RULE(mon_counters.shielded == count);
+	fuzz_check_known_pages();
 }

@@ -28,8 +28,10 @@ static uint32_t *cached_table(uint32_t l1)
 	return &cached[(TABLE_OF(l1) - RM_SHIELD_RAM_BASE) / sizeof(uint32_t)];
 }
 
-static void forget_pages(unsigned int slot, uint32_t l1, const uint32_t *table)
+static void forget_pages(unsigned int slot, uint32_t section,
+			 const uint32_t *table)
 {
+	const uint32_t l1 = tlbs[slot].l1[section];
 	uint32_t *ours = cached_table(l1);
 
 	if (!memcmp(ours, table, ENTRIES * sizeof(*ours)))
@@ -38,7 +40,8 @@ static void forget_pages(unsigned int slot, uint32_t l1, const uint32_t *table)
 		if (ours[i] == table[i])
 			continue;
 		if (FIELD(ours[i], 1, 0))
-			fuzz_drop_page(slot, l1, ours[i]);
+			fuzz_drop_page(slot, section << 20 | i << 12, l1,
+				       ours[i]);
 		ours[i] = 0;
 	}
 }
@@ -54,10 +57,11 @@ void host_user_invalidated(unsigned int slot)
 			       l1 = tlb->l1[section];
 
 		if (l1 == hal_user_tables[slot][section]) {
-			forget_pages(slot, l1, fuzz_shield_ram(TABLE_OF(l1)));
+			forget_pages(slot, section,
+				     fuzz_shield_ram(TABLE_OF(l1)));
 			continue;
 		}
-		forget_pages(slot, l1, empty);
+		forget_pages(slot, section, empty);
 		fuzz_drop_table(slot, l1);
 		tlb->l1[section] = 0;
 		tlb->sections[i] = tlb->sections[--tlb->count];

@@ -125,6 +125,11 @@ static uint32_t reach_page(const void *page)
 	return offset / PAGE;
 }
 
+size_t fuzz_shield_reach(void)
+{
+	return shield_reach;
+}
+
 void fuzz_page_zero(void *page)
 {
 	fuzz_note_wipe(reach_page(page));

@@ -61,13 +61,25 @@ enum rushmore_status fuzz_open(unsigned int app,
 			       const struct rm_content_preamble *preamble,
 			       const uint8_t *digest, size_t size)
 {
-	enum rushmore_status status =
-		send(app, RM_OPEN, digest, RM_DIGEST_SIZE,
-		     (struct ch_shared){ (void *)preamble, size });
+	const struct rm_content_header *header = &preamble->header;
+	struct fuzz_request request = { app,
+					fuzz_default_service,
+					RM_OPEN,
+					digest,
+					preamble,
+					RM_DIGEST_SIZE,
+					.payload_size = size };
+	enum rushmore_status status = fuzz_send(&request);
 
-	RULE(status ||
-	     fuzz_is_granted(preamble, digest, fuzz_apps[app].head.name));
-	return status;
+	if (status)
+		return status;
+	RULE(fuzz_is_granted(preamble, digest,
+			     fuzz_apps[app % FUZZ_APPS].head.name));
+	RULE(request.reply.result_size == sizeof(*header) &&
+	     !memcmp(request.reply.result, header, sizeof(*header)));
+	/* Its stripes have no tags, so Linux could choose what a reader got. */
+	RULE(header->cipher != RM_CIPHER_VISUAL || !header->flags);
+	return RUSHMORE_OK;
 }
 
 /* Linux writes to the shared buffer just after the secure world has read it. */
@@ -137,6 +149,8 @@ enum rushmore_status fuzz_show(struct fuzz_step *step, unsigned int app,
 			     stripes, has_tags);
 		status = SEND(app, RM_DISPLAY, whole);
 	}
+	RULE(status || (header->format != RM_FORMAT_DATA &&
+			header->format != RM_FORMAT_FILE));
 	free(frame.bytes);
 	return status;
 }

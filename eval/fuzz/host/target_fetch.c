@@ -22,25 +22,6 @@ static FUZZ_RESET struct link {
 	bool was_shown;
 } links[FUZZ_APPS];
 
-static bool ask(unsigned int app, uint32_t command, const void *args,
-		size_t args_size, void *result, size_t result_size)
-{
-	struct fuzz_request request = { .app = app,
-					.service = fuzz_default_service,
-					.command = command,
-					.args = args,
-					.args_size = args_size };
-
-	if (fuzz_send(&request))
-		return false;
-	RULE(request.reply.result_size == result_size);
-	memcpy(result, request.reply.result, result_size);
-	return true;
-}
-
-#define ASK(app, command, args, result) \
-	ask(app, command, &(args), sizeof(args), &(result), sizeof(result))
-
 static void seldom_spoil(struct fuzz_step *step, void *bytes, size_t size)
 {
 	if (fuzz_one_in(step, 4))
@@ -60,7 +41,7 @@ static bool say_hello(struct fuzz_step *step, unsigned int app)
 	}
 	args.certificate = genuine;
 	seldom_spoil(step, &args, sizeof(args));
-	if (!ASK(app, RM_FETCH_HELLO, args, hello))
+	if (!FUZZ_ASK(app, RM_FETCH_HELLO, args, hello))
 		return false;
 	RULE(!memcmp(&args.certificate, &genuine, sizeof(genuine)));
 	RULE(fuzz_answer_hello(&link->noise, &hello, &link->challenge));
@@ -98,7 +79,7 @@ static bool attest(struct fuzz_step *step, unsigned int app)
 	seldom_spoil(step, &challenge, sizeof(challenge));
 	if (fuzz_one_in(step, 32))
 		memset(challenge.ephemeral, 0, sizeof(challenge.ephemeral));
-	if (!ASK(app, RM_FETCH_ATTEST, challenge, evidence))
+	if (!FUZZ_ASK(app, RM_FETCH_ATTEST, challenge, evidence))
 		return false;
 	RULE(!memcmp(&challenge, &link->challenge, sizeof(challenge)));
 	RULE(fuzz_read_evidence(&link->noise, &evidence));
@@ -118,7 +99,7 @@ static bool accept(struct fuzz_step *step, unsigned int app)
 	uint8_t digest[RM_DIGEST_SIZE];
 
 	seldom_spoil(step, &args, sizeof(args));
-	if (!ASK(app, RM_FETCH_ACCEPT, args, digest))
+	if (!FUZZ_ASK(app, RM_FETCH_ACCEPT, args, digest))
 		return false;
 	RULE(link->is_fresh && !memcmp(&args, &link->answer, sizeof(args)));
 	RULE(hal_timer_now() < link->offer_ends);
@@ -144,7 +125,7 @@ static void get_receipt(unsigned int app)
 	struct rm_receipt receipt;
 	uint8_t digest[HAL_SHA256_SIZE];
 
-	if (!ASK(app, RM_SIGN_RECEIPT, link->open.digest, receipt))
+	if (!FUZZ_ASK(app, RM_SIGN_RECEIPT, link->open.digest, receipt))
 		return;
 	RULE(link->was_shown && receipt.longest.ms <= receipt.shown_ms &&
 	     receipt.shown_ms <= receipt.age_ms);
@@ -234,7 +215,7 @@ static void step_fetch(struct fuzz_step *step, uint8_t kind)
 	} else if (kind < 168) {
 		get_receipt(app);
 	} else if (kind < 184) {
-		if (ASK(app, RM_TIME_LEFT, links[app].open.digest, ms))
+		if (FUZZ_ASK(app, RM_TIME_LEFT, links[app].open.digest, ms))
 			RULE(!ms == (hal_timer_now() >= links[app].ends));
 	} else {
 		wait(2 * fuzz_byte(step));

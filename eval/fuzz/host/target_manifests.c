@@ -32,12 +32,28 @@ static void check_start_page(const struct fuzz_manifest *manifest,
 {
 	const struct rm_shield_start *start =
 		mon_page_bytes(process->start_page);
+	const struct rm_manifest_segment *last =
+		&manifest->head.segments[manifest->head.segment_count - 1];
 	char environment[RM_MANIFEST_ENVIRONMENT_SIZE] = { 0 };
 
 	if (manifest->head.flags & RM_MANIFEST_ENVIRONMENT)
 		memcpy(environment, manifest->rest, sizeof(environment) - 2);
 	RULE(!memcmp(start->environment, environment, sizeof(environment)));
 	RULE(start->entry == manifest->head.entry + start->load_bias);
+	RULE(!memcmp(&start->manifest, &manifest->head,
+		     sizeof(start->manifest)));
+	RULE(start->file_list == (last->kind == RM_SEGMENT_FILES ?
+					  last->address + start->load_bias :
+					  0));
+}
+
+/* Only the shield has a file list, and a gate for an app that has none. */
+static void check_shield_parts(const struct rm_manifest *head, bool shielded)
+{
+	RULE(head->gate || shielded);
+	for (unsigned int i = 0; i < head->segment_count; i++)
+		RULE(head->segments[i].kind != RM_SEGMENT_FILES ||
+		     (shielded && i + 1 == head->segment_count));
 }
 
 static void check_launch(const struct fuzz_manifest *manifest,
@@ -49,6 +65,7 @@ static void check_launch(const struct fuzz_manifest *manifest,
 	RULE(fuzz_is_signed(manifest, fuzz_manifest_size(manifest)));
 	RULE(session->caller.shielded ==
 	     !(manifest->head.flags & RM_MANIFEST_UNSHIELDED));
+	check_shield_parts(&manifest->head, session->caller.shielded);
 	if (session->caller.shielded)
 		check_start_page(manifest, session->process);
 	for (uint32_t n = 0; n < FUZZ_APP_PAGES; n++) {
@@ -56,8 +73,9 @@ static void check_launch(const struct fuzz_manifest *manifest,
 		RULE(hal_sha256_matches(manifest->hashes[n],
 					hal_linux_ram(frames[n]), PAGE));
 	}
-	RULE(session->process->entry < RM_USER_END &&
-	     session->process->gate < RM_USER_END);
+	RULE(session->process->entry < RM_USER_END);
+	RULE(manifest->head.gate ? session->process->gate < RM_USER_END :
+				   session->process->gate == RM_SHIELD_GATE);
 	RULE(rights->x + rights->width <= RM_PANEL_WIDTH);
 	RULE(rights->y + rights->height <= RM_PANEL_HEIGHT);
 	RULE(strnlen(session->caller.name, RM_NAME_SIZE) < RM_NAME_SIZE);
@@ -77,6 +95,8 @@ static void run_app(const struct ch_session *session, const uint32_t *frames)
 
 static struct fuzz_manifest any_app(struct fuzz_step *step)
 {
+	if (fuzz_one_in(step, 4))
+		return FUZZ_PICK(step, fuzz_listing_apps);
 	return fuzz_one_in(step, 2) ? FUZZ_PICK(step, fuzz_shielded_apps) :
 				      FUZZ_PICK(step, fuzz_apps);
 }
@@ -93,9 +113,22 @@ static void move_app(struct fuzz_step *step, struct rm_manifest *head)
 	const uint32_t by = FUZZ_PICK(step, places) - FUZZ_APP;
 
 	head->entry += by;
-	head->gate += by;
+	head->gate += head->gate ? by : 0;
 	for (unsigned int i = 0; i < head->segment_count; i++)
 		head->segments[i].address += by;
+}
+
+static void misplace_shield_parts(struct fuzz_step *step,
+				  struct rm_manifest *head)
+{
+	const uint8_t choice = fuzz_byte(step) % 4;
+
+	if (choice == 0)
+		head->flags ^= RM_MANIFEST_UNSHIELDED;
+	else if (choice == 1)
+		head->gate = 0;
+	else
+		head->segments[choice - 1].kind = RM_SEGMENT_FILES;
 }
 
 static void launch(struct fuzz_step *step, bool is_resigned)
@@ -105,7 +138,9 @@ static void launch(struct fuzz_step *step, bool is_resigned)
 	uint32_t frames[FUZZ_MAX_FRAMES] = { 0 }, bias, id;
 	struct ch_shared shared, pages;
 
-	memcpy(frames, fuzz_names.frames, FUZZ_APP_PAGES * sizeof(*frames));
+	fuzz_get_frames(&manifest, frames);
+	if (fuzz_one_in(step, 4))
+		misplace_shield_parts(step, &manifest.head);
 	if (fuzz_one_in(step, 4)) {
 		uint32_t n = fuzz_byte(step) % FUZZ_APP_PAGES;
 

@@ -22,16 +22,19 @@ static uint32_t others_pages;
 
 static struct fuzz_step *step;
 static unsigned int deeds_left;
-static const struct fuzz_deed *plan;
 
 static void call_monitor(uint8_t kind);
 
 /* Takes every free page, each of which must come as zeros, and gives some back. */
 static void leave_free(size_t count)
 {
+	uint32_t taken = mon_counters.shield_pages;
+
 	hal_lock_masked();
 	for (mon_page_t page; (page = mon_page_take());) {
 		RULE(fuzz_is_zero(mon_page_bytes(page), PAGE));
+		/* Or else it was free twice over. */
+		RULE(mon_counters.shield_pages == ++taken);
 		if (page < FUZZ_SHIELD_PAGES)
 			held[held_count++] = page;
 	}
@@ -69,6 +72,15 @@ static uint32_t any_address(void)
 	return fuzz_mostly(step, FUZZ_PICK(step, addresses));
 }
 
+static uint32_t any_hash(void)
+{
+	const uint8_t choice = fuzz_byte(step);
+
+	/* Or at the end of the list's page. */
+	return fuzz_mostly(step, choice < 224 ? choice % 7 % 5 :
+						FUZZ_LIST_HASHES - choice % 2);
+}
+
 static void choose_arguments(struct fuzz_deed *deed)
 {
 	static const uint8_t counts[] = { 1, 1, 1, 2, 2, 4, 4, 70 };
@@ -87,9 +99,19 @@ static void choose_arguments(struct fuzz_deed *deed)
 			       any_address() :
 			       fuzz_mostly(step, fuzz_byte(step) % 8);
 		break;
+	case RM_SHIELD_SPAWN:
+		r[0] = fuzz_mostly(step, fuzz_byte(step) % 2);
+		break;
+	case RM_SHIELD_CHECK:
+	case FUZZ_FILL:
+		r[0] = any_address();
+		r[1] = any_hash();
+		r[2] = fuzz_mostly(step, fuzz_byte(step) % 2);
+		break;
+	case RM_SHIELD_USE_GATE:
 	case FUZZ_USE_GATE:
 		r[0] = fuzz_byte(step) % 6;
-		r[1] = fuzz_mostly(step, 0);
+		r[1] = fuzz_number(step);
 		r[2] = fuzz_mostly(step, PSR_USER);
 		break;
 	case FUZZ_EXCEPTION:
@@ -123,10 +145,11 @@ static void call_from_another_core(void)
 static bool any_deed(struct fuzz_deed *deed)
 {
 	static const uint16_t usual[] = {
-		RM_SHIELD_PROTECT, RM_SHIELD_PROTECT, RM_SHIELD_SWAP,
-		RM_SHIELD_FORK,	   FUZZ_WRITE,	      FUZZ_WRITE,
-		FUZZ_READ,	   FUZZ_USE_GATE,     FUZZ_EXCEPTION,
-		FUZZ_SCRIBBLE,
+		RM_SHIELD_PROTECT, RM_SHIELD_PROTECT,  RM_SHIELD_SWAP,
+		RM_SHIELD_FORK,	   FUZZ_WRITE,	       FUZZ_WRITE,
+		FUZZ_READ,	   FUZZ_USE_GATE,      FUZZ_EXCEPTION,
+		FUZZ_SCRIBBLE,	   RM_SHIELD_CHECK,    FUZZ_FILL,
+		RM_SHIELD_SPAWN,   RM_SHIELD_USE_GATE,
 	};
 	const uint8_t choice = fuzz_byte(step);
 
@@ -143,20 +166,6 @@ static bool any_deed(struct fuzz_deed *deed)
 	return true;
 }
 
-static bool planned_deed(struct fuzz_deed *deed)
-{
-	*deed = *plan;
-	plan += plan->what != RM_SHIELD_RETURN;
-	return deed->what != RM_SHIELD_RETURN;
-}
-
-static void run_plan(uint32_t handle, const struct fuzz_deed *deeds)
-{
-	plan = deeds;
-	FUZZ_TURN->next = planned_deed;
-	SHIELD_SMC(RM_SMC_SHIELD_RUN, handle);
-}
-
 static bool is_withdrawing(unsigned int slot)
 {
 	(void)slot;
@@ -165,7 +174,9 @@ static bool is_withdrawing(unsigned int slot)
 
 static uint32_t launch(unsigned int number)
 {
-	uint32_t session = fuzz_launch(&fuzz_shielded_apps[number % FUZZ_APPS]);
+	struct fuzz_manifest *apps =
+		number / FUZZ_APPS % 2 ? fuzz_shielded_apps : fuzz_listing_apps;
+	uint32_t session = fuzz_launch(&apps[number % FUZZ_APPS]);
 
 	if (session) {
 		mon_find_process(session)->is_withdrawing = is_withdrawing;
@@ -195,9 +206,9 @@ static void start_greedy(void)
 	greedy_apps++;
 	leave_free(GREEDY_PAGES + FREE_PAGES);
 	handle = start(0);
-	run_plan(handle, fill);
+	fuzz_run_plan(handle, fill);
 	for (int left = GREEDY_FORKS + fuzz_byte(step) % 2; left; left--) {
-		run_plan(handle, copy);
+		fuzz_run_plan(handle, copy);
 		SHIELD_SMC(RM_SMC_SHIELD_ADOPT,
 			   handle >> RM_SHIELD_NUMBER_BITS);
 	}
@@ -215,7 +226,7 @@ static void multiply(uint32_t handle, bool is_fork)
 	leave_free(GREEDY_PAGES);
 	for (int i = 0; i < (is_fork ? RM_SHIELD_SPACES : RM_SHIELD_THREADS);
 	     i++) {
-		run_plan(handle, deeds);
+		fuzz_run_plan(handle, deeds);
 		if (is_fork)
 			SHIELD_SMC(RM_SMC_SHIELD_ADOPT,
 				   handle >> RM_SHIELD_NUMBER_BITS);
@@ -235,6 +246,46 @@ static uint32_t any_thread(void)
 			return handle;
 	}
 	return start(first);
+}
+
+/* As the runtime maps a page of a file. It may stop halfway, or unmap it again. */
+static void load_page(uint32_t handle)
+{
+	const uint32_t at = fuzz_one_in(step, 4) ?
+				    any_address() :
+				    HEAP + fuzz_byte(step) % 2 * PAGE;
+	const uint32_t number = any_hash(), choice = fuzz_byte(step);
+
+	FUZZ_PLAN(handle,
+		  { RM_SHIELD_PROTECT,
+		    { at, at + PAGE, RM_SHIELD_WRITE },
+		    false },
+		  { FUZZ_FILL, { at, number + (choice % 4 == 3) }, false },
+		  { RM_SHIELD_CHECK,
+		    { at, number, choice / 4 % 2 },
+		    choice / 8 % 4 },
+		  { choice < 192 ? FUZZ_READ :
+		    choice < 224 ? FUZZ_WRITE :
+				   RM_SHIELD_UNMAP,
+		    { at, at + PAGE },
+		    false });
+}
+
+/* It keeps one, so that the others can be evicted and are checked again. */
+static void load_file(uint32_t handle)
+{
+	const uint32_t kept = fuzz_byte(step) % FUZZ_FILE_PAGES;
+
+	for (uint32_t n = 0, at = HEAP; n < FUZZ_FILE_PAGES; n++, at += PAGE)
+		FUZZ_PLAN(handle,
+			  { RM_SHIELD_PROTECT,
+			    { at, at + PAGE, RM_SHIELD_WRITE },
+			    false },
+			  { FUZZ_FILL, { at, n }, false },
+			  { RM_SHIELD_CHECK, { at, n }, true },
+			  { n == kept ? FUZZ_READ : RM_SHIELD_UNMAP,
+			    { at, at + PAGE },
+			    false });
 }
 
 static void call_monitor(uint8_t kind)
@@ -285,8 +336,12 @@ static void step_shield(struct fuzz_step *this_step, uint8_t kind)
 {
 	step = this_step;
 	deeds_left = 1 + fuzz_byte(step) % 8;
-	if (kind < 204)
+	if (kind < 170)
 		call_monitor(kind);
+	else if (kind < 192)
+		load_page(any_thread());
+	else if (kind < 204)
+		load_file(any_thread());
 	else if (kind < 216)
 		start(kind);
 	else if (kind < 220)
@@ -318,7 +373,7 @@ static void finish_shield(void)
 static void prepare_shield(void)
 {
 	fuzz_prepare_apps();
-	for (unsigned int n = 0; n < FUZZ_APPS; n++)
+	for (unsigned int n = 0; n < 2 * FUZZ_APPS; n++)
 		RULE(start(n));
 	fuzz_end_everything();
 	/* Where an unshielded app could be attested. */

@@ -15,7 +15,7 @@ TARGETS = sorted(
     for source in KIT.glob("host/*.c")
     for name in re.findall(r'^FUZZ_TARGET\(\w+\) = {\s*"(.*)",', source.read_text(), re.MULTILINE)
 )
-RUNS = {"calls": 4000, "tables": 2000, "seal": 300, "shield": 4000}
+RUNS = {"calls": 4000, "tables": 2000, "seal": 300, "shield": 4000, "read": 300}
 
 
 def fuzz(program, target, folder, runs):
@@ -48,8 +48,8 @@ def test_even_the_short_pass_reaches_every_file(fuzzed):
 
 
 PLANTED = {
-    "draw-unread": ("draw", "monitor/shield/memory.c", "& (PRESENT | READABLE))", "& PRESENT)"),
-    "draw-right": ("draw", "secret-channel/launch.c", "\t\tapp->shielded &&\n", ""),
+    "draw-unread": ("draw", "monitor/shield/memory.c", "& (PRESENT | READABLE) |", "& PRESENT |"),
+    "draw-right": ("draw", "secret-channel/launch.c", "draw =\n\t\tapp->shielded &&", "draw ="),
     "tlb": ("tables", "integrity-monitor/tables.c", "\t\tflush_page(space, address);", ";"),
     "secure-tlb": (
         "tables",
@@ -106,31 +106,75 @@ PLANTED = {
     ),
 }
 
-# One program holds all of these. BUG is true in the one that the environment names.
-MEMORY, RUN, SPACE = (f"monitor/shield/{name}.c" for name in ("memory", "run", "space"))
+# One program holds all of these. BUG is true in the one that the environment names, and $0 is
+# the text that is replaced.
+LISTED, MEMORY, PAGES, RUN, SERVICES, SPACE = (
+    f"monitor/shield/{name}.c" for name in ("listed", "memory", "pages", "run", "services", "space")
+)
+LAUNCH, MANIFEST, REQUEST = (f"secret-channel/{n}.c" for n in ("launch", "manifest", "request"))
+CONTENT, PLAIN = (f"rushmore-core/grants/{name}.c" for name in ("content", "plain"))
 SHIELD_BUGS = {
-    "place": ("secret-channel/manifest.c", ">= lowest", ">= lowest * !BUG"),
     "text": (
         "integrity-monitor/descriptor.c",
         "== IM_FRAME_RAM ||",
         "== IM_FRAME_RAM || (BUG && im_classify(physical) == IM_FRAME_TEXT) ||",
     ),
     "execute": (MEMORY, "frame | MAPPED | NO_EXECUTE", "frame | MAPPED | NO_EXECUTE * !BUG"),
-    "code": (MEMORY, "is_code(*theirs)", "(is_code(*theirs) && !BUG)"),
+    "code": (MEMORY, "is_fixed(*theirs)", "(is_fixed(*theirs) && !BUG)"),
     "kept": (MEMORY, "!mon_page_is_shared(page);", "(!mon_page_is_shared(page) || BUG);"),
     "fork": (MEMORY, "source[i] |= READ_ONLY", "source[i] |= READ_ONLY * !BUG"),
     "tlb": (MEMORY, "*entry &= kept;", "*entry &= kept; if (kept && BUG) were = 0;"),
-    "wipe": ("monitor/shield/pages.c", "RM_DEFENDS(shield_wipe)", "page % 64 || !BUG"),
+    "wipe": (PAGES, "RM_DEFENDS(shield_wipe)", "page % 64 || !BUG"),
     "domain": (RUN, "hal_user_key_domain(false)", "hal_user_key_domain(BUG)"),
     "gate": (RUN, "thread->has_gate ?", "thread->has_gate || BUG ?"),
     "registers": (RUN, "linux_r[7] = r[7];", "memcpy(linux_r + 7, r + 7, BUG ? 8 : 4);"),
     "neon": (RUN, "RM_DEFENDS(shield_neon)", "!BUG"),
     "panel": (RUN, "!is_on_panel(space)", "(!is_on_panel(space) || BUG)"),
     "two-cores": (RUN, "turn <= MON_IN_USER_MODE", "turn <= MON_IN_USER_MODE - BUG"),
-    "range": ("monitor/shield/services.c", "RM_DEFENDS(shield_range)", "!BUG"),
+    "range": (SERVICES, "RM_DEFENDS(shield_range)", "!BUG"),
     "leak": (SPACE, "mon_page_drop(process->start", "if (!BUG) mon_page_drop(process->start"),
     "victim": (SPACE, "victim = other;", "victim = BUG ? victim : other;"),
+    "thumb-gate": (RUN, "app->cpsr & PSR_THUMB", "app->cpsr & PSR_THUMB * !BUG"),
+    "rewind": (RUN, "app->pc -= RM_GATE_RETURN", "app->pc = BUG ? gate : app->pc - 4"),
+    "unlisted": (LISTED, "RM_DEFENDS(listed_pages)", "!BUG"),
+    "data-as-code": (LISTED, "(is_code ? list", "(is_code && !BUG ? list"),
+    "past-count": (LISTED, ": list->pages)", ": list->pages + BUG)"),
+    "uncompared": (LISTED, "bytes != mon_page_bytes(page)", "!BUG"),
+    "hashed-again": (LISTED, "page = mon_page_find(hash)", "page = BUG ? 0 : mon_page_find(hash)"),
+    "other-hash": (LISTED, "job->hash != hash", "job->hash != hash && !BUG"),
+    "check-fixed": (LISTED, "!mon_bytes_at(space, address, MON_FIXED)", "(BUG || $0)"),
+    "known-written": (PAGES, "> 1 || pages[page].is_known", "> 1 || pages[page].is_known * !BUG"),
+    "evicted-early": (PAGES, "page = first_free;", "page = BUG && pages->newer ? 0 : first_free;"),
+    "evicted-held": (PAGES, "if (held->is_known)", "if (held->is_known && !BUG)"),
+    "bucket": (PAGES, "= pages[page].next_in_bucket", "= pages[page].next_in_bucket * !BUG"),
+    "hashing-leak": (SPACE, "drop(space->hashing.page)", "drop(space->hashing.page * !BUG)"),
+    "copys-list": (SERVICES, "= space->file_list", "= space->file_list * !BUG"),
 }
+MANIFEST_BUGS = {
+    "place": (MANIFEST, ">= lowest", ">= lowest * !BUG"),
+    "list-not-last": (MANIFEST, "(i + 1 < manifest", "(i + 1 + 9 * BUG < manifest"),
+    "list-unshielded": (MANIFEST, "!ch_manifest_is_shielded(manifest)", "(!BUG && $0)"),
+    "no-gate": (MANIFEST, "return ch_manifest_is_shielded(manifest)", "$0 || BUG"),
+}
+REQUEST_BUGS = {
+    "one-window": (REQUEST, "version == RM_WIRE_RUNTIME", "$0 && !BUG"),
+    "no-window": (REQUEST, "RM_DEFENDS(replay)", "(!BUG || window == &x->session->window)"),
+}
+READ_BUGS = {
+    "read-right": (LAUNCH, "RM_DEFENDS(read_right)", "!BUG"),
+    "unreadable": (PLAIN, "RM_DEFENDS(readable)", "!BUG"),
+    "read-late": (PLAIN, "RM_DEFENDS(read_ends)", "!BUG"),
+    "no-alarm": (PLAIN, "core_panel_ring();", "if (!BUG) $0"),
+    "closed": (PLAIN, "app->closed_ends ?:", "app->closed_ends * !BUG ?:"),
+    "wrong-bytes": (PLAIN, "plain + done", "plain + done * !BUG"),
+    "renewal": (CONTENT, "if (kept->was_read)", "if (kept->was_read && !BUG)"),
+    "read-only": (MEMORY, "right == RM_SHIELD_WRITE", "$0 && !BUG"),
+    "copys-end": (SERVICES, "= space->ends", "= space->ends * !BUG"),
+    "older-copy": (SPACE, ".session == session", "$0 && !(BUG && mon_spaces[i].is_parents)"),
+    "hashed-copy": (SPACE, "mon_page_drop(space->hashing", "if (!BUG) $0"),
+    "unwiped": (SPACE, "|| space->is_wiped", "|| (BUG ? space->has_ended : space->is_wiped)"),
+}
+BUGS = {"shield": SHIELD_BUGS, "manifests": MANIFEST_BUGS, "keyed": REQUEST_BUGS, "read": READ_BUGS}
 
 
 def plant(changes):
@@ -164,16 +208,16 @@ def test_a_planted_bug_is_found_and_replays(tmp_path, sound_program, bug):
 @pytest.fixture(scope="module")
 def spoilt_shield():
     program = plant(
-        (name, line, spoilt.replace("BUG", f'!!getenv("PLANTED_{bug}")'))
-        for bug, (name, line, spoilt) in SHIELD_BUGS.items()
+        (name, line, spoilt.replace("BUG", f'!!getenv("PLANTED_{bug}")').replace("$0", line))
+        for bugs in BUGS.values()
+        for bug, (name, line, spoilt) in bugs.items()
     )
     yield program
     program.unlink()
 
 
-@pytest.mark.parametrize("bug", SHIELD_BUGS)
-def test_so_is_one_that_is_planted_in_the_shield(tmp_path, monkeypatch, spoilt_shield, bug):
-    target = "manifests" if bug == "place" else "shield"
+@pytest.mark.parametrize(("target", "bug"), [(name, bug) for name in BUGS for bug in BUGS[name]])
+def test_so_is_one_that_is_planted_in_the_shield(tmp_path, monkeypatch, spoilt_shield, target, bug):
     with monkeypatch.context() as patch:
         patch.setenv(f"PLANTED_{bug}", "1")
         finding = find_and_replay(spoilt_shield, target, tmp_path)

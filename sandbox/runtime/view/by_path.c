@@ -2,7 +2,6 @@
 /* The calls that take a path. */
 #include "parts.h"
 
-#define W_OK 2
 #define RENAME_NOREPLACE 1U
 #define NONE (-1)
 
@@ -213,10 +212,6 @@ static int32_t serve(struct call *call)
 	case ENTER:
 		return enter(call);
 	case ACCESS:
-		if (call->rest[0] & W_OK && rt_is_guarded() &&
-		    !call->name.is_writable)
-			return -EACCES;
-		return forward(call);
 	case LOOK:
 		return forward(call);
 	default:

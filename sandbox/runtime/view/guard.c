@@ -20,12 +20,19 @@ static int32_t refuse(struct rt_thread *thread, const char *what,
 	return -EACCES;
 }
 
+static void note_path_locked(struct rt_thread *thread, const char *path)
+{
+	rt_note_locked(thread, "refused a write to ", path,
+		       "; to allow that, sign the app --write PATH");
+}
+
 int32_t rt_guard_name(struct rt_thread *thread, const struct rt_name *name)
 {
 	if (!rt_is_guarded() || name->is_writable)
 		return 0;
-	rt_note(thread, "refused a write to ", name->path,
-		"; to allow that, sign the app --write PATH");
+	rt_lock();
+	note_path_locked(thread, name->path);
+	rt_unlock();
 	return -EACCES;
 }
 
@@ -51,6 +58,7 @@ static int32_t check_write(struct rt_thread *thread, uint32_t descriptor,
 			   const uint32_t *args)
 {
 	const enum rt_descriptor kind = rt_descriptor_kind(descriptor);
+	const struct rt_file *file;
 
 	/* A vforked child may have put another descriptor in that place. */
 	if ((kind == RT_OUTLET && !thread->is_vforked) ||
@@ -67,7 +75,11 @@ static int32_t check_write(struct rt_thread *thread, uint32_t descriptor,
 		return refuse(thread, "a write to standard output", "stdout");
 	if (descriptor == STDERR)
 		return refuse(thread, "a write to standard error", "stderr");
-	return refuse(thread, "a write to a file that it has open", "PATH");
+	rt_lock();
+	file = rt_file_at(descriptor);
+	note_path_locked(thread, file ? file->path : "a file that it has open");
+	rt_unlock();
+	return -EACCES;
 }
 
 /* What is written to a shared mapping is Linux's at once. */

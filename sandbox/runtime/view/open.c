@@ -29,7 +29,7 @@ static int32_t discard(struct rt_use *use, uint32_t from, uint32_t size,
 static const struct rt_file_kind null = { describe_null, read_nothing, discard,
 					  .is_stream = true };
 /* It is Linux's, and the runtime only remembers its path. */
-static const struct rt_file_kind folder;
+static const struct rt_file_kind named;
 
 static bool is(const struct rt_name *name, const char *path)
 {
@@ -66,6 +66,13 @@ static int32_t refuse_unlisted(struct rt_thread *thread,
 	return -ENOENT;
 }
 
+static int32_t remember(struct rt_thread *thread, int32_t descriptor,
+			const struct rt_name *name)
+{
+	return rt_present(thread, descriptor, (struct rt_file){ .kind = &named },
+			  name->path);
+}
+
 static int32_t present_locked(struct rt_thread *thread, int32_t descriptor,
 			      const struct rt_name *name, uint32_t flags)
 {
@@ -75,9 +82,7 @@ static int32_t present_locked(struct rt_thread *thread, int32_t descriptor,
 		return rt_open_listed(thread, descriptor, name, flags);
 	if (name->kind == RT_ABOVE_LISTED ||
 	    (name->is_writable && flags & O_DIRECTORY && !writes(flags)))
-		return rt_present(thread, descriptor,
-				  (struct rt_file){ .kind = &folder },
-				  name->path);
+		return remember(thread, descriptor, name);
 	if (rt_is_guarded() && is(name, "/dev/null"))
 		return rt_present(thread, descriptor,
 				  (struct rt_file){ &null, .flags = flags },
@@ -142,6 +147,10 @@ int32_t rt_open_name(struct rt_thread *thread, const struct rt_name *name,
 		return result;
 	rt_lock();
 	result = present_locked(thread, result, name, flags);
+	/* So that the refusal of a write can name it. */
+	if (rt_is_guarded() && flags & O_RDWR &&
+	    rt_descriptor_kind((uint32_t)result) == RT_PLAIN)
+		result = remember(thread, result, name);
 	rt_unlock();
 	return result;
 }

@@ -98,9 +98,6 @@ def test_the_pools_drain_after_fork_and_exec(board, cycles):
 
 
 def test_dynamically_linked_programs_run(board):
-    libraries = unpacked("libc6") / "lib/arm-linux-gnueabihf"
-    names = "ld-linux-armhf.so.3", "libc.so.6", "libresolv.so.2"
-    board.put(*(libraries / name for name in names), into="/lib")
     board.put(unpacked("busybox") / "bin/busybox", into="/data/dynamic")
     script = (
         "seq 1000 | sort -rn | awk '{ sum += $1 } END { print sum }'; grep -c libc /proc/$$/maps"

@@ -1,4 +1,4 @@
-"""The SDK as it is installed, its widgets, and `rushmore-show --control`, on one board."""
+"""The SDK as it is installed, and its widgets, on one board."""
 
 import os
 import shutil
@@ -12,18 +12,19 @@ import pytest
 from display_model import View, assert_same, composed, noise
 
 from rushmore import api
-from rushmore.apps.sign import sign_app
+from rushmore.apps.sign import sign_app, signed_manifest
 from rushmore.service.running import running, scratch_copy
-from rushmore_board import Board, Job, paths, unpacked
+from rushmore_board import Board, Job, paths
 from rushmore_board.builder import guest, sdk
 from rushmore_board.common.deployment import Deployment
 
 SOURCES = Path(__file__).parent / "sdk"
-IMAGE, BUTTON, SCAN = noise("rgb888", 50, 30), noise("rgb888", 40, 20), noise("grey16", 64, 48)
+IMAGE, BUTTON = noise("rgb888", 50, 30), noise("rgb888", 40, 20)
 FILM = [noise("grey8", 40, 30, seed) for seed in range(3)]
 COMPILERS = {"c": "gcc -std=c99", "c++": "g++ -std=c++11 -x c++"}
 STRICT = "-Wall -Wextra -pedantic -Werror"
 LINK = "-static $(pkg-config --static --cflags --libs rushmore)"
+DYNAMIC_LINK = "$(pkg-config --cflags --libs rushmore)"
 
 
 @dataclass
@@ -74,14 +75,8 @@ def cross_tool(command: str, folder: Path, prefix: Path) -> None:
 def shared_desk(board, tmp_path_factory) -> Desk:
     desk = Desk(board, tmp_path_factory.mktemp("desk"), np.asarray(board.screenshot()))
     sdk.write(desk.folder / "prefix")
-    libraries = unpacked("libc6") / "lib/arm-linux-gnueabihf"
-    names = "ld-linux-armhf.so.3", "libc.so.6", "libm.so.6", "libnss_compat.so.2"
-    board.put(*(libraries / name for name in names), into="/lib")
     for name, frames in {"image": IMAGE, "button": BUTTON, "film": FILM}.items():
         desk.seal(f"{name}.rsm", frames, "widgets")
-    desk.seal("Ada King  CT.rsm", SCAN)
-    desk.seal("cine.rsm", FILM)
-    desk.seal("visual.rsm", FILM[0], cipher=api.Cipher.VISUAL)
     return desk
 
 
@@ -136,122 +131,44 @@ def test_the_wrong_app_error_names_both_apps(desk):
     assert "granted to widgets, and this app is rushmore-show;" in said
 
 
-def test_a_dynamically_linked_program_drives_the_helper(desk):
-    desk.tool(f"gcc '{SOURCES}/toolkit.c' -o toolkit")
-    desk.board.put(desk.folder / "toolkit")
-    desk.board.run("mkfifo lines", check=True)
-    scan, cine = (SCAN, View(-5, 20, window=(1000, 30000))), View(30, 40)
-    steps = [
-        ("show 1 30 40 cine.rsm", "ok 40 30 3", [(FILM[0], cine)]),
-        ("show 0 9 8 Ada King  CT.rsm\r", "ok 64 48 1", [(SCAN, View(9, 8)), (FILM[0], cine)]),
-        ("move 0 -5 20", "ok", [(SCAN, View(-5, 20)), (FILM[0], cine)]),
-        ("window 0 1000 30000", "ok", [scan, (FILM[0], cine)]),
-        ("show 0 0 0 image.rsm", "error E_WRONG_APP", [scan, (FILM[0], cine)]),
-        ("play 1", "ok", None),
-        ("seek 1 2", "ok", [scan, (FILM[2], cine)]),
-        ("remove 0", "ok", [(FILM[2], cine)]),
-        ("show 1 7 7 Ada King  CT.rsm", "ok 64 48 1", [(SCAN, View(7, 7))]),
-    ]
-    with (
-        desk.board.start("exec sleep 600 >lines") as holder,
-        desk.board.start("exec ./toolkit <lines") as toolkit,
-    ):
-        for number, (command, answer, layers) in enumerate(steps):
-            desk.board.run(f"echo '{command}' >lines", check=True)
-            assert line(toolkit, number).partition(":")[0] == answer
-            if layers:
-                desk.expect(*layers)
-            else:
-                desk.await_each(*([scan, (frame, cine)] for frame in FILM))
-        assert "/lib/libc.so.6" in desk.board.run(f"cat /proc/{toolkit.pid}/maps").text
-        assert (
-            desk.board.run("rushmore-status $(pidof rushmore-show-control)").text
-            == "attested\nshielded\n"
-        )
-        holder.kill()
-        toolkit.wait().check()
-    desk.expect()
-
-
-def test_the_helper_answers_every_line_once(desk):
-    unknown, long = "error E_SYNTAX: start the line with show", "error E_SYNTAX: the line is over"
-    script = [
-        (b"", unknown),
-        (b"\xff\xfeSHOW", unknown),
-        (b"show 0 1 2", "error E_SYNTAX: write show ID X Y PATH"),
-        (b"show cine.rsm", "error E_SYNTAX: write show ID X Y PATH"),
-        (b"show 32 0 0 cine.rsm", "error E_SYNTAX: write show ID X Y PATH, with an ID from 0 to"),
-        (b"show 0 0 0 cine.rsm\0x", "error E_SYNTAX: the line holds a NUL"),
-        (b"show 0 0 0 missing.rsm", "error E_FILE: No such file"),
-        (b"show 0 0 0 /init", "error E_NOT_SEALED"),
-        (b"show 0 0 0 visual.rsm", "error E_WRONG_KIND"),
-        (b"move 0 1 1", "error E_NO_SURFACE"),
-        (b" show\t31  0 0 \tcine.rsm", "ok 40 30 3"),
-        (b"move 31 1.5 1", "error E_SYNTAX: write move"),
-        (b"move 31 4294967297 1", "error E_SYNTAX: write move"),
-        (b"move 31 1 1 1", "error E_SYNTAX: write move"),
-        (b"move 31 -2147483648 2147483647", "error E_BAD_POSITION"),
-        (b"window 31 9 3", "error E_BAD_VIEW"),
-        (b"seek 31 -1", "error E_SYNTAX: write seek"),
-        (b"seek 31 3", "error E_NO_FRAME"),
-        (b"seek 31 1".ljust(8192) + b"\r", "ok"),
-        (b"seek 31 1".ljust(8193), long),
-        (b"seek 31 1".ljust(8192) + b"\rx", long),
-        (b" " * 100_000 + b"remove 31", long),
-        (b"remove 31", "ok"),
-        (b"remove 31", "error E_NO_SURFACE"),
-    ]
-    desk.board.write_file("script", b"\n".join(text for text, _ in script))
-    answers = desk.board.run("rushmore-show --control <script", check=True).text.splitlines()
-    for answer, (text, expected) in zip(answers, script, strict=True):
-        assert answer.startswith(expected), text[:40]
-
-
-def test_the_helper_keeps_to_the_rights_that_it_is_signed_with(desk):
-    helper = paths.GUEST / "unsigned/rushmore-show-control"
-    options = ["-o", desk.folder / "narrow", "--name", "widgets", "--area", "0,0,640,800"]
-    subprocess.run([paths.RUSHMORE, "sign-app", helper, *options], check=True)
-    desk.board.put(desk.folder / "narrow")
-    script = r"show 0 0 0 image.rsm\nmove 0 600 0\nshow 1 0 0 cine.rsm"
-    answers = desk.board.run(f"printf '{script}' | ./narrow", check=True).text.splitlines()
-    expected = ["ok 50 30 1", "error E_OUTSIDE_AREA", "error E_WRONG_APP"]
-    assert [answer.partition(":")[0] for answer in answers] == expected
-
-
-def test_the_viewer_has_no_control_mode_of_its_own(desk):
-    alone = desk.board.run("cp /usr/bin/rushmore-show /tmp && /tmp/rushmore-show --control")
-    assert alone.status == 1
-    assert "RUSHMORE_CONTROL=yes" in alone.output
-    assert desk.board.run("rushmore-show --control cine.rsm").status == 2
+@pytest.mark.parametrize(("target", "flags"), [("rushmore", ""), ("static", "-static")])
+def test_cmake_builds_and_signs_an_app(desk, tmp_path, target, flags):
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.21)\nproject(widgets C)\nfind_package(rushmore REQUIRED)\n"
+        f'add_executable(widgets "{SOURCES}/widgets.c")\nrushmore_sign_app(widgets --surfaces 3)\n'
+        f"target_link_libraries(widgets rushmore::{target} {flags})\n"
+    )
+    toolchain = sdk.SDK / "lib/cmake/rushmore/toolchain.cmake"
+    for words in (["-B", "build", "--toolchain", toolchain], ["--build", "build"]):
+        subprocess.run(["cmake", *words], cwd=tmp_path, check=True)
+    _, listed = signed_manifest(tmp_path / "build/widgets")
+    assert ("librushmore.so.0" in listed.files) == (target == "rushmore")
+    desk.board.put(tmp_path / "build/widgets")
+    with desk.board.start("exec ./widgets") as app:
+        app.wait_for("shown")
 
 
 @pytest.mark.parametrize("asked", ["", "no", "yes"])
-@pytest.mark.parametrize(
-    ("variable", "program"),
-    [("RUSHMORE_CONTROL", "rushmore-show-control"), ("RUSHMORE_FACES", "faces")],
-)
-def test_a_release_carries_extras_only_on_request(monkeypatch, tmp_path, variable, program, asked):
-    monkeypatch.setenv(variable, asked)
+def test_a_release_carries_faces_only_on_request(monkeypatch, tmp_path, asked):
+    monkeypatch.setenv("RUSHMORE_FACES", asked)
     deployment = Deployment()
     listing = subprocess.check_output([*guest._make(deployment), "list-programs"])
     deployment.records = tmp_path
     (tmp_path / "programs.txt").write_bytes(listing)
     carried = {program.name for program in guest.installed(deployment, release=True)}
     assert "rushmore-show" in carried
-    assert (program in carried) == (asked == "yes")
+    assert ("faces" in carried) == (asked == "yes")
 
 
 @pytest.fixture(scope="module")
 def endings(shared_desk) -> Board:
-    desk, gconv = shared_desk, "usr/lib/arm-linux-gnueabihf/gconv"
+    desk = shared_desk
     desk.tool(f"gcc '{SOURCES}/endings.c' -o endings {LINK}")
     shutil.copy(desk.folder / "endings", desk.folder / "shielded")
     desk.sign_and_put("shielded", "endings")
     desk.sign_and_put("endings", "endings", shielded=False)
     desk.tool("strip endings -o stripped")
     desk.board.put(desk.folder / "stripped")
-    modules = (unpacked("libc6") / gconv / name for name in ("gconv-modules", "ISO8859-1.so"))
-    desk.board.put(*modules, into=f"/{gconv}")
     desk.board.write_file("/etc/nsswitch.conf", b"passwd: compat\n")
     return desk.board
 
@@ -290,8 +207,8 @@ def test_make_install_serves_c_and_cxx_outside_the_checkout(board, tmp_path):
     for name, frames in {"image": IMAGE, "button": BUTTON, "film": FILM}.items():
         desk.seal(f"{name}.rsm", frames, "widgets")
     sign = [prefix / "bin/rushmore", "-d", board.build.deployment.folder, "sign-app", "widgets"]
-    for compiler in COMPILERS.values():
-        desk.tool(f"{compiler} {STRICT} '{SOURCES}/widgets.c' -o widgets {LINK}")
+    for compiler, link in zip(COMPILERS.values(), (LINK, DYNAMIC_LINK), strict=True):
+        desk.tool(f"{compiler} {STRICT} '{SOURCES}/widgets.c' -o widgets {link}")
         subprocess.run(sign, cwd=tmp_path, env={}, check=True)
         board.put(tmp_path / "widgets")
         with board.start("exec ./widgets") as app:

@@ -52,11 +52,15 @@ cflags = $(CFLAGS) $(addprefix -I,$(if $(filter $1,$(APPS)),$(SDK_HEADERS),$(ALL
 # A misspelt name is kept, so that make reports it.
 sources = $(foreach s,$($1.sources),$(if $(findstring *,$s),$(sort $(wildcard $s)),$s))
 objects = $(patsubst %,$(OBJECTS)/$1/%.o,$(call sources,$1))
-library = $(if $(filter yes,$($1.library)),$(LIBRARY))
+linking = $(or $(strip $($1.linking)),static)
+link.static := -static
+link.dynamic := -pie
+link.shared := -shared
+library = $(if $(filter yes,$($1.library)),$(if $(filter static,$(call linking,$1)),$(LIBRARY),$(SHARED_LIBRARY)))
 signed = $(filter yes,$($1.signed))
 install = $(or $(strip $($1.install)),never)
 settings = $(call cflags,$1) $(call sources,$1) \
-	$(foreach s,ldflags library signed sign-flags,$s=$($1.$s))
+	$(foreach s,ldflags linking library signed sign-flags,$s=$($1.$s))
 
 # The settings file changes only with its content, and then rebuilds what depends on it.
 define compile
@@ -80,7 +84,7 @@ $(if $(filter always dev never,$(call install,$1)),,\
 
 $(UNSIGNED)/$1: $(call objects,$1) $(call library,$1)
 	@mkdir -p $$(@D)
-	$$(CC) -static $$^ $$($1.ldflags) -o $$@.new
+	$$(CC) $(link.$(call linking,$1)) $$^ $$($1.ldflags) -o $$@.new
 	@mv $$@.new $$@
 
 $(SIGNED)/$1: $(UNSIGNED)/$1 $(if $(call signed,$1),$(SIGNER))

@@ -72,4 +72,10 @@ def test_no_name_in_the_library_can_meet_an_apps_own():
 
 def test_only_an_app_that_uses_the_network_links_libcurl(programs):
     assert "curl_easy_init" in symbols(programs / "rushmore-show")
-    assert "curl_easy_init" not in symbols(programs / "rushmore-show-control")
+    assert "curl_easy_init" not in symbols(programs / "rushmore-device")
+
+
+def test_the_shared_library_exports_just_the_documented_functions(programs):
+    headers = "".join(path.read_text() for path in (paths.ROOT / "client-lib/include").rglob("*.h"))
+    declared = set(re.findall(r"^(?:\w.*?[ *])?(rushmore_\w+)\(", headers, re.MULTILINE))
+    assert set(symbols("--dynamic", "--defined-only", guest.SHARED_LIBRARY)) == declared

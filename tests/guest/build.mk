@@ -98,3 +98,9 @@ drawing-app.ldflags := -lm
 drawing-app.library := yes
 drawing-app.signed := yes
 drawing-app.sign-flags := --draw
+
+PROGRAMS += files-app
+files-app.sources := tests/guest/files/*.c
+files-app.cflags := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -fPIE
+files-app.linking := dynamic
+files-app.library := yes

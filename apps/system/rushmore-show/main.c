@@ -15,7 +15,6 @@
 #include "layout.h"
 
 #define FRAMEBUFFER "/dev/fb0"
-#define CONTROL_SUFFIX "-control"
 #define CHECK_EVERY_SECONDS 0.25
 
 static void check(enum rushmore_status status, const char *what)
@@ -194,23 +193,6 @@ static void print_stats(struct rushmore_surface *surface, const char *file)
 	       playback.shown, playback.dropped);
 }
 
-/* The helper is beside this program, and is attested in its own right. */
-static _Noreturn void become_control_helper(void)
-{
-	char path[PATH_MAX + sizeof(CONTROL_SUFFIX)];
-	ssize_t length = readlink("/proc/self/exe", path, PATH_MAX);
-
-	if (length < 0)
-		err(EXIT_FAILURE, "/proc/self/exe");
-	memcpy(path + length, CONTROL_SUFFIX, sizeof(CONTROL_SUFFIX));
-	execl(path, path, NULL);
-	if (errno == ENOENT)
-		errx(EXIT_FAILURE,
-		     "--control needs %s; a release has it only if built with RUSHMORE_CONTROL=yes",
-		     path);
-	err(EXIT_FAILURE, "%s", path);
-}
-
 int main(int argc, char **argv)
 {
 	struct rushmore_content *contents[MAX_FILES];
@@ -220,8 +202,6 @@ int main(int argc, char **argv)
 	struct rushmore *rm;
 
 	parse_options(&options, argc, argv);
-	if (options.control)
-		become_control_helper();
 	check(rushmore_connect(&rm), "no session");
 	for (size_t i = 0; i < options.file_count; i++)
 		contents[i] = get(&options, rm, options.files[i]);

@@ -12,7 +12,6 @@
 static const char usage[] =
 	"usage: rushmore-show FILE... [OPTION]...\n"
 	"       rushmore-show --from URL ITEM... [OPTION]...\n"
-	"       rushmore-show --control\n"
 	"Shows sealed files on the secure overlay, prints \"shown\", and holds until killed.\n"
 	"Several files make a grid. Animations loop.\n"
 	"\n"
@@ -27,13 +26,7 @@ static const char usage[] =
 	"  --frame N          show this frame, from 0, and do not play\n"
 	"  --fps N            play at this rate, not the file's own\n"
 	"  --once             stop on the last frame\n"
-	"  --stats            after --hold, print each file's shown and dropped frames\n"
-	"\n"
-	"With --control it reads these lines until its input ends, and answers each with\n"
-	"\"ok\" or \"error NAME: cause\". An ID is from 0 to 31.\n"
-	"\n"
-	"  show ID X Y PATH     move ID X Y    window ID LOW HIGH\n"
-	"  seek ID FRAME        play ID        remove ID\n";
+	"  --stats            after --hold, print each file's shown and dropped frames\n";
 
 static const struct option known[] = {
 	{ "from", required_argument, NULL, 'F' },
@@ -49,7 +42,6 @@ static const struct option known[] = {
 	{ "fps", required_argument, NULL, 'f' },
 	{ "once", no_argument, NULL, 'o' },
 	{ "stats", no_argument, NULL, 's' },
-	{ "control", no_argument, NULL, 'c' },
 	{ "help", no_argument, NULL, 'h' },
 	{ 0 },
 };
@@ -159,9 +151,6 @@ static void take_option(struct options *options, int option)
 	case 's':
 		options->stats = true;
 		break;
-	case 'c':
-		options->control = true;
-		break;
 	case 'h':
 		fputs(usage, stdout);
 		exit(EXIT_SUCCESS);
@@ -179,10 +168,6 @@ void parse_options(struct options *options, int argc, char **argv)
 	*options = (struct options){ .hold_seconds = -1 };
 	while ((option = getopt_long(argc, argv, "h", known, NULL)) != -1)
 		take_option(options, option);
-	if (options->control && argc > 2)
-		errx(EXIT_USAGE, "--control takes no file and no other option");
-	if (options->control)
-		return;
 	options->files = argv + optind;
 	options->file_count = (size_t)(argc - optind);
 	if (!options->file_count || options->file_count > MAX_FILES)

@@ -19,7 +19,7 @@ struct options {
 	struct rushmore_view view; /* but for its position */
 	double hold_seconds; /* negative for ever */
 	double fps;
-	bool has_frame, once, stats, control;
+	bool has_frame, once, stats;
 	unsigned int frame;
 };
 

@@ -45,7 +45,7 @@ static int32_t transfer(struct rt_use *use, bool is_write, uint32_t buffer,
 	if (kind->is_stream)
 		return (is_write ? kind->write : kind->read)(use, buffer, size,
 							     0);
-	if (is_write && file->flags & O_APPEND)
+	if (is_write && size && file->flags & O_APPEND)
 		*offset = size_of(file);
 	if (*offset > INT64_MAX)
 		return -EINVAL;

@@ -129,7 +129,7 @@ static int32_t serve_temporary_locked(struct call *call)
 	if (action > LOOK && action != TOUCH)
 		return change_temporary(call);
 	if (!rt_tmp_facts(call->name.path, &facts))
-		return -ENOENT;
+		return rt_tmp_missing(call->name.path);
 	switch (action) {
 	case DESCRIBE:
 		return rt_give_facts(call->thread, facts, facts_buffer(call));

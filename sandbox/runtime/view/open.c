@@ -69,8 +69,8 @@ static int32_t refuse_unlisted(struct rt_thread *thread,
 static int32_t remember(struct rt_thread *thread, int32_t descriptor,
 			const struct rt_name *name)
 {
-	return rt_present(thread, descriptor, (struct rt_file){ .kind = &named },
-			  name->path);
+	return rt_present(thread, descriptor,
+			  (struct rt_file){ .kind = &named }, name->path);
 }
 
 static int32_t present_locked(struct rt_thread *thread, int32_t descriptor,

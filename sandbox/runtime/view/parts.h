@@ -159,6 +159,8 @@ bool rt_amend_facts(struct rt_thread *thread, const struct rt_name *name,
 
 /* tmp.c. All need the lock. */
 bool rt_tmp_facts(const char *path, struct rt_facts *facts);
+/* The error for a path that names nothing. */
+int32_t rt_tmp_missing(const char *path);
 /* With no path, it has no name. */
 int32_t rt_tmp_open(struct rt_thread *thread, const char *path, uint32_t flags,
 		    uint32_t mode);

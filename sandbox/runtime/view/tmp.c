@@ -55,15 +55,25 @@ static bool is_below(const struct node *node, const char *path)
 /* Whether something new could have that path. */
 static int32_t check_place(const char *path)
 {
-	uint32_t size = rt_length(path);
-	const struct node *parent;
+	bool is_parent = true;
 
-	if (size >= RT_SHORT_PATH)
-		return -ENAMETOOLONG;
-	while (path[--size] != '/')
-		;
-	parent = find(path, size);
-	return !parent ? -ENOENT : S_ISDIR(parent->mode) ? 0 : -ENOTDIR;
+	for (uint32_t size = rt_length(path); --size;) {
+		const struct node *above =
+			path[size] == '/' ? find(path, size) : NULL;
+
+		if (above && !S_ISDIR(above->mode))
+			return -ENOTDIR;
+		if (above && is_parent)
+			return rt_length(path) < RT_SHORT_PATH ? 0 :
+								 -ENAMETOOLONG;
+		is_parent &= path[size] != '/';
+	}
+	return -ENOENT;
+}
+
+int32_t rt_tmp_missing(const char *path)
+{
+	return check_place(path) ?: -ENOENT;
 }
 
 static int32_t make(const char *path, uint32_t mode, struct node **made)
@@ -284,7 +294,7 @@ int32_t rt_tmp_open(struct rt_thread *thread, const char *path, uint32_t flags,
 	int32_t result =
 		node ? check_opening(node, flags) :
 		path && !(flags & O_CREAT) ?
-		       -ENOENT :
+		       rt_tmp_missing(path) :
 		       make(path, S_IFREG | (mode & PERMISSIONS), &node);
 
 	if (!result && flags & O_TRUNC)
@@ -313,7 +323,7 @@ int32_t rt_tmp_remove(const char *path, bool is_folder)
 	struct node *node = named(path);
 
 	if (!node)
-		return -ENOENT;
+		return rt_tmp_missing(path);
 	if (S_ISDIR(node->mode) != is_folder)
 		return is_folder ? -ENOTDIR : -EISDIR;
 	if (number_of(node) == ROOT)
@@ -328,15 +338,21 @@ int32_t rt_tmp_remove(const char *path, bool is_folder)
 
 static int32_t check_renaming(const char *from, const char *to)
 {
+	const int32_t error = named(to) ? 0 : check_place(to);
+
+	if (error)
+		return error;
 	if (rt_is_within(to, from))
 		return -EINVAL;
+	if (rt_is_within(from, to))
+		return -ENOTEMPTY;
 	for (uint32_t i = 0; i < node_count; i++)
 		if (is_below(&nodes[i], from) &&
 		    rt_length(nodes[i].path) - rt_length(from) +
 				    rt_length(to) >=
 			    RT_SHORT_PATH)
 			return -ENAMETOOLONG;
-	return named(to) ? 0 : check_place(to);
+	return 0;
 }
 
 int32_t rt_tmp_rename(const char *from, const char *to, bool may_replace)
@@ -345,7 +361,7 @@ int32_t rt_tmp_rename(const char *from, const char *to, bool may_replace)
 	int32_t error;
 
 	if (!node)
-		return -ENOENT;
+		return check_place(from) ?: check_place(to) ?: -ENOENT;
 	if (replaced && (replaced == node || !may_replace))
 		return may_replace ? 0 : -EEXIST;
 	error = check_renaming(from, to);
@@ -368,5 +384,5 @@ int32_t rt_tmp_resize(const char *path, uint64_t size)
 {
 	struct node *node = named(path);
 
-	return node ? set_size(node, size) : -ENOENT;
+	return node ? set_size(node, size) : rt_tmp_missing(path);
 }

@@ -100,6 +100,15 @@ int32_t rt_close(struct rt_thread *thread, const uint32_t *args)
 	return rt_zero_or_error(__NR_close, rt_host(close, args[0]));
 }
 
+int32_t rt_close_locked(const struct rt_thread *thread, uint32_t descriptor)
+{
+	if (!thread->is_vforked && descriptor < RT_DESCRIPTORS) {
+		set_kind(descriptor, RT_CLOSED);
+		rt_epoll_forget_locked(descriptor, descriptor);
+	}
+	return rt_zero_or_error(__NR_close, rt_host(close, descriptor));
+}
+
 int32_t rt_close_range(struct rt_thread *thread, const uint32_t *args)
 {
 	if (args[2] & ~CLOSE_RANGE_CLOEXEC)

@@ -22,7 +22,10 @@ enum rt_descriptor {
 	RT_SOCKET,
 	/* A pipe, a pair of sockets or an eventfd that the app has made. */
 	RT_WAKER,
-	/* The runtime's own. */
+	/*
+	 * The runtime's own. The app may close one, and its number be used again,
+	 * so each owner has a kind: the channel this, and each touch screen a later.
+	 */
 	RT_HIDDEN,
 	/* From here up, each is one of the files that the runtime presents. */
 	RT_FIRST_FILE = 16,
@@ -39,8 +42,10 @@ enum rt_descriptor rt_descriptor_kind(uint32_t descriptor);
 /* None above it has ever been open. */
 uint32_t rt_highest_descriptor(void);
 void rt_descriptors_start(const struct rt_thread *thread);
+int32_t rt_close_locked(const struct rt_thread *thread, uint32_t descriptor);
 
 /* epoll.c */
 void rt_epoll_forget(uint32_t first, uint32_t last);
+void rt_epoll_forget_locked(uint32_t first, uint32_t last);
 
 #endif

@@ -27,15 +27,20 @@ static struct watch {
 } watches[WATCHES];
 static uint32_t used, last_serial;
 
+void rt_epoll_forget_locked(uint32_t first, uint32_t last)
+{
+	for (uint32_t i = 0; i < used; i++)
+		if (watches[i].set - first <= last - first ||
+		    watches[i].descriptor - first <= last - first)
+			watches[i].serial = 0;
+}
+
 void rt_epoll_forget(uint32_t first, uint32_t last)
 {
 	if (!__atomic_load_n(&used, __ATOMIC_RELAXED) || first > last)
 		return;
 	rt_lock();
-	for (uint32_t i = 0; i < used; i++)
-		if (watches[i].set - first <= last - first ||
-		    watches[i].descriptor - first <= last - first)
-			watches[i].serial = 0;
+	rt_epoll_forget_locked(first, last);
 	rt_unlock();
 }
 

@@ -35,6 +35,7 @@ static int32_t transfer(struct rt_use *use, bool is_write, uint32_t buffer,
 {
 	const struct rt_file *file = use->file;
 	const struct rt_file_kind *kind = file->kind;
+	uint64_t at;
 	int32_t result;
 
 	if (kind->list && !is_write)
@@ -45,20 +46,20 @@ static int32_t transfer(struct rt_use *use, bool is_write, uint32_t buffer,
 	if (kind->is_stream)
 		return (is_write ? kind->write : kind->read)(use, buffer, size,
 							     0);
-	if (is_write && size && file->flags & O_APPEND)
-		*offset = size_of(file);
-	if (*offset > INT64_MAX)
+	at = is_write && file->flags & O_APPEND ? size_of(file) : *offset;
+	if (at > INT64_MAX)
 		return -EINVAL;
-	if (!size || (!is_write && *offset >= size_of(file)))
+	if (!size || (!is_write && at >= size_of(file)))
 		return 0;
-	if (is_write && *offset + size > INT32_MAX)
+	if (is_write && at + size > INT32_MAX)
 		return -EFBIG;
-	result = is_write ? kind->write(use, buffer, size, (uint32_t)*offset) :
-			    kind->read(use, buffer,
-				       HAL_MIN(size, size_of(file) -
-							     (uint32_t)*offset),
-				       (uint32_t)*offset);
-	*offset += (uint32_t)HAL_MAX(result, 0);
+	result = is_write ?
+			 kind->write(use, buffer, size, (uint32_t)at) :
+			 kind->read(use, buffer,
+				    HAL_MIN(size, size_of(file) - (uint32_t)at),
+				    (uint32_t)at);
+	if (result > 0)
+		*offset = at + (uint32_t)result;
 	return result;
 }
 
@@ -79,6 +80,11 @@ static int32_t transfer_vector(struct rt_use *use, bool is_write,
 			result = transfer(use, is_write, piece[0],
 					  HAL_MIN(piece[1], INT32_MAX - done),
 					  offset);
+		/* A short count would pass for the file's end. */
+		if (result == -EIO) {
+			*offset -= done;
+			return result;
+		}
 		if (result < 0)
 			return done ? (int32_t)done : result;
 		done += (uint32_t)result;
@@ -252,6 +258,9 @@ static int32_t serve(struct rt_use *use, uint32_t number, const uint32_t *args)
 	case __NR_arm_fadvise64_64:
 	case __NR_readahead:
 		return 0;
+	case __NR_recv:
+	case __NR_recvfrom:
+	case __NR_recvmsg:
 	case __NR_send:
 	case __NR_sendto:
 	case __NR_sendmsg:
@@ -292,6 +301,42 @@ static bool splices_ours(uint32_t number, const uint32_t *args)
 	       (is_presented(args[0]) || is_presented(args[2]));
 }
 
+/* To the app it is not open. A copy could never be closed. */
+static bool takes_hidden(uint32_t number, uint32_t descriptor)
+{
+	const enum rt_descriptor kind = rt_descriptor_kind(descriptor);
+
+	return kind >= RT_HIDDEN && kind < RT_FIRST_FILE &&
+	       (number == __NR_close || number == __NR_dup ||
+		number == __NR_dup2 || number == __NR_dup3 ||
+		number == __NR_fcntl || number == __NR_fcntl64);
+}
+
+/*
+ * A vforked child has descriptors of its own, of which there is no record. So Linux
+ * serves them all, and since any may be a listed file's, none can be read.
+ */
+static bool is_unsafe_in_child(uint32_t number, uint32_t descriptor)
+{
+	switch (number) {
+	case __NR_read:
+	case __NR_pread64:
+	case __NR_readv:
+	case __NR_preadv:
+	case __NR_preadv2:
+	case __NR_recv:
+	case __NR_recvfrom:
+	case __NR_recvmsg:
+	case __NR_fstat64:
+	case __NR_fstatat64:
+	case __NR_statx:
+	case __NR_mmap2:
+		return descriptor != UINT32_MAX;
+	default:
+		return false;
+	}
+}
+
 bool rt_call_by_descriptor(struct rt_thread *thread, const uint32_t *args,
 			   int32_t *result)
 {
@@ -301,14 +346,16 @@ bool rt_call_by_descriptor(struct rt_thread *thread, const uint32_t *args,
 	*result = FOR_LINUX;
 	if (splices_ours(number, args)) {
 		*result = -EINVAL;
-	} else if (number == __NR_close &&
-		   rt_descriptor_kind(args[0]) == RT_HIDDEN) {
+	} else if (thread->is_vforked) {
+		if (is_unsafe_in_child(number, use.source.descriptor))
+			*result = -EBADF;
+	} else if (takes_hidden(number, args[0])) {
 		*result = -EBADF;
 	} else if (is_presented(use.source.descriptor)) {
 		rt_lock();
 		use.file = rt_file_at(use.source.descriptor);
 		if (number == __NR_close) {
-			*result = rt_close(thread, args);
+			*result = rt_close_locked(thread, args[0]);
 			rt_collect_files(thread);
 		} else if (use.file && use.file->kind->describe) {
 			*result = serve(&use, number, args);

@@ -63,6 +63,7 @@ struct call {
 	struct rt_thread *thread;
 	uint32_t number;
 	struct form form;
+	bool changes_it;
 	/* As Linux is to get them, and those of them that follow the path. */
 	uint32_t args[6];
 	const uint32_t *rest;
@@ -74,7 +75,7 @@ static int32_t resolve(struct call *call, int folder, int path,
 {
 	const int32_t error = rt_resolve(
 		call->thread, folder == NONE ? RT_HERE : call->args[folder],
-		call->args[path], name);
+		call->args[path], call->changes_it, name);
 
 	if (error)
 		return error;
@@ -161,7 +162,7 @@ static int32_t describe(struct call *call)
 	int32_t error =
 		rt_move_string(path, name->their_path, RM_FILE_MAX_NAME + 1);
 
-	if (error > 0)
+	if (error >= 0)
 		error = rt_linux_facts(call->thread, name->their_folder, path,
 				       follows || name->kind != RT_ORDINARY ?
 					       0 :
@@ -188,8 +189,8 @@ static int32_t enter(struct call *call)
 
 	if (!error && !call->thread->is_vforked) {
 		rt_lock();
-		rt_set_folder(call->name.kind == RT_ORDINARY ? NULL :
-							       call->name.path);
+		rt_set_folder(call->name.path[0] == '/' ? call->name.path :
+							  NULL);
 		rt_unlock();
 	}
 	return error;
@@ -201,8 +202,13 @@ static int32_t serve(struct call *call)
 	const bool has_second = call->form.second_path != NONE;
 	int32_t error = 0;
 
-	if (kind == RT_UNLISTED && call->form.action <= LOOK)
-		return -ENOENT;
+	if (kind == RT_UNLISTED)
+		return call->form.action == MAKE_FOLDER ||
+				       call->form.action == OTHER ?
+			       -EROFS :
+			       -ENOENT;
+	if (has_second && call->second.kind == RT_UNLISTED)
+		return -EROFS;
 	switch (call->form.action) {
 	case DESCRIBE:
 		return kind != RT_ORDINARY || RT_MAY(READ) ? describe(call) :
@@ -222,20 +228,6 @@ static int32_t serve(struct call *call)
 	}
 }
 
-/* /tmp also shows what is listed there, unless the app has put its own in its place. */
-static void uncover_listed(struct rt_name *name, bool makes_it)
-{
-	struct rt_facts facts;
-
-	if (name->kind != RT_TEMPORARY || name->entry == RT_NO_ENTRY ||
-	    makes_it)
-		return;
-	rt_lock();
-	if (!rt_tmp_facts(name->path, &facts))
-		name->kind = RT_LISTED;
-	rt_unlock();
-}
-
 static __attribute__((noinline)) int32_t
 serve_paths(struct rt_thread *thread, struct form form, const uint32_t *args)
 {
@@ -250,6 +242,7 @@ serve_paths(struct rt_thread *thread, struct form form, const uint32_t *args)
 	memcpy(call.args, args, sizeof(call.args));
 	if (call.number != __NR_creat)
 		flags = form.action == OPEN ? call.rest[0] : 0;
+	call.changes_it = form.action > LOOK || flags & O_CREAT;
 	result = resolve(&call, form.folder, form.path, &call.name);
 	if (!result && form.second_path != NONE)
 		result = resolve(&call, form.second_folder, form.second_path,
@@ -257,7 +250,6 @@ serve_paths(struct rt_thread *thread, struct form form, const uint32_t *args)
 	if (result)
 		return result;
 
-	uncover_listed(&call.name, form.action > LOOK || flags & O_CREAT);
 	if (form.action == OPEN)
 		return rt_open_name(thread, &call.name, flags,
 				    call.rest[call.number != __NR_creat]);

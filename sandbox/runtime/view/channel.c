@@ -19,7 +19,7 @@
 		BYTES_16(high), __VA_ARGS__
 
 static struct link {
-	uint32_t device, tee_session;
+	uint32_t session, device, tee_session;
 	uint32_t shared, shared_id;
 } link;
 /* A page that the gate can reach, as it cannot the runtime's own. */
@@ -63,12 +63,12 @@ static bool share_memory(struct rt_thread *thread)
 		link.shared = start;
 		link.shared_id = (uint32_t)wanted.id;
 	}
-	rt_close(thread, RT_ARGS((uint32_t)descriptor));
+	rt_close_locked(thread, (uint32_t)descriptor);
 	return link.shared;
 }
 
 /* Again, if the app has closed every descriptor. */
-uint32_t rt_payload(struct rt_thread *thread)
+static bool connect(struct rt_thread *thread)
 {
 	static const char path[] = "/dev/tee0";
 	struct tee_ioctl_open_session_arg opening = {
@@ -77,24 +77,39 @@ uint32_t rt_payload(struct rt_thread *thread)
 	int32_t device;
 
 	if (link.shared && rt_descriptor_kind(link.device) == RT_HIDDEN)
-		return link.shared + PAYLOAD_AT;
+		return true;
 	if (link.shared)
 		rt_unmap(link.shared, link.shared + SHARED_SIZE);
 	link.shared = 0;
-	if (thread->is_vforked || !rt_put(thread->bounce + RT_SCRATCH, path))
-		return 0;
+	if (!rt_put(thread->bounce + RT_SCRATCH, path))
+		return false;
 	device = rt_host(open, thread->bounce + RT_SCRATCH, O_RDWR | O_CLOEXEC);
 	if (device < 0)
-		return 0;
+		return false;
 	rt_descriptor_opened(thread, (uint32_t)device, RT_PLAIN);
-	link.device = (uint32_t)rt_hide(thread, device);
+	link.device = (uint32_t)rt_hide(thread, device, RT_HIDDEN);
 	if (control(thread, TEE_IOC_OPEN_SESSION, &opening, sizeof(opening)) ||
 	    opening.ret || !share_memory(thread)) {
-		rt_close_hidden(thread, link.device);
-		return 0;
+		rt_close_hidden(thread, link.device, RT_HIDDEN);
+		return false;
 	}
 	link.tee_session = opening.session;
-	return link.shared + PAYLOAD_AT;
+	return true;
+}
+
+/* A forked child has no session, and the shared memory is still its parent's. */
+enum rushmore_status rt_payload(struct rt_thread *thread, uint32_t *payload)
+{
+	const uint64_t answer =
+		rt_call(RM_SHIELD_USE_GATE, RT_ARGS(RM_GATE_SESSION), 0);
+
+	if ((uint32_t)answer != RM_GATE_OK)
+		return RUSHMORE_E_NOT_ATTESTED;
+	link.session = (uint32_t)(answer >> 32);
+	if (!connect(thread))
+		return RUSHMORE_E_NO_DEVICE;
+	*payload = link.shared + PAYLOAD_AT;
+	return RUSHMORE_OK;
 }
 
 static bool use_gate(uint32_t operation, uint32_t size)
@@ -103,12 +118,12 @@ static bool use_gate(uint32_t operation, uint32_t size)
 			  message) == RM_GATE_OK;
 }
 
-static bool build(const struct rt_request *request, uint32_t session)
+static bool build(const struct rt_request *request)
 {
 	struct rm_wire_request built = {
 		.version = RM_WIRE_RUNTIME,
 		.args_size = (uint16_t)request->args_size,
-		.session = session,
+		.session = link.session,
 		.counter = ++last_counter,
 		.service = RM_DEFAULT_SERVICE_UUID,
 		.command = request->command,
@@ -160,15 +175,14 @@ static enum rushmore_status take_reply(const struct rt_request *request)
 enum rushmore_status rt_request(struct rt_thread *thread,
 				const struct rt_request *request)
 {
-	const uint64_t answer =
-		rt_call(RM_SHIELD_USE_GATE, RT_ARGS(RM_GATE_SESSION), 0);
+	uint32_t payload;
+	const enum rushmore_status status = rt_payload(thread, &payload);
 
-	if ((uint32_t)answer != RM_GATE_OK)
-		return RUSHMORE_E_NOT_ATTESTED;
+	if (status)
+		return status;
 	if (!message && !(message = rt_take_memory(RT_PAGE)))
 		return RUSHMORE_E_NO_MEMORY;
-	if (!rt_payload(thread) || !build(request, (uint32_t)(answer >> 32)) ||
-	    !invoke(thread, request->payload_size))
+	if (!build(request) || !invoke(thread, request->payload_size))
 		return RUSHMORE_E_NO_DEVICE;
 	return take_reply(request);
 }

@@ -66,7 +66,7 @@ int32_t rt_present(struct rt_thread *thread, int32_t descriptor,
 	while (i < FILES && files[i].kind)
 		i++;
 	if (i == FILES) {
-		rt_close(thread, RT_ARGS((uint32_t)descriptor));
+		rt_close_locked(thread, (uint32_t)descriptor);
 		return -EMFILE;
 	}
 	files[i] = file;
@@ -85,7 +85,8 @@ int32_t rt_stand_in(struct rt_thread *thread, uint32_t flags)
 	return descriptor;
 }
 
-int32_t rt_hide(struct rt_thread *thread, int32_t descriptor)
+int32_t rt_hide(struct rt_thread *thread, int32_t descriptor,
+		enum rt_descriptor owner)
 {
 	int32_t moved;
 
@@ -96,20 +97,29 @@ int32_t rt_hide(struct rt_thread *thread, int32_t descriptor)
 	if (moved == -EINVAL || moved == -EMFILE)
 		moved = rt_host(fcntl64, (uint32_t)descriptor, F_DUPFD_CLOEXEC);
 	if (moved >= 0)
-		rt_descriptor_opened(thread, (uint32_t)moved, RT_HIDDEN);
-	rt_close(thread, RT_ARGS((uint32_t)descriptor));
+		rt_descriptor_opened(thread, (uint32_t)moved, owner);
+	rt_close_locked(thread, (uint32_t)descriptor);
 	return moved;
 }
 
-void rt_close_hidden(struct rt_thread *thread, uint32_t descriptor)
+void rt_close_hidden(struct rt_thread *thread, uint32_t descriptor,
+		     enum rt_descriptor owner)
 {
-	if (rt_descriptor_kind(descriptor) == RT_HIDDEN)
-		rt_close(thread, RT_ARGS(descriptor));
+	if (rt_descriptor_kind(descriptor) == owner)
+		rt_close_locked(thread, descriptor);
 }
 
 void rt_forget_block(void)
 {
 	stage.kind = NULL;
+}
+
+/* Its addresses stay taken, so that nothing else is ever there. */
+void rt_abandon_block(void)
+{
+	rt_change_pages(RM_SHIELD_UNMAP, stage.address,
+			stage.address + RT_BLOCK, 0);
+	stage = (struct stage){ 0 };
 }
 
 static int32_t stage_block(struct rt_use *use, rt_fetcher *fetch,

@@ -11,6 +11,8 @@
 
 #define STDOUT 1
 #define STDERR 2
+/* A socket option that is a number or a time. */
+#define LONGEST_SETTING 16
 
 static int32_t refuse(struct rt_thread *thread, const char *what,
 		      const char *stream)
@@ -131,6 +133,10 @@ static int32_t check(struct rt_thread *thread, const uint32_t *args)
 	case __NR_ftruncate:
 	case __NR_ftruncate64:
 		return check_write(thread, args[0], args);
+	case __NR_setsockopt:
+		return args[4] > LONGEST_SETTING ?
+			       check_write(thread, args[0], args) :
+			       0;
 	case __NR_bind:
 	case __NR_connect:
 		return rt_list.streams & RM_STREAM_NETWORK ?
@@ -146,7 +152,9 @@ static int32_t check(struct rt_thread *thread, const uint32_t *args)
 			       0 :
 			       refuse(thread, "to start a program", "exec");
 	case __NR_sethostname:
+	case __NR_chroot:
 	case __NR_mount:
+	case __NR_umount2:
 	case __NR_rt_sigqueueinfo:
 	case __NR_rt_tgsigqueueinfo:
 		return -EPERM;

@@ -138,7 +138,7 @@ int32_t rt_open_listed(struct rt_thread *thread, int32_t descriptor,
 	if (!error && facts.size != rt_entry_at(name->entry).size)
 		error = refuse(thread, name->path);
 	if (error) {
-		rt_close(thread, RT_ARGS((uint32_t)descriptor));
+		rt_close_locked(thread, (uint32_t)descriptor);
 		return error;
 	}
 	rt_forget_block();

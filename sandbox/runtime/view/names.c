@@ -21,9 +21,7 @@ bool rt_is_within(const char *path, const char *folder)
 
 static bool is_temporary(const char *path)
 {
-	struct rt_facts facts;
-
-	return RT_MAY(READ) && rt_tmp_facts(path, &facts);
+	return RT_MAY(READ) && rt_is_within(path, "/tmp");
 }
 
 void rt_set_folder(const char *path)
@@ -121,8 +119,22 @@ static int32_t append(struct rt_name *name, uint32_t path)
 	}
 }
 
+/* /tmp also shows what is listed there, unless the app has put its own in its place. */
+static void uncover_listed(struct rt_name *name, bool changes_it)
+{
+	struct rt_facts facts;
+
+	if (name->kind != RT_TEMPORARY || name->entry == RT_NO_ENTRY ||
+	    changes_it)
+		return;
+	rt_lock();
+	if (!rt_tmp_facts(name->path, &facts))
+		name->kind = RT_LISTED;
+	rt_unlock();
+}
+
 int32_t rt_resolve(struct rt_thread *thread, uint32_t folder, uint32_t path,
-		   struct rt_name *name)
+		   bool changes_it, struct rt_name *name)
 {
 	bool is_known = true;
 	int32_t error;
@@ -142,6 +154,7 @@ int32_t rt_resolve(struct rt_thread *thread, uint32_t folder, uint32_t path,
 		name->path[name->size++] = '/';
 	name->path[name->size] = '\0';
 	rt_classify(name);
+	uncover_listed(name, changes_it);
 
 	name->their_folder = is_known ? folder : RT_HERE;
 	name->their_path = path;

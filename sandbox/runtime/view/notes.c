@@ -14,7 +14,7 @@ static uint32_t used;
 
 const char *rt_status_text(enum rushmore_status status)
 {
-#define DESCRIBE(number, name, text) [number] = text,
+#define DESCRIBE(number, name, text) [number] = (text),
 	static const char *const texts[] = { RUSHMORE_STATUS_TABLE(DESCRIBE) };
 
 	return status < HAL_COUNT(texts) && texts[status] ?

@@ -80,6 +80,9 @@ static int32_t present_locked(struct rt_thread *thread, int32_t descriptor,
 
 	if (name->kind == RT_LISTED)
 		return rt_open_listed(thread, descriptor, name, flags);
+	/* Or Linux could pass a sealed file off as the random bytes. */
+	if (rt_descriptor_kind((uint32_t)descriptor) == RT_RANDOM)
+		return descriptor;
 	if (name->kind == RT_ABOVE_LISTED ||
 	    (name->is_writable && flags & O_DIRECTORY && !writes(flags)))
 		return remember(thread, descriptor, name);
@@ -130,6 +133,9 @@ int32_t rt_open_name(struct rt_thread *thread, const struct rt_name *name,
 	    (name->kind == RT_LISTED &&
 	     (writes(flags) || (flags & O_ACCMODE) != O_RDONLY)))
 		return -EROFS;
+	/* What is opened from there could not be known as listed. */
+	if (name->kind == RT_ABOVE_LISTED && name->size >= RT_SHORT_PATH)
+		return -ENAMETOOLONG;
 	if (name->kind == RT_TEMPORARY ||
 	    (RT_MAY(DRAW) && is(name, "/dev/fb0") &&
 	     !(flags & RM_SHIELD_OPEN_AS_IT_IS)))

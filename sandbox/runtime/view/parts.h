@@ -52,7 +52,7 @@ struct rt_name {
 
 #define RT_NO_ENTRY UINT32_MAX
 int32_t rt_resolve(struct rt_thread *thread, uint32_t folder, uint32_t path,
-		   struct rt_name *name);
+		   bool changes_it, struct rt_name *name);
 /* Whether the path is that folder, or is below it. */
 bool rt_is_within(const char *path, const char *folder);
 /* NULL if only Linux knows where it now is. */
@@ -110,9 +110,11 @@ int32_t rt_present(struct rt_thread *thread, int32_t descriptor,
 /* A descriptor that is always ready, for a file that Linux knows nothing of. */
 int32_t rt_stand_in(struct rt_thread *thread, uint32_t flags);
 /* Moves a descriptor of the runtime's out of the app's way. Takes an error too. */
-int32_t rt_hide(struct rt_thread *thread, int32_t descriptor);
-/* Takes any number, and closes it only if it is still hidden. */
-void rt_close_hidden(struct rt_thread *thread, uint32_t descriptor);
+int32_t rt_hide(struct rt_thread *thread, int32_t descriptor,
+		enum rt_descriptor owner);
+/* Takes any number, and closes it only if it is still that owner's. */
+void rt_close_hidden(struct rt_thread *thread, uint32_t descriptor,
+		     enum rt_descriptor owner);
 void rt_collect_files(struct rt_thread *thread);
 bool rt_is_open(const struct rt_file_kind *kind, uint32_t number);
 
@@ -122,6 +124,8 @@ typedef int32_t rt_fetcher(struct rt_use *use, uint32_t to, uint32_t block);
 int32_t rt_read_blocks(struct rt_use *use, rt_fetcher *fetch, uint32_t to,
 		       uint32_t size, uint32_t offset);
 void rt_forget_block(void);
+/* For a fetcher that fails, if its place may yet be written to. */
+void rt_abandon_block(void);
 /* A private copy of the file, by way of its `read`. */
 int32_t rt_map_by_reading(struct rt_use *use, const uint32_t *args);
 
@@ -168,7 +172,7 @@ int32_t rt_tmp_make_folder(const char *path, uint32_t mode);
 int32_t rt_tmp_remove(const char *path, bool is_folder);
 int32_t rt_tmp_rename(const char *from, const char *to, bool may_replace);
 int32_t rt_tmp_resize(const char *path, uint64_t size);
-void rt_tmp_unmapped(uint32_t address);
+void rt_tmp_unmapped(uint32_t address, uint32_t size);
 
 /* screen.c and touch.c */
 int32_t rt_open_screen(struct rt_thread *thread, uint32_t flags);
@@ -177,8 +181,8 @@ void rt_screen_before_call(struct rt_thread *thread, const uint32_t *args);
 int32_t rt_open_touch(struct rt_thread *thread, int32_t descriptor,
 		      const struct rt_name *name, uint32_t flags);
 
-/* channel.c. These need the lock. The first gives a payload's place, or 0. */
-uint32_t rt_payload(struct rt_thread *thread);
+/* channel.c. These need the lock. The first gives a payload's place. */
+enum rushmore_status rt_payload(struct rt_thread *thread, uint32_t *payload);
 struct rt_request {
 	enum rm_command command;
 	const void *args;

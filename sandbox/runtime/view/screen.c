@@ -113,12 +113,21 @@ static bool may_wait(uint32_t number)
 	}
 }
 
+static bool is_read(uint32_t number)
+{
+	return number == __NR_read || number == __NR_pread64 ||
+	       number == __NR_recv || number == __NR_recvfrom;
+}
+
+/* A vforked child has no session, so its flip would lose the picture. */
 void rt_screen_before_call(struct rt_thread *thread, const uint32_t *args)
 {
 	/* A fault in the runtime would fail a read() straight into the pixels. */
-	const bool fills_it = is_pixel(args[1]);
+	const bool fills_it =
+		is_pixel(args[1]) && is_read(rt_call_number(thread));
 
-	if (!fills_it && !__atomic_load_n(&has_changed, __ATOMIC_RELAXED))
+	if (thread->is_vforked ||
+	    (!fills_it && !__atomic_load_n(&has_changed, __ATOMIC_RELAXED)))
 		return;
 	rt_lock();
 	if (fills_it)

@@ -41,29 +41,39 @@ static bool read_sealed(uint32_t descriptor, uint32_t to, uint32_t size,
 	return true;
 }
 
-static int32_t fetch(struct rt_use *use, uint32_t to, uint32_t block)
+static enum rushmore_status decrypt(struct rt_use *use, uint32_t to,
+				    uint32_t block)
 {
 	struct rt_thread *thread = use->source.thread;
 	struct rm_plain_args args = { to, .frame.number = block };
-	const uint32_t payload = rt_payload(thread);
-	enum rushmore_status status = RUSHMORE_E_NO_DEVICE;
+	uint32_t payload;
+	enum rushmore_status status = rt_payload(thread, &payload);
 
+	if (status)
+		return status;
+	if (!read_sealed(use->source.descriptor, payload, SEALED_BLOCK,
+			 PREAMBLE_SIZE + block * SEALED_BLOCK))
+		return RUSHMORE_E_TRUNCATED;
 	memcpy(args.frame.content, contents[use->file->number].digest,
 	       RM_DIGEST_SIZE);
 	for (uint32_t at = to; at < to + RT_BLOCK; at += RT_PAGE)
 		rt_put_word(at, 0);
-	if (payload)
-		status = read_sealed(use->source.descriptor, payload,
-				     SEALED_BLOCK,
-				     PREAMBLE_SIZE + block * SEALED_BLOCK) ?
-				 rt_request(thread,
-					    &(struct rt_request){
-						    RM_READ_PLAIN, &args,
-						    sizeof(args),
-						    .payload_size =
-							    SEALED_BLOCK }) :
-				 RUSHMORE_E_TRUNCATED;
-	return status ? refuse(thread, use->file->path, status, -EIO) : 0;
+	status = rt_request(thread, &(struct rt_request){
+					    RM_READ_PLAIN, &args, sizeof(args),
+					    .payload_size = SEALED_BLOCK });
+	/* Linux may have kept the request, to deliver it over another block. */
+	if (status == RUSHMORE_E_NO_DEVICE || status == RUSHMORE_E_BAD_REPLY)
+		rt_abandon_block();
+	return status;
+}
+
+static int32_t fetch(struct rt_use *use, uint32_t to, uint32_t block)
+{
+	const enum rushmore_status status = decrypt(use, to, block);
+
+	return status ? refuse(use->source.thread, use->file->path, status,
+			       -EIO) :
+			0;
 }
 
 static int32_t read(struct rt_use *use, uint32_t to, uint32_t size,
@@ -173,11 +183,13 @@ static enum rushmore_status
 open_content(struct rt_thread *thread, struct content *content,
 	     const struct rm_content_preamble *preamble)
 {
-	const uint32_t payload = rt_payload(thread);
 	struct rm_content_header header;
-	enum rushmore_status status;
+	uint32_t payload;
+	enum rushmore_status status = rt_payload(thread, &payload);
 
-	if (!payload || !rt_put(payload, *preamble))
+	if (status)
+		return status;
+	if (!rt_put(payload, *preamble))
 		return RUSHMORE_E_NO_DEVICE;
 	memcpy(content->digest, preamble->grant.content, RM_DIGEST_SIZE);
 	status = rt_request(thread,
@@ -211,7 +223,7 @@ int32_t rt_open_sealed(struct rt_thread *thread, int32_t descriptor,
 	else if (!content->is_open)
 		status = open_content(thread, content, &preamble);
 	if (status) {
-		rt_close(thread, RT_ARGS((uint32_t)descriptor));
+		rt_close_locked(thread, (uint32_t)descriptor);
 		return refuse(thread, name->path, status, -EACCES);
 	}
 	return rt_present(

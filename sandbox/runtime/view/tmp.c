@@ -14,7 +14,7 @@
 static struct node {
 	uint32_t mode; /* 0 while it is free */
 	uint32_t address, size, room;
-	uint32_t mappings;
+	uint32_t mapped_pages; /* counted once for each mapping */
 	char path[RT_SHORT_PATH]; /* empty if it has no name */
 } nodes[NODES];
 /* None from here up has been used. */
@@ -98,7 +98,7 @@ static int32_t make(const char *path, uint32_t mode, struct node **made)
 
 static void free_if_unused(struct node *node)
 {
-	if (node->path[0] || node->mappings ||
+	if (node->path[0] || node->mapped_pages ||
 	    rt_is_open(S_ISDIR(node->mode) ? &folder : &regular,
 		       number_of(node)))
 		return;
@@ -117,7 +117,7 @@ static int32_t make_room(struct node *node, uint64_t size)
 		return -EFBIG;
 	while (room < size)
 		room *= 2;
-	address = node->mappings ? 0 : rt_take_memory(room);
+	address = node->mapped_pages ? 0 : rt_take_memory(room);
 	if (!address)
 		return -ENOSPC;
 	rt_change_pages(RM_SHIELD_SWAP, node->address,
@@ -169,13 +169,15 @@ static int32_t write(struct rt_use *use, uint32_t from, uint32_t size,
 		     uint32_t offset)
 {
 	struct node *node = &nodes[use->file->number];
-	const int32_t error =
-		set_size(node, HAL_MAX(node->size, offset + size));
+	const uint32_t old_size = node->size;
+	const int32_t error = set_size(node, HAL_MAX(old_size, offset + size));
 
 	if (error)
 		return error;
-	return rt_move(node->address + offset, from, size) ? (int32_t)size :
-							     -EFAULT;
+	if (rt_move(node->address + offset, from, size))
+		return (int32_t)size;
+	set_size(node, old_size);
+	return -EFAULT;
 }
 
 static int32_t resize(struct rt_file *file, uint64_t size)
@@ -197,15 +199,19 @@ static int32_t map(struct rt_use *use, const uint32_t *args)
 		return -EINVAL;
 	if (make_room(node, HAL_MAX(end, (uint64_t)SMALLEST_MAPPED)))
 		return -ENOMEM;
-	node->mappings++;
+	node->mapped_pages += RT_PAGE_UP(args[1]) / RT_PAGE;
 	return (int32_t)(node->address + args[5] * RT_PAGE);
 }
 
-void rt_tmp_unmapped(uint32_t address)
+void rt_tmp_unmapped(uint32_t address, uint32_t size)
 {
+	const uint32_t pages = RT_PAGE_UP(size) / RT_PAGE;
+
 	for (struct node *node = nodes; node < nodes + node_count; node++) {
-		if (node->mappings && address - node->address < node->room) {
-			node->mappings--;
+		if (node->mapped_pages &&
+		    address - node->address < node->room) {
+			node->mapped_pages -=
+				HAL_MIN(pages, node->mapped_pages);
 			free_if_unused(node);
 		}
 	}
@@ -291,14 +297,13 @@ int32_t rt_tmp_open(struct rt_thread *thread, const char *path, uint32_t flags,
 		    uint32_t mode)
 {
 	struct node *node = path ? named(path) : NULL;
+	const bool is_new = !node;
 	int32_t result =
 		node ? check_opening(node, flags) :
 		path && !(flags & O_CREAT) ?
 		       rt_tmp_missing(path) :
 		       make(path, S_IFREG | (mode & PERMISSIONS), &node);
 
-	if (!result && flags & O_TRUNC)
-		result = set_size(node, 0);
 	if (result)
 		return result;
 	result = rt_present(
@@ -306,6 +311,10 @@ int32_t rt_tmp_open(struct rt_thread *thread, const char *path, uint32_t flags,
 		(struct rt_file){ S_ISDIR(node->mode) ? &folder : &regular,
 				  flags, .number = number_of(node) },
 		node->path);
+	if (result >= 0 && flags & O_TRUNC)
+		set_size(node, 0);
+	if (result < 0 && is_new)
+		node->path[0] = '\0';
 	free_if_unused(node);
 	return result;
 }

@@ -42,7 +42,7 @@ struct axis {
 };
 
 static struct touch {
-	bool is_used;
+	enum rt_descriptor owner; /* 0 while it is free */
 	uint32_t device, flag;
 	struct axis axes[2];
 	bool is_pressed, was_pressed, is_ours;
@@ -51,6 +51,8 @@ static struct touch {
 	uint32_t count, next;
 	bool is_flagged;
 } touches[DEVICES];
+
+_Static_assert(RT_HIDDEN + 1 + DEVICES < RT_FIRST_FILE, "each has a kind");
 
 static int32_t side(unsigned int axis)
 {
@@ -124,8 +126,8 @@ static int32_t refill(struct rt_thread *thread, struct touch *touch)
 {
 	const uint32_t theirs = thread->bounce + RT_SCRATCH;
 
-	if (rt_descriptor_kind(touch->device) != RT_HIDDEN ||
-	    rt_descriptor_kind(touch->flag) != RT_HIDDEN)
+	if (rt_descriptor_kind(touch->device) != touch->owner ||
+	    rt_descriptor_kind(touch->flag) != touch->owner)
 		return -ENODEV;
 	while (touch->next == touch->count) {
 		struct event event;
@@ -199,7 +201,6 @@ static int32_t read(struct rt_use *use, uint32_t to, uint32_t size,
 	return done ? (int32_t)done : error;
 }
 
-#define BIT_OF(code) [(code) / 32] = 1U << (code) % 32
 #define MT_BIT(name) (1U << (ABS_MT_##name - 32))
 
 /* What is past the answer is zeros. */
@@ -230,7 +231,9 @@ static int32_t describe_axis(const struct touch *touch, uint32_t code,
 static int32_t control(struct rt_use *use, const uint32_t *args)
 {
 	static const char name[] = "Rushmore touch screen";
-	static const uint32_t keys[KEY_CNT / 32] = { BIT_OF(BTN_TOUCH) };
+	static const uint32_t keys[KEY_CNT / 32] = {
+		[BTN_TOUCH / 32] = 1U << BTN_TOUCH % 32
+	};
 	const struct touch *touch = &touches[use->file->number];
 	const uint32_t query = _IOC_NR(args[1]);
 	uint32_t words[2] = { 0 };
@@ -283,9 +286,9 @@ static struct rt_facts describe(const struct rt_file *file)
 
 static void release(struct rt_thread *thread, struct touch *touch)
 {
-	rt_close_hidden(thread, touch->device);
-	rt_close_hidden(thread, touch->flag);
-	touch->is_used = false;
+	rt_close_hidden(thread, touch->device, touch->owner);
+	rt_close_hidden(thread, touch->flag, touch->owner);
+	touch->owner = 0;
 }
 
 static void close(struct rt_thread *thread, const struct rt_file *file)
@@ -332,7 +335,7 @@ static int32_t own(struct rt_thread *thread, int32_t descriptor)
 int32_t rt_open_touch(struct rt_thread *thread, int32_t descriptor,
 		      const struct rt_name *name, uint32_t flags)
 {
-	struct touch made = { .is_used = true };
+	struct touch made = { 0 };
 	int32_t both, error;
 	uint32_t i = 0;
 
@@ -340,12 +343,14 @@ int32_t rt_open_touch(struct rt_thread *thread, int32_t descriptor,
 	    !find_axis(thread, descriptor, ABS_Y, &made.axes[1]))
 		return descriptor;
 	rt_collect_files(thread);
-	while (i < DEVICES && touches[i].is_used)
+	while (i < DEVICES && touches[i].owner)
 		i++;
+	made.owner = RT_HIDDEN + 1 + i;
 	rt_host(fcntl64, (uint32_t)descriptor, F_SETFL, O_NONBLOCK);
-	made.device = (uint32_t)rt_hide(thread, descriptor);
+	made.device = (uint32_t)rt_hide(thread, descriptor, made.owner);
 	made.flag = (uint32_t)rt_hide(
-		thread, own(thread, rt_host(eventfd2, 0, O_NONBLOCK)));
+		thread, own(thread, rt_host(eventfd2, 0, O_NONBLOCK)),
+		made.owner);
 	both = i == DEVICES ?
 		       -EMFILE :
 		       own(thread, rt_host(epoll_create1, flags & O_CLOEXEC));
@@ -353,7 +358,7 @@ int32_t rt_open_touch(struct rt_thread *thread, int32_t descriptor,
 		watch(thread, both, made.device) ?:
 						   watch(thread, both, made.flag);
 	if (error && both >= 0)
-		rt_close(thread, RT_ARGS((uint32_t)both));
+		rt_close_locked(thread, (uint32_t)both);
 	both = rt_present(thread, error ?: both,
 			  (struct rt_file){ &touch_screen, flags, .number = i },
 			  name->path);

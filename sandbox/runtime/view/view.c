@@ -37,7 +37,7 @@ static bool unmaps_lent(const uint32_t *args)
 	region = rt_region_at(args[0]);
 	is_lent = region && region->kind == RT_LENT;
 	if (is_lent)
-		rt_tmp_unmapped(args[0]);
+		rt_tmp_unmapped(args[0], args[1]);
 	rt_unlock();
 	return is_lent;
 }

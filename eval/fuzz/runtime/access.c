@@ -5,52 +5,6 @@
 /* The runtime only hands this word back to Linux, to wait for its lock. */
 #define LOCK_WORD (RM_SHIELD_BOUNCE(0) + 132)
 
-void ranges_add(struct ranges *ranges, uint32_t start, uint64_t size)
-{
-	if (ranges->count && ranges->list[ranges->count - 1].end == start) {
-		ranges->list[ranges->count - 1].end += size;
-		return;
-	}
-	/* Those of a call are never so many; of its reads, the oldest will do. */
-	if (ranges->count < FUZZ_COUNT(ranges->list))
-		ranges->list[ranges->count++] =
-			(struct range){ start, start + size };
-}
-
-static bool is_within(const struct ranges *ranges, uint32_t at, uint32_t size)
-{
-	for (unsigned int i = 0; i < ranges->count; i++)
-		if (at >= ranges->list[i].start &&
-		    at + size <= ranges->list[i].end)
-			return true;
-	return false;
-}
-
-static bool overlaps(const struct ranges *ranges, uint32_t at, uint32_t size)
-{
-	for (unsigned int i = 0; i < ranges->count; i++)
-		if (at < ranges->list[i].end &&
-		    at + size > ranges->list[i].start)
-			return true;
-	return false;
-}
-
-bool has_marker(const void *bytes, size_t size, size_t run)
-{
-	return memmem(bytes, size, &(uint32_t){ MARKER_WORD }, run);
-}
-
-static bool is_bounce(uint32_t address)
-{
-	return address >= RM_SHIELD_BOUNCE(0) && address < BOUNCE_END;
-}
-
-bool app_can_read(uint32_t address, uint32_t size)
-{
-	return address < RM_USER_END &&
-	       memory_reach(address, size, RM_SHIELD_READ) == size;
-}
-
 static uint32_t reach(uint32_t address, uint32_t size, uint32_t right)
 {
 	const bool spares_the_runtime = (uint64_t)address + size <= RM_USER_END;
@@ -68,7 +22,8 @@ static uint32_t reach_to_read(uint32_t from, uint32_t size)
 {
 	size = reach(from, size, RM_SHIELD_READ);
 	if (size && is_bounce(from) && from != LOCK_WORD) {
-		const bool is_read_once = !overlaps(&self->read, from, size);
+		const bool is_read_once =
+			!ranges_overlap(&self->read, from, size);
 
 		RULE(is_read_once);
 		ranges_add(&self->read, from, size);
@@ -79,7 +34,7 @@ static uint32_t reach_to_read(uint32_t from, uint32_t size)
 static void check_output(uint32_t to, const void *bytes, uint32_t size)
 {
 	struct call *call = &self->call;
-	const bool app_named_it = is_within(&call->outputs, to, size) ||
+	const bool app_named_it = ranges_hold(&call->outputs, to, size) ||
 				  futexes_are_lent(to, size) ||
 				  (call->form.number == __NR_mmap2 &&
 				   mappings_are_free(to, size));
@@ -130,7 +85,7 @@ bool rt_raw_move(uint32_t to, uint32_t from, uint32_t size)
 	const bool sends_only_inputs =
 		!reached || to < RM_SHIELD_SHARED_START ||
 		from >= RM_SHIELD_SHARED_START ||
-		is_within(&self->call.inputs, from, reached);
+		ranges_hold(&self->call.inputs, from, reached);
 	uint8_t bytes[PAGE];
 
 	RULE(sends_only_inputs);

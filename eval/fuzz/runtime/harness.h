@@ -155,23 +155,33 @@ void memory_set_rights(uint32_t start, uint32_t end, uint32_t rights);
 uint32_t memory_reach(uint32_t address, uint32_t size, uint32_t right);
 uint32_t memory_change(enum rm_shield_call how, const uint32_t *args);
 
-/* access.c */
+/* ranges.c */
 void ranges_add(struct ranges *ranges, uint32_t start, uint64_t size);
+bool ranges_hold(const struct ranges *ranges, uint32_t at, uint32_t size);
+bool ranges_overlap(const struct ranges *ranges, uint32_t at, uint32_t size);
+bool is_bounce(uint32_t address);
 bool has_marker(const void *bytes, size_t size, size_t run);
 bool app_can_read(uint32_t address, uint32_t size);
 
 /* monitor.c */
 extern uint64_t secure_time;
 
-/* kernel.c */
+/* lies.c */
 extern bool kernel_has_lied;
-void kernel_begin_step(void);
+/* Either is for one step. One lie alone can come late in a long exchange. */
+void kernel_choose_mood(void);
+void kernel_plan_one_lie(void);
 bool kernel_lies(void);
+int32_t kernel_lie(int32_t truth);
 /* Changes the bytes, if it lies. */
 void kernel_spoil(uint32_t address, uint32_t size);
 /* Before the runtime's access to its memory. False if it refuses the page. */
 bool kernel_meddle(uint32_t address, uint32_t size);
 uint32_t kernel_new_id(void);
+
+/* kernel.c */
+void kernel_begin_step(void);
+void kernel_end_step(const struct thread *thread);
 uint32_t kernel_call(uint32_t number, const uint32_t *args);
 
 /* answers.c: fills the call's buffers and returns its result, all honestly. */

@@ -1,64 +1,23 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* When Linux answers, when it sends a signal, and how it lies. */
+/* When Linux answers, and when it sends a signal. */
 #include <linux/futex.h>
 
 #include "harness.h"
 
 /* It may keep the runtime asking for ever, which is only a denial of service. */
 #define MOST_CALLS_A_STEP 48
-#define FIRST_ID 100
 
-bool kernel_has_lied;
-static bool may_lie;
-static unsigned int calls, accesses_to_meddling, ids;
+static unsigned int calls;
 
 void kernel_begin_step(void)
 {
-	const uint8_t mood = fuzz_byte(step);
-
 	calls = 0;
-	may_lie = mood >= 216;
-	accesses_to_meddling = mood >= 200 && mood < 216 ? 1 + mood % 8 : 0;
+	kernel_choose_mood();
 }
 
-bool kernel_lies(void)
+void kernel_end_step(const struct thread *thread)
 {
-	const bool lies = may_lie && ONE_IN(3);
-
-	kernel_has_lied |= lies;
-	return lies;
-}
-
-static void spoil(uint32_t address, uint32_t size)
-{
-	uint8_t bytes[128];
-
-	size = HAL_MIN(size, sizeof(bytes));
-	memory_get(bytes, address, size);
-	fuzz_spoil(step, bytes, size);
-	for (uint32_t i = 0; i < size; i++)
-		bytes[i] ^= bytes[i] == MARKER;
-	memory_put(address, bytes, size);
-}
-
-void kernel_spoil(uint32_t address, uint32_t size)
-{
-	if (kernel_lies())
-		spoil(address, size);
-}
-
-bool kernel_meddle(uint32_t address, uint32_t size)
-{
-	if (!accesses_to_meddling || --accesses_to_meddling)
-		return true;
-	kernel_has_lied = true;
-	spoil(address, size);
-	return ONE_IN(2);
-}
-
-uint32_t kernel_new_id(void)
-{
-	return FIRST_ID + ids++;
+	futexes_note_wakes(thread);
 }
 
 static bool is_futex(const struct form *form)
@@ -81,15 +40,6 @@ static bool may_wait(const struct form *form)
 	return form->number != __NR_rt_sigprocmask &&
 	       form->number != __NR_rt_sigaction &&
 	       !(is_futex(form) && form->key == FUTEX_WAKE);
-}
-
-static int32_t lie(int32_t truth)
-{
-	if (ONE_IN(4))
-		return fuzz_number(step);
-	return ANY_OF(truth + 1U, truth + 1U, truth - 1U, truth + PAGE, 0, 1, 3,
-		      FIRST_ID, APP_DATA, INT32_MAX, -EINTR, -ETIMEDOUT, -134,
-		      RM_SHIELD_RESTART);
 }
 
 static int32_t outcome(const struct form *form, const uint32_t *args)
@@ -129,7 +79,7 @@ uint32_t kernel_call(uint32_t number, const uint32_t *args)
 	result = outcome(&form, args);
 	self->read.count = 0;
 	if (kernel_lies())
-		result = lie(result);
+		result = kernel_lie(result);
 	/* The app starts with the streams that Linux says it has. */
 	if (!step_number && number == __NR_fcntl64 && result >= 0)
 		descriptors_opened(args[0]);

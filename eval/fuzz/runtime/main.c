@@ -57,12 +57,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			break;
 		kernel_begin_step();
 		thread_run(thread);
-		futexes_note_wakes(thread);
+		kernel_end_step(thread);
 	}
 	return 0;
 }
 
-/* Keeps steps whole: it adds one after the first, drops one, or changes one. */
+/*
+ * Keeps steps whole: it adds one after the first, drops one, or changes one. Now
+ * and then it starts afresh, since a fault may need steps that reach nothing new.
+ */
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room,
 			       unsigned int seed)
 {
@@ -73,7 +76,11 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room,
 		steps ? data + rand_r(&seed) % steps * FUZZ_STEP_SIZE : end;
 	uint8_t *next = steps ? at + FUZZ_STEP_SIZE : end;
 
-	if (choice < 4 && end + FUZZ_STEP_SIZE <= data + room) {
+	if (rand_r(&seed) % 32 == 0) {
+		end = data + room / 2 / FUZZ_STEP_SIZE * FUZZ_STEP_SIZE;
+		for (at = data; at < end; at++)
+			*at = rand_r(&seed) >> 8;
+	} else if (choice < 4 && end + FUZZ_STEP_SIZE <= data + room) {
 		memmove(next + FUZZ_STEP_SIZE, next, end - next);
 		for (size_t i = 0; i < FUZZ_STEP_SIZE; i++)
 			next[i] = choice == 3 ? at[i] : rand_r(&seed);

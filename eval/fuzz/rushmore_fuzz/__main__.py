@@ -28,8 +28,14 @@ def _found(target: str, finding: Path, report: str) -> int:
 
 
 @functools.cache
-def _program(is_runtime: bool) -> Path:
-    return runtime.RuntimeProgram().build() if is_runtime else Program().build()
+def _firmware_program() -> Path:
+    return Program().build()
+
+
+def _program(target: str) -> Path:
+    if target in runtime.TARGETS:
+        return runtime.RuntimeProgram(target).build()
+    return _firmware_program()
 
 
 def _report_coverage(targets: list[str]) -> None:
@@ -37,16 +43,16 @@ def _report_coverage(targets: list[str]) -> None:
     annotated = OUT / "coverage.txt"
     annotated.unlink(missing_ok=True)
     found: dict[str, tuple[int, int]] = {}
-    if set(targets) != {runtime.TARGET}:
-        found |= coverage.measure(map(host.corpus, host.targets(_program(False))), annotated)
-    if runtime.TARGET in targets:
-        found |= coverage.measure_runtime(host.corpus(runtime.TARGET), annotated)
+    if set(targets) - set(runtime.TARGETS):
+        found |= coverage.measure(map(host.corpus, host.targets(_firmware_program())), annotated)
+    for target in sorted(set(targets) & set(runtime.TARGETS)):
+        found |= coverage.measure_runtime(host.corpus(target), annotated)
     (OUT / "coverage.json").write_text(json.dumps(found, indent=1))
     print(f"\n{coverage.table(found)}\nLine by line: {os.path.relpath(annotated)}")
 
 
 def _fuzz_host(targets: list[str], seconds: int) -> int:
-    programs = {target: _program(target == runtime.TARGET) for target in targets}
+    programs = {target: _program(target) for target in targets}
 
     def fuzz(target: str) -> host.Outcome:
         limit = f"-max_total_time={seconds}"
@@ -88,7 +94,7 @@ def _replay(path: Path, targets: list[str]) -> int:
         raise ToolError(f"the name {path.name} does not say which target it is for; add TARGET=")
     if targets == [board.TARGET]:
         return _fuzz_board(iter([path.read_bytes()]))
-    outcome = host.replay(_program(targets[0] == runtime.TARGET), targets[0], path)
+    outcome = host.replay(_program(targets[0]), targets[0], path)
     print(outcome.report if outcome.finding else f"{targets[0]}: {path} breaks no rule")
     return 1 if outcome.finding else 0
 
@@ -111,9 +117,9 @@ def main() -> int:
     named = path.name.partition(".")[0]
 
     say("Building the host's fuzzer")
-    on_host = {runtime.TARGET: runtime.ABOUT}
-    if (targets or [named]) != [runtime.TARGET]:
-        on_host = host.targets(_program(False)) | on_host
+    on_host = runtime.TARGETS
+    if set(targets or [named]) - set(runtime.TARGETS):
+        on_host = host.targets(_firmware_program()) | on_host
     known = on_host | {board.TARGET: BOARD_ABOUT}
     if arguments.target == "list":
         print("\n".join(f"{name:18}{about}" for name, about in known.items()))

@@ -22,9 +22,9 @@ def measure(corpora: Iterable[Path], annotated: Path | None = None) -> dict[str,
 
 
 def measure_runtime(corpus: Path, annotated: Path | None = None) -> dict[str, tuple[int, int]]:
-    """The same for the shield's runtime, which is a program of its own."""
-    program = runtime.RuntimeProgram(coverage=True).build()
-    return _measure(program, runtime.sources(), [corpus], annotated)
+    """The same for the shield's runtime, each of whose targets is a program of its own."""
+    program = runtime.RuntimeProgram(corpus.name, coverage=True).build()
+    return _measure(program, runtime.sources(corpus.name), [corpus], annotated)
 
 
 def _measure(

@@ -1,23 +1,15 @@
 """The shield's runtime on the host, under a kernel that lies: a short, seeded pass."""
 
 import re
-import shutil
 
 import pytest
+from runtime_support import RUNTIME, check_coverage, check_planted, fuzz
 
-from rushmore_board import paths
-from rushmore_fuzz import coverage, host
+from rushmore_fuzz import host
 from rushmore_fuzz.program import KIT
-from rushmore_fuzz.runtime import TARGET, RuntimeProgram, sources
+from rushmore_fuzz.runtime import TARGET, RuntimeProgram
 
-RUNTIME = paths.ROOT / "sandbox/runtime"
 RUNS = 20_000
-
-
-def fuzz(program, corpus, runs, into):
-    # Or the machine's load would decide which inputs are tried.
-    untimed = "-entropic_scale_per_exec_time=0", "-reload=0"
-    return host.fuzz(program, TARGET, corpus, "-seed=1", f"-runs={runs}", *untimed, into=into)
 
 
 @pytest.fixture(scope="module")
@@ -39,11 +31,7 @@ def test_the_rules_hold_after_every_step(fuzzed):
 
 
 def test_even_the_short_pass_reaches_every_file_and_most_lines(fuzzed):
-    found = coverage.measure_runtime(fuzzed[0])
-    assert sorted(found) == [str(path.relative_to(paths.ROOT)) for path in sources()]
-    assert [name for name, (reached, _) in found.items() if not reached] == []
-    reached, lines = coverage.total(found)
-    assert reached > 0.8 * lines
+    check_coverage(fuzzed[0])
 
 
 def test_the_app_makes_every_call_that_the_runtime_lists():
@@ -82,15 +70,4 @@ PLANTED = {
 
 @pytest.mark.parametrize("bug", PLANTED)
 def test_a_planted_bug_is_found_and_replays(program, fuzzed, tmp_path, bug):
-    name, line, spoilt, rule = PLANTED[bug]
-    text = (RUNTIME / name).read_text()
-    assert text.count(line) == 1
-    planted = RuntimeProgram(replaced={RUNTIME / name: text.replace(line, spoilt)}).build()
-    try:
-        corpus = shutil.copytree(fuzzed[0], tmp_path / TARGET)
-        finding = fuzz(planted, corpus, 200_000, tmp_path).finding
-        assert finding and finding.parent == tmp_path
-        assert rule in host.replay(planted, TARGET, finding).report.splitlines()[0]
-        assert not host.replay(program, TARGET, finding).finding
-    finally:
-        planted.unlink()
+    check_planted(program, fuzzed[0], PLANTED[bug], tmp_path)

@@ -34,7 +34,7 @@ librushmore.cflags := -fPIC -isystem $(STB)/include -Wa,-I$(ROBOTO)
 librushmore-net.sources := client-lib/net/curl/*.c
 librushmore-net.cflags := -fPIC -isystem $(CURL)/include
 librushmore-net.exports := rushmore__http_exchange rushmore__http_stream
-librushmore-dns.sources := client-lib/net/curl/resolver/dns.c
+librushmore-dns.sources := client-lib/shared/dns.c
 librushmore-dns.cflags := -fPIC
 LIBRARY_PARTS := librushmore librushmore-net librushmore-dns
 
@@ -114,9 +114,9 @@ $(LIBRARY): $(call objects,librushmore) $(OBJECTS)/net.o $(OBJECTS)/librushmore/
 	@mv $@.new $@
 
 $(SHARED_LIBRARY): $(call objects,librushmore) $(call objects,librushmore-dns) \
-		$(filter-out %/hosts.c.o,$(call objects,librushmore-net)) $(CURL)/libcurl.a client-lib/exports.map
+		$(filter-out %/hosts.c.o,$(call objects,librushmore-net)) $(CURL)/libcurl.a client-lib/shared/exports.map
 	$(CC) -shared -s $(filter-out %.map,$^) -lm -o $@.new -Wl,-soname,$(@F),--gc-sections \
-		-Wl,--version-script,client-lib/exports.map,-z,defs,-z,relro,-z,now
+		-Wl,--version-script,client-lib/shared/exports.map,-z,defs,-z,relro,-z,now
 	@mv $@.new $@
 
 .PHONY: programs release-programs list-programs list-sources

@@ -22,6 +22,7 @@ _Static_assert((int)RUSHMORE_RGB565 == RM_FORMAT_RGB565 &&
 		       (int)RUSHMORE_DATA == RM_FORMAT_DATA &&
 		       (int)RUSHMORE_FILE == RM_FORMAT_FILE,
 	       "the formats have the same numbers");
+_Static_assert(RUSHMORE_O_AS_IT_IS == RM_SHIELD_OPEN_AS_IT_IS, "and this flag");
 
 static enum rushmore_status read_at(const struct rushmore_content *content,
 				    uint64_t offset, void *out, size_t size)
@@ -196,8 +197,8 @@ enum rushmore_status rushmore_open(struct rushmore *rm, const char *path,
 				   struct rushmore_content **content)
 {
 	/* Not blocking, so that a FIFO is refused rather than waited for. */
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK |
-				    RM_SHIELD_OPEN_AS_IT_IS);
+	int fd = open(path,
+		      O_RDONLY | O_CLOEXEC | O_NONBLOCK | RUSHMORE_O_AS_IT_IS);
 	struct rushmore_content source = { .rm = rm, .fd = fd };
 	enum rushmore_status status = RUSHMORE_E_FILE;
 	off_t size;

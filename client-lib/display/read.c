@@ -12,6 +12,7 @@
 #define TRIES 8
 
 struct rushmore__reader {
+	struct rushmore__reader *next_abandoned;
 	struct rushmore__buffer sealed;
 	bool has_stripe;
 	uint32_t frame, stripe;
@@ -25,6 +26,20 @@ void rushmore__free_reader(struct rushmore__reader *reader)
 	rushmore__channel_free(&reader->sealed);
 	explicit_bzero(reader->plain, sizeof(reader->plain));
 	free(reader);
+}
+
+/*
+ * Linux may have kept a request that got no reply, to deliver it later. So nothing
+ * else may ever be at its address.
+ */
+static void abandon_reader_locked(struct rushmore_content *content)
+{
+	static struct rushmore__reader *_Atomic abandoned;
+	struct rushmore__reader *reader = content->reader;
+
+	rushmore__channel_free(&reader->sealed);
+	reader->next_abandoned = atomic_exchange(&abandoned, reader);
+	content->reader = NULL;
 }
 
 static enum rushmore_status make_reader_locked(struct rushmore_content *content)
@@ -71,6 +86,8 @@ static enum rushmore_status load_locked(struct rushmore_content *content,
 	reader->has_stripe = !status;
 	reader->frame = frame;
 	reader->stripe = stripe;
+	if (status && status < RUSHMORE_E_NO_SERVICE)
+		abandon_reader_locked(content);
 	return status;
 }
 
@@ -82,7 +99,7 @@ static enum rushmore_status read_locked(struct rushmore_content *content,
 	enum rushmore_status status =
 		content->reader ? RUSHMORE_OK : make_reader_locked(content);
 
-	while (!status && *got < size) {
+	while (!status && *got < size && frame_size) {
 		const size_t in_frame = (offset + *got) % frame_size;
 		const uint32_t stripe = (uint32_t)(in_frame / RM_STRIPE_SIZE);
 		const size_t at = in_frame % RM_STRIPE_SIZE;

@@ -49,6 +49,12 @@ extern "C" {
 #define RUSHMORE_PANEL_WIDTH 1280
 #define RUSHMORE_PANEL_HEIGHT 800
 
+/*
+ * A flag for open(). An app that may draw or read then gets Linux's own /dev/fb0
+ * or pointer, or a sealed file's sealed bytes. Linux itself ignores it.
+ */
+#define RUSHMORE_O_AS_IT_IS 0x40000000
+
 struct rushmore;
 struct rushmore_content;
 struct rushmore_surface;

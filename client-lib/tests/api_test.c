@@ -82,6 +82,25 @@ static double seconds(void)
 	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
+CASE(a_read_that_linux_keeps_can_never_land_on_other_data)
+{
+	struct rushmore_content *still = opened("still.rsm");
+	unsigned int address;
+	size_t got;
+	char byte;
+
+	CHECK(rushmore_read(still, 0, &byte, 1, &got) ==
+	      RUSHMORE_E_CANNOT_READ);
+	address = loopback_first_word;
+	loopback_withholds = true;
+	CHECK(rushmore_read(still, 0, &byte, 1, &got) == RUSHMORE_E_BAD_REPLY);
+	CHECK(loopback_first_word == address && !got);
+	loopback_withholds = false;
+	CHECK(rushmore_read(still, 0, &byte, 1, &got) ==
+	      RUSHMORE_E_CANNOT_READ);
+	CHECK(loopback_first_word != address);
+}
+
 CASE(a_still_is_centred_and_holds_no_shared_memory)
 {
 	struct rushmore_content *content = opened("still.rsm");

@@ -14,6 +14,8 @@ struct rushmore__channel {
 
 atomic_size_t loopback_shared_bytes;
 atomic_uint loopback_calls[LOOPBACK_COMMANDS];
+atomic_bool loopback_withholds;
+atomic_uint loopback_first_word;
 
 enum rushmore_status rushmore__channel_open(struct rushmore__channel **channel)
 {
@@ -66,7 +68,7 @@ rushmore__channel_call(struct rushmore__channel *channel,
 		       struct rushmore__result *result)
 {
 	const struct rushmore__payload *payload = &request->payload;
-	uint64_t args[RM_MAX_ARGS / 8];
+	uint64_t args[RM_MAX_ARGS / 8] = { 0 };
 	struct rushmore__result reply = { 0 };
 	struct rm_call call = { request->service, request->command, args,
 				request->args_size, .result = reply.data };
@@ -74,6 +76,9 @@ rushmore__channel_call(struct rushmore__channel *channel,
 
 	if (request->args_size)
 		memcpy(args, request->args, request->args_size);
+	loopback_first_word = (uint32_t)args[0];
+	if (loopback_withholds)
+		return RUSHMORE_E_BAD_REPLY;
 	if (payload->buffer) {
 		if (payload->offset + payload->size > payload->buffer->size)
 			abort();

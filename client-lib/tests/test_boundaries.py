@@ -1,5 +1,6 @@
 """What the library's parts may use of each other, and what an app can see of it."""
 
+import re
 import subprocess
 
 import pytest

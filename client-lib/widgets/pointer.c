@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Turns an evdev tablet's or touch screen's reports into touches. */
-#include <abi/shield.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -83,7 +82,7 @@ static bool find_button(struct rushmore_pointer *pointer)
 static int attach(struct rushmore_pointer *pointer, const char *path)
 {
 	pointer->fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK |
-					 RM_SHIELD_OPEN_AS_IT_IS);
+					 RUSHMORE_O_AS_IT_IS);
 	if (pointer->fd < 0)
 		return errno == ENOENT ? ENODEV : errno;
 	if (find_button(pointer) && read_state(pointer))

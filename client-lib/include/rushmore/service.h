@@ -10,8 +10,8 @@
  *		status = rushmore_send_receipt(scan);
  *
  * A URL is http://HOST[:PORT][/PATH]. HOST is an IPv4 address, an IPv6 address
- * in brackets, or a name in /etc/hosts: the system's resolver can load code,
- * which ends an attestation. A redirect is E_REFUSED. There is no TLS, because
+ * in brackets, or a name. A static app finds names only in /etc/hosts, since the
+ * system's resolver loads code. A redirect is E_REFUSED. There is no TLS, because
  * the secure world and the service protect what they exchange from Linux as
  * well as the network.
  *

@@ -32,7 +32,6 @@ def write_command() -> None:
     script = (
         "#!/bin/sh\n"
         f'[ -n "${{RUSHMORE_DEPLOYMENT-}}" ] || export RUSHMORE_DEPLOYMENT={deployment}\n'
-        f"export RUSHMORE_SYSROOT={shlex.quote(str(sysroot.FOLDER))}\n"
         f'exec {python} -m rushmore "$@"\n'
     )
     files.write_if_changed(paths.RUSHMORE, script.encode(), 0o755)

@@ -117,7 +117,7 @@ def test_inspect_finds_what_a_device_would_refuse(rushmore, viewer):
 @pytest.mark.parametrize(
     ("flags", "assembly", "cause"),
     [
-        (["-no-pie", "-Wl,--no-as-needed", "-lc"], "", "dynamically linked"),
+        (["-shared", "-Wl,--no-as-needed", "-lc"], "", "is a library"),
         (["-static", "-Wl,-N,--defsym=__ehdr_start=_start"], "", "writable code"),
         ([*STATIC_PIE, "-Wl,-z,notext"], ".balign 4\n.word _start", "relocates its own text"),
         (["-static", "-Wl,-z,execstack"], "", "executable stack"),

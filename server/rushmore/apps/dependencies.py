@@ -98,8 +98,9 @@ class _Gathering:
         return _Found(host)
 
     def _add_file(self, found: _Found, ending: str) -> Linked | None:
-        names = map(str, self.sysroot.spellings(found.path)) if found.path else [ending]
-        return [self.add(name, found.host) for name in names][0]
+        for name in map(str, self.sysroot.spellings(found.path)) if found.path else [ending]:
+            self.add(name, found.host)
+        return self._read(found.host)[1]
 
     def add_folder(self, top: _Found, ending: str, above: Sequence[Path] = ()) -> Iterator[_Found]:
         """Lists all that is in it, and gives each file."""
@@ -154,9 +155,9 @@ class _Gathering:
             elif host := self.sysroot.find(PurePosixPath(place)):
                 yield _Found(host, PurePosixPath(place))
         # `board/run --debian` gives a board ours, which Debian's files do not have.
-        if name.startswith(_OURS):
-            if host := Sysroot.of_the_board().find(libraries.FOLDERS[0] / name):
-                yield _Found(host)
+        ours = libraries.FOLDERS[0] / name
+        if name.startswith(_OURS) and (host := Sysroot.of_the_board().find(ours)):
+            yield _Found(host)
 
     def add_what_libc_loads(self, program: _Found) -> None:
         """For threads' cancellation, for names of hosts and users, and for iconv()."""

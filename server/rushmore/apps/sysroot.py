@@ -20,7 +20,7 @@ class Sysroot:
 
     @classmethod
     def of_the_board(cls) -> "Sysroot":
-        """The checkout's `rushmore` names it, and `make install` puts it beside the package."""
+        """The checkout's board/python names it, and `make install` puts it beside the package."""
         return cls(Path(os.environ.get(VARIABLE) or Path(sys.prefix) / "sysroot"))
 
     def check(self) -> None:
@@ -54,7 +54,7 @@ class Sysroot:
     def find(self, path: PurePosixPath) -> Path | None:
         """The host's file or folder for any path of the device's."""
         real = self.real(path)
-        return real and self.host(real)
+        return self.host(real) if real else None
 
     def spellings(self, path: PurePosixPath) -> set[PurePosixPath]:
         """The names by which a program may know it, as when /lib is a link to /usr/lib."""

@@ -15,3 +15,22 @@ shield-victim.signed := yes
 shield-victim.twin := yes
 # Under the suite's name, so that it can use the suite's grants.
 shield-victim.sign-flags := --name attacks
+
+PROGRAMS += linked-victim linked-plug-in linked-trojan linked-tables
+linked-victim.sources := eval/attacks/linked/victim.c
+linked-victim.cflags := -D_GNU_SOURCE
+linked-victim.ldflags := -Wl,--export-dynamic-symbol=give_away
+linked-victim.linking := dynamic
+linked-victim.library := yes
+linked-plug-in.sources := eval/attacks/linked/plug_in.c
+linked-plug-in.cflags := -fPIC -DIS_HOSTILE=0
+linked-plug-in.ldflags := -s
+linked-plug-in.linking := shared
+linked-trojan.sources := $(linked-plug-in.sources)
+linked-trojan.cflags := -fPIC -DIS_HOSTILE=1
+linked-trojan.ldflags := -s
+linked-trojan.linking := shared
+linked-tables.sources := eval/attacks/linked/tables.c
+linked-tables.cflags := -fPIC
+linked-tables.ldflags := -nostdlib
+linked-tables.linking := shared

@@ -18,7 +18,7 @@ import rushmore_board
 from rushmore_board import Board, paths
 from rushmore_board.common.errors import BoardError
 
-from . import on_service, services
+from . import on_files, on_service, services
 
 RESULT = re.compile(r"^(ok|not ok) 1 (.*)$", re.MULTILINE)
 # A change shows at the next frame, and the emulator may be slow to get there.
@@ -114,17 +114,18 @@ def run(only: Sequence[str] = (), *, check_caches: bool = False) -> Iterator[Res
             if not (check_caches and target.control):
                 options = target.options() | {"put": files, "check_caches": check_caches}
                 yield from _run_on(target, [attack for _, attack in group], options, urls)
+    chosen = [each for each in on_files.ATTACKS if wanted.search(each.name) and not check_caches]
+    for each, defended, worked in on_files.run(chosen):
+        yield _judged(each.name, each.defence, defended=defended, worked=worked)
     for remote in on_service.ATTACKS:
-        if wanted.search(remote.name):
-            yield from _try_on_service(remote)
+        for defended in (True, False) if wanted.search(remote.name) else ():
+            worked = remote.works(defended=defended)
+            yield _judged(remote.name, remote.defence, defended=defended, worked=worked)
 
 
-def _try_on_service(attack: on_service.Attack) -> Iterator[Result]:
-    for defended in (True, False):
-        worked = attack.works(defended=defended)
-        where = "on the product" if defended else f"without {attack.defence}"
-        text = f"{attack.name} {'works' if worked else 'is stopped'} {where}"
-        yield Result(attack.name, worked != defended, text)
+def _judged(name: str, defence: str, *, defended: bool, worked: bool) -> Result:
+    where = "on the product" if defended else f"without {defence}"
+    return Result(name, worked != defended, f"{name} {'works' if worked else 'is stopped'} {where}")
 
 
 def _make_files(board: Board, folder: Path) -> list[Path]:

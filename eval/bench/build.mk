@@ -32,3 +32,6 @@ bench-draw.ldflags := -lm
 bench-draw.library := yes
 bench-draw.signed := yes
 bench-draw.sign-flags := --draw
+
+PROGRAMS += bench-read
+bench-read.sources := eval/bench/guest/read.c eval/bench/guest/measure.c

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rushmore_board.common.errors import ToolError
 
-from . import animations, display, scale, shield, system, trusted
+from . import animations, display, files, scale, shield, system, trusted
 from .lab import Findings, Lab
 
 
@@ -43,6 +43,7 @@ PARTS = {
     ),
     "shield": Part(shield.shield, list(shield.BOUNDS)),
     "drawing": Part(shield.drawing, ["draw_vs_copy"]),
+    "files": Part(files.files),
     "gate": Part(system.gate, ["tea_reg_only"]),
     "clients": Part(system.clients),
     "scale": Part(scale.scale),

@@ -29,6 +29,8 @@ define HELP
 make                        Install what is missing, and build the board, the SDK and out/bin/rushmore
 make demo [IMAGE=file]      Show a sealed image; write out/demo/panel.png and out/demo/linux.png
 make demo-NAME              Script an app (fmri, keypad, twofactor, faces); write out/demo/NAME/
+make demo-qt                Debian's Qt calculator, unchanged, worked by touch on the overlay
+make demo-document          A sealed PDF in Debian's qpdfview, with page turns and zoom
 make run [PUT=files]        A root console, and the live panel in a browser
 make run APP=NAME           The same, with that app running and a service for it
 make image [START=script]   Write a signed SD card in out/image; see docs/deploying.md

@@ -9,12 +9,13 @@ from PIL import Image, ImageChops
 from test_board_console import Terminal
 
 from rushmore_board import paths
+from rushmore_board.showcase import unchanged
 from rushmore_board.showcase.stage import APPS, PIN
 
 pytestmark = pytest.mark.long
 
 
-@pytest.mark.parametrize("app", APPS)
+@pytest.mark.parametrize("app", [*APPS, *unchanged.PROGRAMS])
 def test_a_demo_writes_the_panel_and_what_linux_sees(app):
     subprocess.run(["make", "-C", paths.ROOT, f"demo-{app}"], check=True)
     folder = paths.OUT / "demo" / app

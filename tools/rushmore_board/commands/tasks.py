@@ -45,9 +45,10 @@ def run(arguments: argparse.Namespace) -> int:
 
 def demo_app(arguments: argparse.Namespace) -> int:
     """`make demo-NAME`."""
-    from ..showcase import demos
+    from ..showcase import demos, unchanged
 
-    return demos.run(_options(arguments, put=[]), arguments.app)
+    story = unchanged.run if arguments.app in unchanged.PROGRAMS else demos.run
+    return story(_options(arguments, put=[]), arguments.app)
 
 
 def make_image(arguments: argparse.Namespace) -> int:

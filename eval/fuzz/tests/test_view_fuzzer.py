@@ -77,6 +77,12 @@ PLANTED = {
 }
 
 
-@pytest.mark.parametrize("bug", PLANTED)
+# One of each group. All of them take five minutes.
+QUICK = "unchecked-page", "old-reply", "wake-up", "epoll"
+
+
+@pytest.mark.parametrize(
+    "bug", [pytest.param(bug, marks=() if bug in QUICK else pytest.mark.long) for bug in PLANTED]
+)
 def test_a_planted_bug_is_found_and_replays(program, fuzzed, tmp_path, bug):
     check_planted(program, fuzzed[0], (*PLANTED[bug], "a rule is broken"), tmp_path)

@@ -186,7 +186,8 @@ def test_a_listed_folder_holds_only_what_was_signed_and_no_links(shop):
 
 
 def test_a_listed_file_that_the_device_lacks_is_named(shop):
-    line = "mv /usr/share/fonts /away; ./app 'all /usr/share/fonts/sans/a.ttf'; mv /away /usr/share/fonts"
+    fonts = "/usr/share/fonts"
+    line = f"mv {fonts} /away; ./app 'all {fonts}/sans/a.ttf'; mv /away {fonts}"
     assert "a.ttf is listed, but this device does not have it" in shop.board.run(line).output
 
 

@@ -134,7 +134,8 @@ def test_the_wrong_app_error_names_both_apps(desk):
 @pytest.mark.parametrize(("target", "flags"), [("rushmore", ""), ("static", "-static")])
 def test_cmake_builds_and_signs_an_app(desk, tmp_path, target, flags):
     (tmp_path / "CMakeLists.txt").write_text(
-        "cmake_minimum_required(VERSION 3.21)\nproject(widgets C)\nfind_package(rushmore REQUIRED)\n"
+        "cmake_minimum_required(VERSION 3.21)\nproject(widgets C)\n"
+        "find_package(rushmore REQUIRED)\n"
         f'add_executable(widgets "{SOURCES}/widgets.c")\nrushmore_sign_app(widgets --surfaces 3)\n'
         f"target_link_libraries(widgets rushmore::{target} {flags})\n"
     )

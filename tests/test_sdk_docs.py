@@ -23,8 +23,10 @@ def steps(page: str) -> list[tuple[str | None, str]]:
     found = []
     for text, language, code in BLOCK.findall((paths.ROOT / "docs" / page).read_text()):
         name = re.search(r"Save this as\s`(.+?)`", text)
-        assert language == ("c" if name else "sh"), f"{page} has a block that cannot be followed"
-        found.append((name and name[1], code))
+        expected = name[1].rpartition(".")[2] if name else "sh"
+        assert language in (expected, "text"), f"{page} has a block that cannot be followed"
+        if language != "text":
+            found.append((name and name[1], code))
     return found
 
 
@@ -53,6 +55,22 @@ def test_writing_an_app(tmp_path):
     assert len((folder / "viewer.c").read_text().splitlines()) <= 20
     panel = np.asarray(Image.open(folder / "panel.png"))
     assert_same(panel[300:500, 480:800], np.asarray(Image.open(folder / "photo.jpg")))
+
+
+@pytest.mark.long
+def test_reading(tmp_path, capfd):
+    assert follow("reading.md", tmp_path).endswith("5 notes.rsm\n")
+    assert "refused a write to /data/copy" in capfd.readouterr().err
+
+
+@pytest.mark.long
+def test_bring_your_own_qt_app(tmp_path):
+    follow("qt.md", tmp_path)
+    panel = Image.open(tmp_path / "notes/panel.png").convert("RGB")
+    assert panel.getbbox() == (340, 250, 940, 550)
+    white = (np.asarray(panel) == 255).all(axis=2).any(axis=0).nonzero()[0]
+    assert panel.getpixel((350, 260)) == (0x20, 0x40, 0x60)
+    assert 200 < np.ptp(white) < 260, "it is as wide as the note, and not as an error or nothing"
 
 
 @pytest.mark.long

@@ -36,7 +36,7 @@ static void read_all(void)
 {
 	const int first = open(word(), O_RDONLY),
 		  file = first < 0 ? first : dup(first);
-	ssize_t size = 0, got = first;
+	ssize_t size = 0, got;
 
 	if (first < 0) {
 		show(first);

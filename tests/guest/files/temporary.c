@@ -9,7 +9,7 @@
 #include "steps.h"
 
 #define SLOTS 4
-#define PICK(list) list[(size_t)random() % (sizeof(list) / sizeof(list[0]))]
+#define PICK(list) (list)[(size_t)random() % (sizeof(list) / sizeof((list)[0]))]
 
 static const char *const paths[] = { "/tmp/t/a", "b",	   "d",	    "d/a",
 				     "./d//e",	 "../t/a", "d/e/f", "g" };

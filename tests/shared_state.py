@@ -7,10 +7,12 @@ from dataclasses import dataclass, field
 RETURN_FROM_RPC = 0x32000003
 RPC, RPC_INTERRUPT = 0xFFFF0000, 0xFFFF0004
 INVOKE, REQUEST, COUNTERS = 1, 1, 3
-HELLO, ATTEST, ACCEPT, TIME_LEFT, RECEIPT = range(10, 15)
+OPEN, HELLO, ATTEST, ACCEPT, TIME_LEFT, RECEIPT = 1, *range(10, 15)
+DEFAULT = 0x525C1D8F  # the start of that service's UUID
 
 # The parts of a result that the protocol makes random, or that tell the time.
 VARYING = {
+    OPEN: [range(32, 64)],  # the header's salt
     HELLO: [range(192)],
     ATTEST: [range(192)],
     ACCEPT: [range(32)],
@@ -67,7 +69,7 @@ class Call:
         if name == (INVOKE, REQUEST):
             service, command = struct.unpack_from("<I12xI", self.given[1], 32)
             name += (service, command)
-            answers = [_reply(self.now[1], VARYING.get(command, []))]
+            answers = [_reply(self.now[1], VARYING.get(command, []) if service == DEFAULT else [])]
         elif name == (INVOKE, COUNTERS):
             answers = []
         return name, status, origin, values, *answers

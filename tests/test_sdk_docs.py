@@ -23,7 +23,7 @@ def steps(page: str) -> list[tuple[str | None, str]]:
     found = []
     for text, language, code in BLOCK.findall((paths.ROOT / "docs" / page).read_text()):
         name = re.search(r"Save this as\s`(.+?)`", text)
-        expected = name[1].rpartition(".")[2] if name else "sh"
+        expected = name[1].rpartition(".")[2].replace("h", "c") if name else "sh"
         assert language in (expected, "text"), f"{page} has a block that cannot be followed"
         if language != "text":
             found.append((name and name[1], code))
@@ -103,7 +103,7 @@ def test_a_folder_of_services_joins_the_firmwares_inputs(tmp_path, monkeypatch):
     for name in ("mine.c", "mine.h", "notes.txt", ".#mine.c"):
         (tmp_path / name).write_text(name)
     ours = optee.Firmware(Variant()).inputs().ours
-    added = {name: text for name, text in ours.items() if b"mine." in text[:8] or "notes" in name}
+    added = {name: text for name, text in ours.items() if b"mine." in text[:8] or ".txt" in name}
     assert added == {
         f"{optee.SECURE_SERVICES}/{name}": name.encode() for name in ("mine.c", "mine.h")
     }

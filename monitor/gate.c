@@ -3,32 +3,10 @@
  * The only place where the normal world's key domain opens: see abi/gate.h. While
  * a thread is inside, its context holds the registers with which it came to the gate.
  */
-#include <hal/crypto.h>
 #include <integrity/mmu.h>
 
 #include "gate.h"
 #include "group.h"
-
-#ifdef CFG_RM_REHASH
-static bool rehash(const struct mon_process *process)
-{
-	for (unsigned int i = 0; i < process->image.region_count; i++) {
-		const struct im_region *region = &process->image.regions[i];
-
-		for (const im_copy_t *copy = region->copies;
-		     copy < region->copies + region->pages; copy++) {
-			size_t page = copy - process->copies;
-
-			mon_counters.pages_hashed++;
-			if (!hal_sha256_matches(
-				    process->hashes + page * HAL_SHA256_SIZE,
-				    im_code_bytes(*copy), HAL_PAGE_SIZE))
-				return false;
-		}
-	}
-	return true;
-}
-#endif
 
 void mon_gate_prepare(const struct mon_process *process, uint32_t r[13])
 {
@@ -78,7 +56,7 @@ bool mon_gate_enter(struct mon_core *core)
 		return true;
 	}
 #ifdef CFG_RM_REHASH
-	if (!rehash(process)) {
+	if (!mon_rehash(process)) {
 		mon_violation(thread->group, RUSHMORE_E_CODE_CHANGED, 0);
 		return false;
 	}

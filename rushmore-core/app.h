@@ -7,9 +7,11 @@
 #ifndef CORE_APP_H
 #define CORE_APP_H
 
-#include <display/service.h>
+#include <abi/display.h>
+#include <channel/caller.h>
+#include <hal/crypto.h>
 #include <hal/timer.h>
-#include <trust/noise.h>
+#include <sandbox/keeper.h>
 
 #include "rect.h"
 
@@ -54,21 +56,10 @@ struct core_surface {
 	struct core_surface *above;
 };
 
-/* An unbroken time in one view, with the same part uncovered. */
-struct core_spell {
-	struct rm_view view;
-	uint32_t pixels, frame;
-	uint64_t ticks;
-};
-
-/* What the panel has shown under one of a content service's grants. */
 struct core_tally {
-	uint8_t grant[HAL_SHA256_SIZE];
-	uint64_t began, ticks, last_seen;
+	struct sb_totals totals;
 	uint32_t seen[RM_RECEIPT_EXACT_FRAMES / 32];
-	uint32_t lowest, highest;
-	uint16_t frames, views;
-	struct core_spell latest, longest;
+	struct sb_spell latest;
 	/* Of its surfaces in the scene that is being added, the largest. */
 	const struct core_layer *largest;
 	uint32_t largest_pixels;
@@ -76,12 +67,8 @@ struct core_tally {
 
 struct core_handshake {
 	uint64_t began;
-	enum core_step {
-		CORE_IDLE,
-		CORE_SENT_HELLO,
-		CORE_SENT_EVIDENCE
-	} step;
-	struct tr_noise noise;
+	uint32_t next; /* the command that it awaits, or 0 */
+	uint8_t state[SB_HANDSHAKE_SIZE];
 };
 
 /* All zero while its slot has no caller. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Hands each call to its service, and clears up after a caller. */
+/* Hands each call to the default service or a module, and clears up after a caller. */
+#include <sandbox/modules.h>
 #include <string.h>
 #include <trust/memory.h>
 
@@ -8,20 +9,7 @@
 #include "display/panel.h"
 #include "display/surface.h"
 #include "grants/expiry.h"
-
-HAL_REGISTRY_DECLARE(rm_services, struct rm_service);
-#define FIRST_SERVICE HAL_REGISTRY_BEGIN(rm_services, struct rm_service)
-#define END_OF_SERVICES HAL_REGISTRY_END(rm_services, struct rm_service)
-
-static const struct rm_service *find_service(const uint8_t *uuid)
-{
-	const struct rm_service *service;
-
-	for (service = FIRST_SERVICE; service < END_OF_SERVICES; service++)
-		if (!memcmp(service->uuid, uuid, RM_UUID_SIZE))
-			return service;
-	return NULL;
-}
+#include "services/default.h"
 
 static bool may_use(const struct rm_caller *caller, const uint8_t *uuid)
 {
@@ -33,11 +21,16 @@ static bool may_use(const struct rm_caller *caller, const uint8_t *uuid)
 	return caller->anonymous;
 }
 
-static bool admits(const struct rm_rights *rights)
+static enum rushmore_status admits(const struct rm_manifest *manifest,
+				   size_t size)
 {
-	return rights->x + rights->width <= RM_PANEL_WIDTH &&
-	       rights->y + rights->height <= RM_PANEL_HEIGHT &&
-	       rights->max_surfaces <= RM_MAX_SURFACES;
+	const struct {
+		struct rm_manifest manifest;
+		uint32_t size;
+	} in = { *manifest, size };
+
+	return sb_ask_keeper(&(struct sb_errand){ SB_CHECK_MANIFEST, &in,
+						  .in_size = sizeof(in) });
 }
 
 static enum rushmore_status dispatch(const struct rm_caller *caller,
@@ -46,7 +39,7 @@ static enum rushmore_status dispatch(const struct rm_caller *caller,
 	static const struct rm_rights all = { .width = RM_PANEL_WIDTH,
 					      .height = RM_PANEL_HEIGHT,
 					      .max_surfaces = RM_MAX_SURFACES };
-	const struct rm_service *service = find_service(call->service);
+	static const uint8_t ours[] = RM_DEFAULT_SERVICE_UUID;
 	struct rm_caller in_this_call = *caller;
 	struct core_call state = { 0 };
 
@@ -54,26 +47,19 @@ static enum rushmore_status dispatch(const struct rm_caller *caller,
 	if (caller->anonymous)
 		in_this_call.rights = all;
 	call->result_size = 0;
-	if (!service)
-		return RUSHMORE_E_NO_SERVICE;
 	if (!may_use(caller, call->service))
 		return RUSHMORE_E_SERVICE_DENIED;
-	core_lock();
-	core_expire_locked();
-	core_unlock();
-	return service->invoke(&in_this_call, call);
+	return memcmp(call->service, ours, sizeof(ours)) != 0 ?
+		       sb_call(&in_this_call, call, core_serve) :
+		       core_serve(&in_this_call, call);
 }
 
 static void release(unsigned int slot)
 {
 	struct core_app *app = core_app(slot);
-	const struct rm_service *service;
 	bool was_shown = false;
 
-	for (service = FIRST_SERVICE; service < END_OF_SERVICES; service++)
-		if (service->release)
-			service->release(slot);
-
+	sb_release(slot);
 	core_lock();
 	for (size_t i = 0; i < RM_MAX_SURFACES; i++) {
 		was_shown |= app->surfaces[i].front.bytes != NULL;
@@ -88,5 +74,9 @@ static void release(unsigned int slot)
 	core_unlock();
 }
 
-CH_HANDLER(display_core) = { admits, dispatch, release, core_panel_withdraw,
+CH_HANDLER(display_core) = { admits,
+			     dispatch,
+			     release,
+			     sb_manage,
+			     core_panel_withdraw,
 			     core_panel_is_withdrawing };

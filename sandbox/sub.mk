@@ -1,24 +1,35 @@
 # SPDX-License-Identifier: BSD-2-Clause
-# The runtime is a program of its own, which the firmware carries as bytes.
-rt-dir := $(sub-dir)/runtime
-rt-out := $(sub-dir-out)/runtime
-rt-root := $(sub-dir)/..
-rt-sources := $(wildcard $(rt-dir)/*.[cS] $(rt-dir)/view/*.c) \
-	$(rt-root)/crypto-reg-only/gate/gate.S $(rt-root)/openssl/chacha-armv4.S
-rt-flags := -O2 -g -Wall -Wextra -Werror -marm -mcpu=cortex-a9 -mgeneral-regs-only \
-	-ffreestanding -fbuiltin -fno-pie -fno-stack-protector -fno-tree-loop-distribute-patterns \
-	-ffile-prefix-map=$(CURDIR)=. \
-	$(addprefix -I$(rt-root)/,abi/include platform/include openssl) \
-	$(foreach option,CFG_RM_MUTANT CFG_RM_PROBE,$(if $(filter y,$($(option))),-D$(option)))
+# The runtime and the keeper are programs of their own, which the firmware carries as bytes.
+sb-root := $(sub-dir)/..
+sb-out := $(sub-dir-out)
+sb-headers := $(wildcard $(addprefix $(sb-root)/,$(addsuffix /include/*/*.h,abi platform sandbox trust)))
+sb-flags := -O2 -g -Wall -Wextra -Werror -marm -mcpu=cortex-a9 -ffreestanding -fbuiltin -fno-pie \
+	-fno-stack-protector -fno-tree-loop-distribute-patterns -ffile-prefix-map=$(CURDIR)=. \
+	-nostdlib -static -no-pie -Wl,--build-id=none,-z,noexecstack \
+	$(addprefix -I$(sb-root)/,abi/include platform/include)
 
-$(rt-out).bin: $(rt-sources) $(wildcard $(rt-dir)/*.* $(rt-dir)/view/* \
-		$(addprefix $(rt-root)/,abi/include/*/*.h platform/include/*/*.h \
-			crypto-reg-only/*.inc crypto-reg-only/gate/*.inc))
+sb-runtime := $(wildcard $(sub-dir)/runtime/*.[cS] $(sub-dir)/runtime/view/*.c) \
+	$(sb-root)/crypto-reg-only/gate/gate.S $(sb-root)/openssl/chacha-armv4.S
+$(sb-out)/runtime.elf: $(sb-runtime) $(sb-headers) $(wildcard $(sub-dir)/runtime/*.* \
+		$(sub-dir)/runtime/view/* $(addprefix $(sb-root)/crypto-reg-only/,*.inc gate/*.inc))
 	@mkdir -p $(@D)
-	$(CROSS_COMPILE)gcc $(rt-flags) -flto -nostdlib -static -no-pie -Wl,--build-id=none \
-		-T $(rt-dir)/runtime.ld $(rt-sources) -lgcc -o $(rt-out).elf
-	$(CROSS_COMPILE)objcopy -O binary -j .text $(rt-out).elf $@
+	$(CROSS_COMPILE)gcc $(sb-flags) -flto -mgeneral-regs-only -I$(sb-root)/openssl \
+		$(foreach option,CFG_RM_MUTANT CFG_RM_PROBE,$(if $(filter y,$($(option))),-D$(option))) \
+		$(rm-mutant-flags) -T $(sb-root)/sandbox/runtime/runtime.ld $(sb-runtime) -lgcc -o $@
 
-srcs-y += image.c
-cflags-image.c-y += -Wa,-I$(sub-dir-out)
-$(sub-dir-out)/image.o: $(rt-out).bin
+sb-keeper := $(wildcard $(addprefix $(sb-root)/,sandbox/keeper/*.[cS] sandbox/bare/*.c \
+	platform/sodium/*.c trust/hpke.c trust/noise.c trust/signed.c libsodium/libsodium.a))
+$(sb-out)/keeper.elf: $(sb-keeper) $(sb-headers) $(wildcard $(sub-dir)/keeper/*)
+	@mkdir -p $(@D)
+	$(CROSS_COMPILE)gcc $(sb-flags) -mfpu=neon -isystem $(sb-root)/libsodium/include \
+		$(addprefix -I$(sb-root)/,sandbox/include trust/include platform/$(RM_SOC)/include) \
+		-T $(sb-root)/sandbox/keeper/keeper.ld $(sb-keeper) -lgcc -o $@
+
+$(sb-out)/%.bin: $(sb-out)/%.elf
+	$(CROSS_COMPILE)objcopy -O binary -j .text $< $@
+
+srcs-y += $(addprefix privileged/,calls.c errands.c keeper_image.c loader.c table.c)
+srcs-$(CFG_RM_GUARD) += privileged/runtime_image.c
+cflags-y += -Wa,-I$(sb-out)
+$(sb-out)/privileged/keeper_image.o: $(sb-out)/keeper.bin
+$(sb-out)/privileged/runtime_image.o: $(sb-out)/runtime.bin

@@ -75,7 +75,6 @@ bool ch_window_accept(struct ch_window *window, uint64_t counter);
 struct rm_rights ch_manifest_rights(const struct rm_manifest *manifest);
 bool ch_manifest_is_shielded(const struct rm_manifest *manifest);
 uint32_t ch_manifest_pages(const struct rm_manifest *manifest, size_t size);
-bool ch_manifest_is_sound(const struct rm_manifest *manifest, size_t size);
 bool ch_manifest_fits(const struct rm_manifest *manifest, uint32_t load_bias);
 
 /*
@@ -91,9 +90,8 @@ enum rushmore_status ch_launch(struct ch_shared manifest,
 			       struct ch_shared frames, uint32_t load_bias,
 			       uint32_t *result);
 
-/* policy.c. The caller of ch_policy_judge() holds the lock. */
+/* policy.c. */
 enum rushmore_status ch_policy_set(struct ch_shared list);
-enum rushmore_status ch_policy_judge(const struct rm_manifest *manifest);
 
 static inline const uint8_t *ch_page_hash(const struct ch_app *app,
 					  uint32_t page)

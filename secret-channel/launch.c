@@ -158,7 +158,8 @@ static enum rushmore_status open_session(struct ch_app *app, uint32_t load_bias,
 	/* Judged under the lock, so that no new policy can miss this session. */
 	masks = hal_lock();
 	if (status == RUSHMORE_OK)
-		status = ch_policy_judge(app->manifest);
+		status =
+			ch_judge(session->caller.name, session->caller.version);
 	if (status == RUSHMORE_OK) {
 		session->app = app;
 		app->sessions++;
@@ -206,10 +207,10 @@ static enum rushmore_status launch(struct ch_shared shared,
 	if (!manifest)
 		return RUSHMORE_E_INTERNAL;
 	memcpy(manifest, shared.bytes, shared.size);
-	if (!ch_manifest_is_sound(manifest, shared.size) ||
-	    !place(manifest, &load_bias)) {
+	status = ch_handler()->admits(manifest, shared.size);
+	if (status || !place(manifest, &load_bias)) {
 		free(manifest);
-		return RUSHMORE_E_BAD_MANIFEST;
+		return status ?: RUSHMORE_E_BAD_MANIFEST;
 	}
 
 	status = ch_app_load(manifest, shared.size, frames.bytes, &app, result);

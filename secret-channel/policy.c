@@ -15,16 +15,16 @@ static const struct rm_policy_rule *rules_of(const struct rm_policy *policy)
 	return (const struct rm_policy_rule *)(policy + 1);
 }
 
-enum rushmore_status ch_policy_judge(const struct rm_manifest *manifest)
+enum rushmore_status ch_judge(const char name[RM_NAME_SIZE], uint32_t version)
 {
 	for (unsigned int i = 0; in_force && i < in_force->rule_count; i++) {
 		const struct rm_policy_rule *rule = &rules_of(in_force)[i];
 
-		if (memcmp(rule->name, manifest->name, sizeof(rule->name)))
+		if (memcmp(rule->name, name, sizeof(rule->name)))
 			continue;
 		if (rule->flags & RM_POLICY_REVOKED)
 			return RUSHMORE_E_REVOKED;
-		if (manifest->app_version < rule->min_version)
+		if (version < rule->min_version)
 			return RUSHMORE_E_TOO_OLD;
 	}
 	return RUSHMORE_OK;
@@ -65,7 +65,7 @@ static void enforce(struct ch_session *session)
 	if (process &&
 	    (process->state == MON_READY || process->state == MON_LIVE)) {
 		enum rushmore_status status =
-			ch_policy_judge(session->app->manifest);
+			ch_judge(session->caller.name, session->caller.version);
 
 		if (status != RUSHMORE_OK)
 			mon_end_process(process, status, 0);

@@ -4,7 +4,6 @@
 #include <hal/lock.h>
 #include <kernel/pseudo_ta.h>
 #include <string.h>
-#include <trust/keys.h>
 
 #include "channel.h"
 
@@ -29,104 +28,85 @@ static struct ch_shared shared(const TEE_Param *param)
 	};
 }
 
-static uint32_t open_anonymous(struct client *client, TEE_Param *params)
-{
-	enum rushmore_status status = RUSHMORE_OK;
-
-	if (!client->anonymous_session)
-		status = ch_open_anonymous(&client->anonymous_session);
-	params[0].value.b = client->anonymous_session;
-	return status;
-}
-
-static uint32_t request(struct client *client __unused, TEE_Param *params)
-{
-	return ch_request(shared(&params[1]), (struct ch_shared){ 0 });
-}
-
-static uint32_t request_with_payload(struct client *client __unused,
-				     TEE_Param *params)
-{
-	return ch_request(shared(&params[1]), shared(&params[2]));
-}
-
-static uint32_t give(TEE_Param *param, const void *data, size_t size)
-{
-	struct ch_shared out = shared(param);
-
-	param->memref.size = MIN(size, out.size);
-	if (param->memref.size)
-		memcpy(out.bytes, data, param->memref.size);
-	return RUSHMORE_OK;
-}
-
-static uint32_t identity(struct client *client __unused, TEE_Param *params)
-{
-	uint8_t keys[2][HAL_KEY_SIZE];
-	size_t count = MIN(shared(&params[1]).size / HAL_KEY_SIZE, 2U);
-
-	if (!count)
-		return RUSHMORE_E_BAD_REQUEST;
-	if (!tr_device_public_key(keys[0]) ||
-	    (count > 1 && !tr_receipt_public_key(keys[1])))
-		return RUSHMORE_E_INTERNAL;
-	return give(&params[1], keys, count * HAL_KEY_SIZE);
-}
-
-static uint32_t counters(struct client *client __unused, TEE_Param *params)
+static uint32_t give_counters(TEE_Param *param)
 {
 	struct rm_counters now;
 
 	ch_read_counters(&now);
-	return give(&params[1], &now, sizeof(now));
-}
-
-static uint32_t set_policy(struct client *client __unused, TEE_Param *params)
-{
-	if (!CH_AUTHENTICATED)
-		return RUSHMORE_E_NOT_ATTESTED;
-	return ch_policy_set(shared(&params[1]));
-}
-
-static uint32_t launch(struct client *client __unused, TEE_Param *params)
-{
-	if (!CH_AUTHENTICATED)
-		return RUSHMORE_E_NOT_ATTESTED;
-	return ch_launch(shared(&params[1]), shared(&params[2]),
-			 params[0].value.a, &params[0].value.b);
-}
-
-static uint32_t reap(struct client *client __unused, TEE_Param *params __unused)
-{
-	ch_reap();
+	param->memref.size = MIN(sizeof(now), shared(param).size);
+	memcpy(param->memref.buffer, &now, param->memref.size);
 	return RUSHMORE_OK;
 }
 
-static const struct command {
-	uint32_t number, types;
-	uint32_t (*run)(struct client *client, TEE_Param *params);
-} commands[] = {
-	{ RM_PTA_REQUEST, TYPES(INOUT, IN), request_with_payload },
-	{ RM_PTA_REQUEST, TYPES(INOUT, NONE), request },
-	{ RM_PTA_OPEN_ANONYMOUS, TYPES(NONE, NONE), open_anonymous },
-	{ RM_PTA_IDENTITY, TYPES(OUT, NONE), identity },
-	{ RM_PTA_COUNTERS, TYPES(OUT, NONE), counters },
-	{ RM_PTA_SET_POLICY, TYPES(IN, NONE), set_policy },
-	{ RM_PTA_LAUNCH, TYPES(IN, IN), launch },
-	{ RM_PTA_REAP, TYPES(NONE, NONE), reap },
-};
+static uint32_t manage(uint32_t command, TEE_Param *param)
+{
+	param->memref.size = shared(param).size;
+	return ch_handler()->manage(command, param->memref.buffer,
+				    &param->memref.size);
+}
 
-static TEE_Result invoke(void *client, uint32_t number, uint32_t types,
+/* The types of the parameters are those that abi/pta.h gives. */
+static uint32_t run(struct client *client, uint32_t command, bool has_payload,
+		    TEE_Param *params)
+{
+	enum rushmore_status status = RUSHMORE_E_NOT_ATTESTED;
+
+	switch (command) {
+	case RM_PTA_REQUEST:
+		return ch_request(shared(&params[1]),
+				  has_payload ? shared(&params[2]) :
+						(struct ch_shared){ 0 });
+	case RM_PTA_OPEN_ANONYMOUS:
+		if (!CH_AUTHENTICATED)
+			status = client->anonymous_session ?
+					 RUSHMORE_OK :
+					 ch_open_anonymous(
+						 &client->anonymous_session);
+		params[0].value.b = client->anonymous_session;
+		return status;
+	case RM_PTA_COUNTERS:
+		return give_counters(&params[1]);
+	case RM_PTA_SET_POLICY:
+		if (CH_AUTHENTICATED)
+			status = ch_policy_set(shared(&params[1]));
+		return status ?: manage(command, &params[1]);
+	case RM_PTA_LAUNCH:
+		if (CH_AUTHENTICATED)
+			status = ch_launch(
+				shared(&params[1]), shared(&params[2]),
+				params[0].value.a, &params[0].value.b);
+		return status;
+	case RM_PTA_REAP:
+		ch_reap();
+		return RUSHMORE_OK;
+	default:
+		return manage(command, &params[1]);
+	}
+}
+
+static TEE_Result invoke(void *client, uint32_t command, uint32_t types,
 			 TEE_Param params[TEE_NUM_PARAMS])
 {
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
-		if (commands[i].number == number &&
-		    commands[i].types == types) {
-			params[0].value.a = commands[i].run(client, params);
-			return TEE_SUCCESS;
-		}
-	}
-	return TEE_ERROR_BAD_PARAMETERS;
+	static const uint32_t wanted[] = {
+		[RM_PTA_OPEN_ANONYMOUS] = TYPES(NONE, NONE),
+		[RM_PTA_REQUEST] = TYPES(INOUT, NONE),
+		[RM_PTA_IDENTITY] = TYPES(OUT, NONE),
+		[RM_PTA_COUNTERS] = TYPES(OUT, NONE),
+		[RM_PTA_SET_POLICY] = TYPES(IN, NONE),
+		[RM_PTA_LAUNCH] = TYPES(IN, IN),
+		[RM_PTA_REAP] = TYPES(NONE, NONE),
+		[RM_PTA_LOAD] = TYPES(IN, NONE),
+		[RM_PTA_UNLOAD] = TYPES(IN, NONE),
+		[RM_PTA_MODULES] = TYPES(OUT, NONE),
+	};
+	const bool has_payload =
+		command == RM_PTA_REQUEST && types == TYPES(INOUT, IN);
+
+	if (command >= ARRAY_SIZE(wanted) ||
+	    (types != wanted[command] && !has_payload))
+		return TEE_ERROR_BAD_PARAMETERS;
+	params[0].value.a = run(client, command, has_payload, params);
+	return TEE_SUCCESS;
 }
 
 static TEE_Result open_client(uint32_t types __unused,
@@ -152,7 +132,7 @@ static void close_client(void *context)
 	struct client *client = context;
 	uint32_t masks;
 
-	if (client->anonymous_session)
+	if (!CH_AUTHENTICATED && client->anonymous_session)
 		ch_close_anonymous(client->anonymous_session);
 	masks = hal_lock();
 	client->is_open = false;

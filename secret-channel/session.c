@@ -73,36 +73,6 @@ void ch_reap(void)
 	hal_mutex_unlock(&reaping);
 }
 
-enum rushmore_status ch_open_anonymous(uint32_t *id)
-{
-	struct ch_session *session;
-	uint32_t masks;
-
-	if (CH_AUTHENTICATED)
-		return RUSHMORE_E_NOT_ATTESTED;
-	session = ch_session_reserve();
-	if (!session)
-		return RUSHMORE_E_TOO_MANY_APPS;
-
-	session->caller.anonymous = true;
-	masks = hal_lock();
-	session->process->state = MON_LIVE;
-	*id = session->process->id;
-	hal_unlock(masks);
-	return RUSHMORE_OK;
-}
-
-void ch_close_anonymous(uint32_t id)
-{
-	uint32_t masks = hal_lock();
-	struct ch_session *session = ch_session_find(id);
-
-	if (session)
-		ch_session_abandon(session);
-	hal_unlock(masks);
-	ch_reap();
-}
-
 void ch_read_counters(struct rm_counters *counters)
 {
 	uint32_t masks = hal_lock();

@@ -10,8 +10,8 @@
 
 #define CHACHA20_BLOCK 64
 
-static void xor_stream(const struct hal_aead *message, uint32_t block,
-		       uint8_t *data, size_t size)
+void tr_chacha20(const struct hal_aead *message, uint32_t block, uint8_t *data,
+		 size_t size)
 {
 	uint32_t counter[4] = { block };
 
@@ -50,18 +50,20 @@ static void start_mac(struct hal_poly1305 *mac, const struct hal_aead *message)
 	uint32_t key[8] = { 0 };
 	uint32_t section;
 
-	xor_stream(message, 0, (uint8_t *)key, sizeof(key));
+	tr_chacha20(message, 0, (uint8_t *)key, sizeof(key));
 	section = hal_simd_begin();
 	hal_simd_poly1305_init(mac, key);
 	hal_simd_end(section);
 	hal_wipe(key, sizeof(key));
 }
 
-static void make_tag(const struct hal_aead *message, uint8_t *tag)
+static bool has_good_tag(const struct hal_aead *message)
 {
 	const uint64_t sizes[2] = { message->aad_size, message->size };
 	struct hal_poly1305 mac;
+	uint8_t tag[RM_TAG_SIZE];
 	uint32_t section;
+	bool good;
 
 	start_mac(&mac, message);
 	absorb_padded(&mac, message->aad, message->aad_size);
@@ -70,16 +72,8 @@ static void make_tag(const struct hal_aead *message, uint8_t *tag)
 	hal_simd_poly1305_update(&mac, sizes, sizeof(sizes));
 	hal_simd_poly1305_final(&mac, tag);
 	hal_simd_end(section);
-	hal_wipe(&mac, sizeof(mac));
-}
-
-static bool has_good_tag(const struct hal_aead *message)
-{
-	uint8_t tag[RM_TAG_SIZE];
-	bool good;
-
-	make_tag(message, tag);
 	good = hal_equal_secret(tag, message->tag, sizeof(tag));
+	hal_wipe(&mac, sizeof(mac));
 	hal_wipe(tag, sizeof(tag));
 	return good;
 }
@@ -88,20 +82,14 @@ enum rushmore_status tr_chacha20_poly1305_open(const struct hal_aead *message)
 {
 	if (!has_good_tag(message))
 		return RUSHMORE_E_BAD_TAG;
-	xor_stream(message, 1, message->data, message->size);
+	tr_chacha20(message, 1, message->data, message->size);
 	return RUSHMORE_OK;
-}
-
-void tr_chacha20_poly1305_seal(const struct hal_aead *message, uint8_t *tag)
-{
-	xor_stream(message, 1, message->data, message->size);
-	make_tag(message, tag);
 }
 
 /* Linux's share is dropped, so the picture is in no memory at all. */
 enum rushmore_status tr_visual_key_image(const struct hal_aead *message)
 {
 	tr_wipe(message->data, message->size);
-	xor_stream(message, 0, message->data, message->size);
+	tr_chacha20(message, 0, message->data, message->size);
 	return RUSHMORE_OK;
 }

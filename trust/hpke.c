@@ -3,11 +3,10 @@
  * The recipient's side of one HPKE message (RFC 9180, base mode), with
  * DHKEM(X25519, HKDF-SHA256), HKDF-SHA256 and ChaCha20Poly1305.
  */
+#include <hal/private_keys.h>
 #include <hal/util.h>
 #include <string.h>
-#include <trust/cipher.h>
 #include <trust/hpke.h>
-#include <trust/keys.h>
 
 struct span {
 	const void *bytes;
@@ -74,13 +73,14 @@ static bool expand(void *out, struct span suite, const uint8_t *prk,
 	return hmac_of_parts(out, prk, parts, HAL_COUNT(parts));
 }
 
-static bool decapsulate(struct secrets *s, const struct rm_grant *grant)
+static bool decapsulate(struct secrets *s, const struct rm_grant *grant,
+			const uint8_t *device_key)
 {
 	uint8_t context[2][HAL_KEY_SIZE];
 
 	memcpy(context[0], grant->encapsulated, HAL_KEY_SIZE);
 	memcpy(context[1], grant->device, HAL_KEY_SIZE);
-	return tr_device_agree(s->dh, grant->encapsulated) &&
+	return hal_agree(s->dh, device_key, grant->encapsulated) &&
 	       extract(s->eae_prk, KEM_SUITE, no_salt, LITERAL("eae_prk"),
 		       WHOLE(s->dh)) &&
 	       expand(s->shared, KEM_SUITE, s->eae_prk,
@@ -108,7 +108,8 @@ static bool schedule_keys(struct secrets *s, struct span info)
 		      WHOLE(context), RM_NONCE_SIZE);
 }
 
-bool tr_unwrap_key(uint32_t key[8], const struct rm_grant *grant)
+bool tr_unwrap_key(uint32_t key[8], const struct rm_grant *grant,
+		   const uint8_t device_key[32])
 {
 	struct secrets secrets;
 	const struct hal_aead message = {
@@ -121,10 +122,10 @@ bool tr_unwrap_key(uint32_t key[8], const struct rm_grant *grant)
 	bool ok;
 
 	memcpy(key, grant->wrapped_key, RM_CONTENT_KEY_SIZE);
-	ok = decapsulate(&secrets, grant) &&
+	ok = decapsulate(&secrets, grant, device_key) &&
 	     schedule_keys(&secrets,
 			   (struct span){ grant, RM_GRANT_INFO_SIZE }) &&
-	     tr_chacha20_poly1305_open(&message) == RUSHMORE_OK;
+	     hal_aead_open(&message);
 	hal_wipe(&secrets, sizeof(secrets));
 	return ok;
 }

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The functions are those of the Noise specification, revision 34, section 5. */
+#include <hal/private_keys.h>
 #include <string.h>
-#include <trust/cipher.h>
-#include <trust/keys.h>
 #include <trust/noise.h>
 
 #define PROTOCOL "Noise_XK_25519_ChaChaPoly_SHA256"
@@ -41,15 +40,14 @@ static bool mix_key(struct tr_noise *noise, const void *material, size_t size)
 	return ok;
 }
 
-/* With no private key, it uses the device's. Fails on a low-order peer. */
+/* Fails on a low-order peer. */
 static bool mix_agreement(struct tr_noise *noise, const uint8_t *private_key,
 			  const uint8_t *peer)
 {
 	uint8_t shared[HAL_KEY_SIZE];
-	bool ok = private_key ? hal_agree(shared, private_key, peer) :
-				tr_device_agree(shared, peer);
+	bool ok = hal_agree(shared, private_key, peer) &&
+		  mix_key(noise, shared, sizeof(shared));
 
-	ok = ok && mix_key(noise, shared, sizeof(shared));
 	hal_wipe(shared, sizeof(shared));
 	return ok;
 }
@@ -67,8 +65,8 @@ static bool encrypt_and_hash(struct tr_noise *noise, void *message,
 		.size = size,
 	};
 
-	tr_chacha20_poly1305_seal(&field, field.data + size);
-	return mix_hash(noise, field.data, size + RM_TAG_SIZE);
+	return hal_aead_seal(&field, field.data + size) &&
+	       mix_hash(noise, field.data, size + RM_TAG_SIZE);
 }
 
 #define ENCRYPT_AND_HASH(noise, message, field)                   \
@@ -89,29 +87,25 @@ static bool check_and_hash(struct tr_noise *noise, const uint8_t *tag)
 		.tag = tag,
 	};
 
-	return tr_chacha20_poly1305_open(&field) == RUSHMORE_OK &&
-	       mix_hash(noise, tag, RM_TAG_SIZE);
+	return hal_aead_open(&field) && mix_hash(noise, tag, RM_TAG_SIZE);
 }
 
 bool tr_noise_hello(struct tr_noise *noise, const uint8_t *service,
 		    struct rm_fetch_hello *hello)
 {
-	static const uint8_t base_point[HAL_KEY_SIZE] = { 9 };
-
 	memcpy(noise->hash, PROTOCOL, HAL_SHA256_SIZE);
 	memcpy(noise->chain, PROTOCOL, HAL_SHA256_SIZE);
 	return mix_hash(noise, RM_FETCH_PROLOGUE,
 			sizeof(RM_FETCH_PROLOGUE) - 1) &&
 	       mix_hash(noise, service, HAL_KEY_SIZE) &&
-	       hal_random(noise->ephemeral, HAL_KEY_SIZE) &&
-	       hal_agree(hello->ephemeral, noise->ephemeral, base_point) &&
+	       hal_agreeing_key(hello->ephemeral, noise->ephemeral) &&
 	       mix_hash(noise, hello->ephemeral, HAL_KEY_SIZE) &&
 	       mix_agreement(noise, noise->ephemeral, service) &&
 	       ENCRYPT_AND_HASH(noise, hello, item);
 }
 
 /* Split() is MixKey() of nothing, and its second key is the service's. */
-bool tr_noise_evidence(struct tr_noise *noise,
+bool tr_noise_evidence(struct tr_noise *noise, const uint8_t *device_key,
 		       const struct rm_fetch_challenge *challenge,
 		       struct rm_fetch_evidence *evidence)
 {
@@ -119,9 +113,9 @@ bool tr_noise_evidence(struct tr_noise *noise,
 		mix_hash(noise, challenge->ephemeral, HAL_KEY_SIZE) &&
 		mix_agreement(noise, noise->ephemeral, challenge->ephemeral) &&
 		check_and_hash(noise, challenge->tag) &&
-		tr_device_public_key(evidence->device) &&
+		hal_agreeing_key(evidence->device, device_key) &&
 		ENCRYPT_AND_HASH(noise, evidence, device) &&
-		mix_agreement(noise, NULL, challenge->ephemeral) &&
+		mix_agreement(noise, device_key, challenge->ephemeral) &&
 		ENCRYPT_AND_HASH(noise, evidence, claims) &&
 		mix_key(noise, "", 0);
 
@@ -140,5 +134,5 @@ bool tr_noise_open_grant(const struct tr_noise *noise,
 		.tag = grant->tag,
 	};
 
-	return tr_chacha20_poly1305_open(&message) == RUSHMORE_OK;
+	return hal_aead_open(&message);
 }

@@ -1,2 +1,3 @@
 # SPDX-License-Identifier: BSD-2-Clause
-srcs-y += chacha20.c cipher.c hpke.c keys.c memory.c noise.c signed.c
+# hpke.c and noise.c run only in the keeper, without privilege.
+srcs-y += chacha20.c cipher.c memory.c signed.c

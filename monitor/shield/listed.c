@@ -3,7 +3,6 @@
  * The only way in which a page becomes code after launch: its hash is in the
  * app's signed file list. A page is hashed once, for all apps.
  */
-#include <abi/files.h>
 #include <hal/crypto.h>
 #include <hal/defence.h>
 #include <string.h>

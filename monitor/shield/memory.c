@@ -8,6 +8,7 @@
 #include <hal/defence.h>
 #include <hal/util.h>
 #include <integrity/mmu.h>
+#include <string.h>
 
 #include "shield.h"
 
@@ -295,6 +296,19 @@ bool mon_copy_chunk(struct mon_space *to, struct mon_space *from,
 	return true;
 }
 
+bool mon_lend_chunk(struct mon_space *to, struct mon_space *from,
+		    uint32_t start)
+{
+	if (to->has_ended || from->has_ended || !find_entry(from, start, true))
+		return false;
+	memcpy(sections_of(to, start), sections_of(from, start),
+	       MON_CHUNK / SECTION * sizeof(uint32_t));
+	mon_page_hold(page_of(*sections_of(to, start)));
+	to->pages++;
+	hal_dsb();
+	return true;
+}
+
 uint32_t mon_wipe_from(struct mon_space *space, uint32_t start)
 {
 	uint32_t *sections = sections_of(space, start);
@@ -304,8 +318,8 @@ uint32_t mon_wipe_from(struct mon_space *space, uint32_t start)
 	if (!tables || start - RM_SHIELD_PRIVATE_END <
 			       RM_SHIELD_SHARED_START - RM_SHIELD_PRIVATE_END)
 		return end;
-	start = release(space, start, end, 0);
-	if (start < end)
+	if (!mon_page_is_shared(page_of(tables)) &&
+	    (start = release(space, start, end, 0)) < end)
 		return start;
 	for (unsigned int i = 0; i < MON_CHUNK / SECTION; i++)
 		sections[i] = 0;
@@ -315,6 +329,7 @@ uint32_t mon_wipe_from(struct mon_space *space, uint32_t start)
 	return end;
 }
 
+#ifdef CFG_RM_GUARD
 uint32_t mon_shield_share(struct mon_core *core)
 {
 	struct mon_space *space = mon_find_space(core->regs.r[1]);
@@ -349,3 +364,4 @@ uint32_t mon_shield_unshare(struct mon_core *core)
 	r[1] = mon_change(space, RM_SHIELD_UNMAP, r[2], r[3], 0);
 	return RM_OK;
 }
+#endif

@@ -90,6 +90,17 @@ mon_page_t mon_page_take(void)
 	return page;
 }
 
+mon_page_t mon_page_of_code(const void *code)
+{
+	const mon_page_t page = mon_page_take();
+
+	if (page) {
+		hal_page_copy(mon_page_bytes(page), code);
+		hal_page_publish_code(mon_page_bytes(page));
+	}
+	return page;
+}
+
 void mon_page_drop(mon_page_t page)
 {
 	if (!page || --pages[page].holders)

@@ -18,7 +18,6 @@
 #define FSR_KIND 0x40dU
 #define FSR_TRANSLATION 0x005U
 #define FSR_PERMISSION 0x00dU
-#define FSR_WRITE (1U << 11)
 
 /* Inlined, these would leave a system call's path short of registers. */
 #define APART __attribute__((noinline))
@@ -73,12 +72,13 @@ static APART uint32_t take_fault(struct mon_space *space,
 	if (kind == FSR_TRANSLATION || kind == FSR_PERMISSION) {
 		if (mon_is_shared(fault.address)) {
 			linux_r[1] = fault.address & -HAL_PAGE_SIZE;
-			linux_r[2] =
-				fault.status & FSR_WRITE ? RM_ACCESS_WRITE : 0;
+			linux_r[2] = fault.status & MON_FSR_WRITE ?
+					     RM_ACCESS_WRITE :
+					     0;
 			return RM_SHIELD_FAULT;
 		}
 		result = touch(space, thread, fault.address,
-			       fault.status & FSR_WRITE);
+			       fault.status & MON_FSR_WRITE);
 	}
 	if (result == RM_DENIED)
 		raise_fault(thread);

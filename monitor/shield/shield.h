@@ -14,6 +14,7 @@
 /* One page of second-level tables maps a chunk. */
 #define MON_CHUNK 0x400000U
 #define MON_CHUNK_END(address) (((address) | (MON_CHUNK - 1)) + 1)
+#define MON_FSR_WRITE (1U << 11)
 #define MON_KILLED 9 /* as a wait status */
 
 struct mon_shielded {
@@ -60,7 +61,8 @@ struct mon_space {
 	struct mon_shielded threads[RM_SHIELD_THREADS];
 };
 
-extern struct mon_space mon_spaces[RM_SHIELD_SPACES];
+/* Those from RM_SHIELD_SPACES up are instances, which Linux has no way to name. */
+extern struct mon_space mon_spaces[HAL_USER_TABLES];
 
 static inline struct mon_space *mon_find_space(uint32_t id)
 {
@@ -120,7 +122,10 @@ void *mon_bytes_at(struct mon_space *space, uint32_t address, uint32_t right);
 /* In place of the page that is there, with its rights or as code. */
 void mon_replace_page(struct mon_space *space, uint32_t address,
 		      mon_page_t page, bool is_code);
-/* The space becomes a holder of the page. Nothing is mapped there yet. */
+/*
+ * The space becomes a holder of the page. Nothing is mapped there yet. With
+ * RM_SHIELD_WRITE it writes that very page, which its first holder then sees.
+ */
 bool mon_map_page(struct mon_space *space, uint32_t address, mon_page_t page,
 		  uint32_t rights);
 /* RM_OK if the access can be tried again, RM_DENIED or RM_FULL. */
@@ -129,6 +134,9 @@ uint32_t mon_touch(struct mon_space *space, uint32_t address, bool is_write);
 uint32_t mon_change(struct mon_space *space, enum rm_shield_call how,
 		    uint32_t start, uint32_t end, uint32_t argument);
 bool mon_copy_chunk(struct mon_space *to, struct mon_space *from,
+		    uint32_t start);
+/* Both then have that chunk's tables, and its pages go with the last to wipe it. */
+bool mon_lend_chunk(struct mon_space *to, struct mon_space *from,
 		    uint32_t start);
 /* Frees some of the space from `start` up, and returns where to go on from. */
 uint32_t mon_wipe_from(struct mon_space *space, uint32_t start);

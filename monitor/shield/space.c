@@ -15,7 +15,7 @@
 
 HAL_REGISTRY_DECLARE(mon_runtimes, struct mon_runtime);
 
-struct mon_space mon_spaces[RM_SHIELD_SPACES];
+struct mon_space mon_spaces[HAL_USER_TABLES];
 
 struct mon_space *mon_new_space(uint32_t session)
 {
@@ -136,7 +136,7 @@ bool mon_wipe_some(struct mon_space *space)
 
 void mon_end_spaces_at(uint32_t session, uint64_t ends)
 {
-	for (unsigned int i = 0; i < RM_SHIELD_SPACES; i++)
+	for (unsigned int i = 0; i < HAL_USER_TABLES; i++)
 		if (mon_spaces[i].session == session)
 			mon_spaces[i].ends = ends;
 }
@@ -147,7 +147,7 @@ uint64_t mon_end_overdue(void)
 	struct mon_space *overdue = NULL;
 	uint64_t next = HAL_NEVER;
 
-	for (unsigned int i = 0; i < RM_SHIELD_SPACES; i++) {
+	for (unsigned int i = 0; i < HAL_USER_TABLES; i++) {
 		struct mon_space *space = &mon_spaces[i];
 
 		if (!space->ends || space->is_wiped)
@@ -168,7 +168,7 @@ static uint32_t family_pages(const struct mon_space *member)
 {
 	uint32_t pages = 0;
 
-	for (unsigned int i = 0; i < RM_SHIELD_SPACES; i++)
+	for (unsigned int i = 0; i < HAL_USER_TABLES; i++)
 		if (mon_spaces[i].session == member->session)
 			pages += mon_spaces[i].pages;
 	return pages;
@@ -186,7 +186,7 @@ void mon_make_room(struct mon_space *space)
 	uint32_t most = family_pages(space);
 	const bool is_small = mon_is_small(space);
 
-	for (unsigned int i = 0; i < RM_SHIELD_SPACES; i++) {
+	for (unsigned int i = 0; i < HAL_USER_TABLES; i++) {
 		struct mon_space *other = &mon_spaces[i];
 
 		if (other->has_ended && !other->is_wiped) {
@@ -209,11 +209,9 @@ static bool map_runtime(struct mon_space *space)
 
 	for (size_t i = 0; runtime->start + i * HAL_PAGE_SIZE < runtime->end;
 	     i++) {
-		if (!pages[i] && (pages[i] = mon_page_take())) {
-			hal_page_copy(mon_page_bytes(pages[i]),
-				      runtime->start + i * HAL_PAGE_SIZE);
-			hal_page_publish_code(mon_page_bytes(pages[i]));
-		}
+		if (!pages[i])
+			pages[i] = mon_page_of_code(runtime->start +
+						    i * HAL_PAGE_SIZE);
 		if (!pages[i] ||
 		    !mon_map_page(space, RM_SHIELD_RUNTIME + i * HAL_PAGE_SIZE,
 				  pages[i], CODE))

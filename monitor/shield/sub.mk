@@ -1,2 +1,4 @@
 # SPDX-License-Identifier: BSD-2-Clause
-srcs-y += listed.c memory.c pages.c run.c services.c space.c
+# The sandbox needs these, with or without the guard.
+srcs-y += instance.c memory.c pages.c space.c
+srcs-$(CFG_RM_GUARD) += listed.c run.c services.c

@@ -16,8 +16,10 @@ CASES = re.findall(r"^CASE\((\w+)\)", SOURCE.read_text(), re.MULTILINE)
 @pytest.fixture(scope="module")
 def program():
     below = [f"platform/{paths.SOC}/linux_devices.c", "integrity-monitor"]
-    below += [f"platform/host/{name}.c" for name in ("crypto", "machine", "overlay", "user")]
-    return host_build.program(SOURCE, "monitor", *below)
+    below += [
+        f"platform/host/{name}.c" for name in ("crypto", "machine", "overlay", "simd", "user")
+    ]
+    return host_build.program(SOURCE, "monitor", "trust/memory.c", *below)
 
 
 @pytest.mark.parametrize("case", [*CASES, pytest.param("--lpae", id="a_core_with_lpae_is_refused")])

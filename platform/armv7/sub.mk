@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause
-srcs-y += park.S pixels.S simd.c world_switch.c
-srcs-$(CFG_RM_GUARD) += banked.S page.S tlb.S user.c user_entry.S
+srcs-y += page.S park.S pixels.S simd.c user.c user_entry.S world_switch.c
+srcs-$(CFG_RM_GUARD) += banked.S tlb.S
 
 openssl := ../../openssl
 incdirs-y += $(openssl)

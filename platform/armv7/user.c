@@ -7,6 +7,7 @@
 #include <hal/cpu.h>
 #include <hal/defence.h>
 #include <hal/hooks.h>
+#include <hal/timer.h>
 #include <hal/user.h>
 #include <initcall.h>
 #include <kernel/cache_helpers.h>
@@ -16,7 +17,7 @@
 #include <string.h>
 
 /* OP-TEE keeps the lower ones for trusted applications. */
-#define ASID(table) (256 - RM_SHIELD_SPACES + (table))
+#define ASID(table) (256 - HAL_USER_TABLES + (table))
 #define TTBCR_LOWER_HALF 1
 #define TTBR_ATTRIBUTES 0x7fU
 /* Memory type 4, which OP-TEE does not use: normal, and not cached. */
@@ -37,9 +38,11 @@ register_phys_mem_pgdir(MEM_AREA_RAM_SEC, RM_SHIELD_RAM_BASE,
 			RM_SHIELD_RAM_SIZE);
 
 void hal_user_vectors(void);
+/* user_entry.S has hal_user_take_turn() run this in monitor mode. */
+void hal_user_turn_in_monitor(struct hal_user_turn *turn);
 
 uint8_t *hal_shield_window;
-uint32_t hal_user_tables[RM_SHIELD_SPACES][HAL_USER_SECTIONS] __aligned(
+uint32_t hal_user_tables[HAL_USER_TABLES][HAL_USER_SECTIONS] __aligned(
 	HAL_USER_SECTIONS * sizeof(uint32_t));
 
 #ifdef CFG_RM_MUTANT
@@ -122,6 +125,20 @@ void hal_user_key_domain(bool is_open)
 	hal_isb();
 }
 
+void hal_user_turn_in_monitor(struct hal_user_turn *turn)
+{
+	const uint64_t began = hal_timer_now();
+	struct hal_normal_fp others;
+
+	hal_user_begin(&turn->state->extras, &others);
+	load(turn->table);
+	turn->fault.exception = hal_user_enter(&turn->state->regs, 0);
+	hal_user_describe(&turn->fault);
+	hal_user_unload();
+	hal_user_end(&turn->state->extras, &others);
+	turn->ticks = hal_timer_now() - began;
+}
+
 void hal_page_publish_code(const void *page)
 {
 	hal_dsb(); /* Cortex-A9 erratum 764369 */
@@ -141,7 +158,7 @@ static TEE_Result prepare_tables(void)
 	if ((vaddr_t)hal_shield_window < RM_KERNEL_START ||
 	    virt_to_phys(hal_user_tables) != (vaddr_t)hal_user_tables)
 		panic("OP-TEE's addresses leave no room for shielded apps");
-	for (size_t i = 0; i < RM_SHIELD_SPACES; i++)
+	for (size_t i = 0; i < HAL_USER_TABLES; i++)
 		memcpy(&hal_user_tables[i][first], &main[first],
 		       CFG_TEE_RAM_VA_SIZE / SIZE_1M * sizeof(*main));
 	return TEE_SUCCESS;

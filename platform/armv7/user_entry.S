@@ -89,6 +89,27 @@ UNWIND(	.cantunwind)
 END_FUNC hal_user_enter
 
 /*
+ * Monitor mode borrows the calling thread's stack, since what lies below its own is
+ * OP-TEE's record of Linux. hal_user_end() sets SCR for Linux, so that is put back.
+ */
+FUNC hal_user_take_turn , :
+UNWIND(	.cantunwind)
+	push	{r4-r6, lr}
+	mrs	r4, cpsr
+	mov	r1, sp
+	cpsid	aif, #CPSR_MODE_MON
+	read_scr r5
+	mov	r6, sp
+	mov	sp, r1
+	bl	hal_user_turn_in_monitor
+	write_scr r5
+	isb
+	mov	sp, r6
+	msr	cpsr_fsxc, r4
+	pop	{r4-r6, pc}
+END_FUNC hal_user_take_turn
+
+/*
  * Moves the mode's lr and spsr, which Linux could read, to the monitor's stack,
  * and stores user mode's registers. Leaves r0: the exception; lr: the registers.
  */

@@ -30,18 +30,18 @@ static bool decrypt(EVP_CIPHER_CTX *context, bool ccm,
 	       (ccm || EVP_DecryptFinal(context, plain, &written));
 }
 
-enum hal_aes_result hal_aes_open(enum hal_aes_mode mode,
-				 const struct hal_aead *message)
+enum rushmore_status hal_aes_open(enum hal_aes_mode mode,
+				  const struct hal_aead *message)
 {
 	EVP_CIPHER_CTX *context = EVP_CIPHER_CTX_new();
 	uint8_t *plain = malloc(message->size);
-	enum hal_aes_result result = HAL_AES_FAILED;
+	enum rushmore_status result = RUSHMORE_E_INTERNAL;
 
 	if (context && plain)
 		result = decrypt(context, mode == HAL_AES_CCM, message, plain) ?
-				 HAL_AES_OK :
-				 HAL_AES_FORGED;
-	if (result == HAL_AES_OK)
+				 RUSHMORE_OK :
+				 RUSHMORE_E_BAD_TAG;
+	if (result == RUSHMORE_OK)
 		memcpy(message->data, plain, message->size);
 	free(plain);
 	EVP_CIPHER_CTX_free(context);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * hal/crypto.h on libsodium. The keys are in the environment, in hex: the
+ * What platform/sodium leaves of hal/crypto.h. The keys are in the environment, in hex: the
  * deployment's, and each derived one under its label.
  */
 #include <assert.h>
@@ -51,21 +51,6 @@ bool hal_sha256_matches(const uint8_t digest[HAL_SHA256_SIZE], const void *data,
 	       hal_equal_secret(actual, digest, sizeof(actual));
 }
 
-bool hal_sha256(uint8_t digest[HAL_SHA256_SIZE], const void *data, size_t size)
-{
-	return !crypto_hash_sha256(digest, data, size);
-}
-
-bool hal_hmac_sha256(uint8_t tag[HAL_SHA256_SIZE], const void *key,
-		     size_t key_size, const void *data, size_t size)
-{
-	crypto_auth_hmacsha256_state state;
-
-	return !crypto_auth_hmacsha256_init(&state, key, key_size) &&
-	       !crypto_auth_hmacsha256_update(&state, data, size) &&
-	       !crypto_auth_hmacsha256_final(&state, tag);
-}
-
 const uint8_t *hal_deployment_key(void)
 {
 	return deployment_key;
@@ -73,51 +58,14 @@ const uint8_t *hal_deployment_key(void)
 
 bool hal_derive_key(uint8_t key[HAL_KEY_SIZE], const void *label, size_t size)
 {
-	(void)size;
+	const size_t named = strlen(label) + 1;
+
 	read_key(key, label);
-	return true;
-}
-
-bool hal_agree(uint8_t shared[HAL_KEY_SIZE],
-	       const uint8_t private_key[HAL_KEY_SIZE],
-	       const uint8_t peer[HAL_KEY_SIZE])
-{
-	return !crypto_scalarmult(shared, private_key, peer);
-}
-
-bool hal_verify(const uint8_t public_key[HAL_KEY_SIZE],
-		const uint8_t digest[HAL_SHA256_SIZE],
-		const uint8_t signature[HAL_SIGNATURE_SIZE])
-{
-	return !crypto_sign_verify_detached(signature, digest, HAL_SHA256_SIZE,
-					    public_key);
-}
-
-bool hal_verifying_key(uint8_t public_key[HAL_KEY_SIZE],
-		       const uint8_t seed[HAL_KEY_SIZE])
-{
-	uint8_t secret[crypto_sign_SECRETKEYBYTES];
-
-	return !crypto_sign_seed_keypair(public_key, secret, seed);
-}
-
-bool hal_sign(uint8_t signature[HAL_SIGNATURE_SIZE],
-	      const uint8_t seed[HAL_KEY_SIZE],
-	      const uint8_t digest[HAL_SHA256_SIZE])
-{
-	uint8_t public_key[HAL_KEY_SIZE], secret[crypto_sign_SECRETKEYBYTES];
-
-	return !crypto_sign_seed_keypair(public_key, secret, seed) &&
-	       !crypto_sign_detached(signature, NULL, digest, HAL_SHA256_SIZE,
-				     secret);
+	return size == named || !crypto_generichash(key, HAL_KEY_SIZE, label,
+						    size, key, HAL_KEY_SIZE);
 }
 
 bool hal_equal_secret(const void *a, const void *b, size_t size)
 {
 	return !sodium_memcmp(a, b, size);
-}
-
-void hal_wipe(void *secret, size_t size)
-{
-	sodium_memzero(secret, size);
 }

@@ -4,15 +4,16 @@
 
 #include <assert.h>
 #include <hal/platform.h>
+#include <hal/timer.h>
 #include <string.h>
 
 #include "machine.h"
 
-uint32_t hal_user_tables[RM_SHIELD_SPACES][HAL_USER_SECTIONS];
+uint32_t hal_user_tables[HAL_USER_TABLES][HAL_USER_SECTIONS];
 
 __attribute__((constructor)) static void prepare_tables(void)
 {
-	for (unsigned int i = 0; i < RM_SHIELD_SPACES; i++)
+	for (unsigned int i = 0; i < HAL_USER_TABLES; i++)
 		hal_user_tables[i][RM_OPTEE_RAM_BASE >> 20] =
 			HOST_FIRMWARE_SECTION;
 }
@@ -34,7 +35,7 @@ void hal_user_invalidate(unsigned int table)
 {
 	/* The timer's interrupt does this too, outside monitor mode. */
 	assert((host_in_monitor_mode || host_is_locked()) &&
-	       table < RM_SHIELD_SPACES);
+	       table < HAL_USER_TABLES);
 	host_user_invalidated(table);
 }
 
@@ -47,7 +48,7 @@ void hal_user_begin(const struct rm_shield_extras *extras,
 	memcpy(normal->d, user->unit.d, sizeof(normal->d));
 	normal->fpscr = user->unit.fpscr;
 	*user = (struct host_user){ .has_begun = true,
-				    .table = RM_SHIELD_SPACES,
+				    .table = HAL_USER_TABLES,
 				    .unit = *extras };
 }
 
@@ -71,7 +72,7 @@ enum rm_shield_exception hal_user_enter(struct rm_shield_regs *regs,
 					uint32_t tls)
 {
 	(void)tls;
-	assert(begun()->table < RM_SHIELD_SPACES && !host_is_locked());
+	assert(begun()->table < HAL_USER_TABLES && !host_is_locked());
 	return host_user_run(regs);
 }
 
@@ -84,6 +85,22 @@ void hal_user_describe(struct rm_shield_fault *fault)
 void hal_user_key_domain(bool is_open)
 {
 	begun()->key_domain_is_open = is_open;
+}
+
+void hal_user_take_turn(struct hal_user_turn *turn)
+{
+	struct host_user *user = host_user();
+	const struct host_user others = *user;
+	const uint64_t began = hal_timer_now();
+
+	assert(!host_is_locked() && turn->table >= RM_SHIELD_SPACES &&
+	       turn->table < HAL_USER_TABLES);
+	user->table = turn->table;
+	turn->fault.exception = host_user_run(&turn->state->regs);
+	turn->fault.status = user->fault_status;
+	turn->fault.address = user->fault_address;
+	turn->ticks = hal_timer_now() - began;
+	*user = others;
 }
 
 /* A test that runs shielded apps has its own. */

@@ -52,8 +52,8 @@
 
 uint32_t clocks_core_khz(void)
 {
-	uint32_t pll = io_read32(display_register(ANATOP_BASE + PLL1));
-	vaddr_t ccm = display_register(CCM_BASE);
+	uint32_t pll = io_read32(hal_register(ANATOP_BASE + PLL1));
+	vaddr_t ccm = hal_register(CCM_BASE);
 
 	if ((pll & PLL_BYPASS) ||
 	    (io_read32(ccm + CLK_CCSR) & CCSR_BYPASS_PLL1))
@@ -101,8 +101,8 @@ static void feed_ldb_from_pll5(vaddr_t ccm)
 
 void display_start_clocks(void)
 {
-	vaddr_t anatop = display_register(ANATOP_BASE);
-	vaddr_t ccm = display_register(CCM_BASE);
+	vaddr_t anatop = hal_register(ANATOP_BASE);
+	vaddr_t ccm = hal_register(CCM_BASE);
 
 	io_clrbits32(ccm + CLK_CCGR3, CCGR3_IPU1_DI0 | CCGR3_LDB_DI0);
 	io_clrsetbits32(anatop + PLL5, PLL_ENABLE, PLL_POWER_DOWN);

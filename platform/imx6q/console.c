@@ -31,9 +31,6 @@
 
 void hal_start_console(void)
 {
-	if (!CFG_TEE_CORE_LOG_LEVEL)
-		return;
-
 	hal_register_write(IOMUXC_BASE + TX_PAD_MUX, PAD_AS_UART1);
 	hal_register_write(UART1_BASE + UCR3, UCR3_MUXED);
 	hal_register_write(UART1_BASE + UFCR,

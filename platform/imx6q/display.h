@@ -3,6 +3,7 @@
 #ifndef HAL_DISPLAY_DRIVER_H
 #define HAL_DISPLAY_DRIVER_H
 
+#include <hal/platform.h>
 #include <types_ext.h>
 
 #define BACKLIGHT_PAD_MUX 0x348 /* SD1_CMD */
@@ -27,8 +28,6 @@
 #define IPU_DP_SHADOW 0x140000
 #define IPU_DC_TEMPLATES 0x180000
 
-/* A register that is already mapped. */
-vaddr_t display_register(paddr_t address);
 /* Panics if the masked bits do not take the value. */
 void display_await(vaddr_t address, uint32_t mask, uint32_t value);
 

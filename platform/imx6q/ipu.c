@@ -134,7 +134,7 @@ static void start_planes(void)
 
 void display_start_ipu(void)
 {
-	ipu = display_register(IPU1_COMMON_BASE);
+	ipu = hal_register(IPU1_COMMON_BASE);
 
 	io_write32(ipu + MEM_RST, MEM_RST_BUSY | MEM_RST_ALL);
 	display_await(ipu + MEM_RST, MEM_RST_BUSY, 0);

@@ -33,15 +33,6 @@ static vaddr_t led_gpio;
 
 static volatile bool is_started, is_shut;
 
-vaddr_t display_register(paddr_t address)
-{
-	void *mapped = phys_to_virt(address, MEM_AREA_IO_SEC, sizeof(uint32_t));
-
-	if (!mapped)
-		panic("a display register is not mapped");
-	return (vaddr_t)mapped;
-}
-
 void display_await(vaddr_t address, uint32_t mask, uint32_t value)
 {
 	for (unsigned int i = 0; i < MAX_POLLS; i++)
@@ -116,10 +107,10 @@ void hal_overlay_shut(void)
 
 static void start_led(void)
 {
-	led_gpio = display_register(LED_GPIO_BASE);
+	led_gpio = hal_register(LED_GPIO_BASE);
 	hal_overlay_set_led(false);
 	io_setbits32(led_gpio + GPIO_DIRECTION, LED_PIN);
-	io_write32(display_register(IOMUXC_BASE) + LED_PAD_MUX, PAD_AS_GPIO);
+	io_write32(hal_register(IOMUXC_BASE) + LED_PAD_MUX, PAD_AS_GPIO);
 }
 
 static TEE_Result start_display(void)

@@ -170,7 +170,7 @@ static void start_dc(vaddr_t dc, vaddr_t templates)
 
 void display_start_panel(vaddr_t ipu)
 {
-	vaddr_t iomuxc = display_register(IOMUXC_BASE);
+	vaddr_t iomuxc = hal_register(IOMUXC_BASE);
 
 	start_di(ipu + IPU_DI0);
 	start_dc(ipu + IPU_DC, ipu + IPU_DC_TEMPLATES);
@@ -182,12 +182,11 @@ void display_start_panel(vaddr_t ipu)
 /* At full brightness. The pad's GPIO would be simpler, but its bank is Linux's. */
 void display_start_backlight(void)
 {
-	vaddr_t pwm = display_register(PWM4_BASE);
+	vaddr_t pwm = hal_register(PWM4_BASE);
 
 	io_write32(pwm + PWM_PERIOD, PWM_CYCLES - 2);
 	io_write32(pwm + PWM_PULSE, PWM_CYCLES);
 	io_write32(pwm + PWM_CONTROL,
 		   PWM_ENABLE | PWM_FROM_BUS_CLOCK | PWM_RUN_IN_LOW_POWER);
-	io_write32(display_register(IOMUXC_BASE) + BACKLIGHT_PAD_MUX,
-		   PAD_AS_PWM4);
+	io_write32(hal_register(IOMUXC_BASE) + BACKLIGHT_PAD_MUX, PAD_AS_PWM4);
 }

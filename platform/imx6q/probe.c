@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The answers of abi/probe.h. None says anything of what is on the overlay. */
+#include <abi/probe.h>
 #include <hal/platform.h>
 #include <hal/soc.h>
 #include <hal/timer.h>
@@ -54,7 +55,7 @@ static uint32_t take_denial(uint32_t tzasc)
 	return address;
 }
 
-uint32_t hal_soc_probe(enum rm_probe probe)
+static uint32_t answer(enum rm_probe probe)
 {
 	uint32_t second;
 
@@ -72,4 +73,12 @@ uint32_t hal_soc_probe(enum rm_probe probe)
 		second = take_denial(TZASC2_BASE);
 		return take_denial(TZASC_BASE) ?: second;
 	}
+}
+
+bool hal_soc_probe(uint32_t r0, uint32_t *r1)
+{
+	if (r0 != RM_SMC_PROBE || *r1 >= RM_PROBES)
+		return false;
+	*r1 = answer(*r1);
+	return true;
 }

@@ -106,7 +106,7 @@ void display_start_timer(void)
 	if (!prescaler)
 		hal_panic(
 			"the cores must run from PLL1, at a multiple of 4 MHz up to 1024");
-	timer = display_register(GLOBAL_TIMER);
+	timer = hal_register(GLOBAL_TIMER);
 	io_write32(timer + CONTROL, RUNNING);
 	for (size_t i = 0; i < ARRAY_SIZE(handlers); i++)
 		if (interrupt_add_handler_with_chip(interrupt_get_main_chip(),

@@ -36,8 +36,8 @@ static TEE_Result decrypt(void *context, const struct hal_aead *message,
 	return result;
 }
 
-enum hal_aes_result hal_aes_open(enum hal_aes_mode mode,
-				 const struct hal_aead *message)
+enum rushmore_status hal_aes_open(enum hal_aes_mode mode,
+				  const struct hal_aead *message)
 {
 	uint32_t algorithm =
 		mode == HAL_AES_CCM ? TEE_ALG_AES_CCM : TEE_ALG_AES_GCM;
@@ -47,7 +47,7 @@ enum hal_aes_result hal_aes_open(enum hal_aes_mode mode,
 	TEE_Result result;
 
 	if (!plain)
-		return HAL_AES_FAILED;
+		return RUSHMORE_E_INTERNAL;
 	result = crypto_authenc_alloc_ctx(&context, algorithm);
 	if (!result)
 		result = decrypt(context, message, plain);
@@ -58,6 +58,6 @@ enum hal_aes_result hal_aes_open(enum hal_aes_mode mode,
 	free(plain);
 
 	if (result == TEE_ERROR_MAC_INVALID)
-		return HAL_AES_FORGED;
-	return result ? HAL_AES_FAILED : HAL_AES_OK;
+		return RUSHMORE_E_BAD_TAG;
+	return result ? RUSHMORE_E_INTERNAL : RUSHMORE_OK;
 }

@@ -12,6 +12,8 @@ CFG_RM_GUARD := $(call rm-if,authenticated rehash,$(RM_MODE))
 CFG_RM_REHASH := $(call rm-if,rehash,$(RM_MODE))
 CFG_RM_MUTANT := $(call rm-if,mutant,$(RM_PROFILE))
 CFG_RM_PROBE := $(call rm-if,dev mutant,$(RM_PROFILE))
+rm-mutant-flags := $(if $(filter y,$(CFG_RM_MUTANT)),-include core/rushmore/platform/include/hal/mutant.h)
+CPPFLAGS += $(rm-mutant-flags)
 LDFLAGS += $(if $(filter y,$(CFG_RM_MUTANT)),--wrap=mobj_phys_alloc)
 
 # Boot and memory
@@ -61,5 +63,6 @@ endif
 CFG_TEE_CORE_DEBUG = n
 CFG_CC_OPT_LEVEL = 2
 CFG_UNWIND := $(if $(filter release,$(RM_PROFILE)),n,y)
-CFG_TEE_CORE_LOG_LEVEL := $(if $(filter release,$(RM_PROFILE)),0,2)
+CFG_RM_LOG := $(if $(filter release,$(RM_PROFILE)),n,y)
+CFG_TEE_CORE_LOG_LEVEL := $(if $(filter y,$(CFG_RM_LOG)),2,0)
 CFG_WERROR = n

@@ -30,13 +30,10 @@ static bool is_offered(uint32_t id)
 
 void tee_entry_fast(struct thread_smc_args *args)
 {
-	if (IS_ENABLED(CFG_RM_PROBE) && args->a0 == RM_SMC_PROBE &&
-	    args->a1 < RM_PROBES) {
+	if (IS_ENABLED(CFG_RM_PROBE) && hal_soc_probe(args->a0, &args->a1))
 		args->a0 = OPTEE_SMC_RETURN_OK;
-		args->a1 = hal_soc_probe(args->a1);
-	} else if (is_offered(args->a0)) {
+	else if (is_offered(args->a0))
 		__tee_entry_fast(args);
-	} else {
+	else
 		args->a0 = OPTEE_SMC_RETURN_UNKNOWN_FUNCTION;
-	}
 }

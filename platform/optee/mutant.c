@@ -65,7 +65,7 @@ static void drop(const char *name)
 			return;
 		}
 	}
-	EMSG("rushmore: hal/defence.h has no defence named %s", name);
+	EMSG("rushmore: hal/mutant.h has no defence named %s", name);
 	panic();
 }
 

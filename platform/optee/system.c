@@ -11,7 +11,7 @@
 
 unsigned int hal_spinlock = SPINLOCK_UNLOCK;
 
-static vaddr_t find_register(uint32_t physical)
+uintptr_t hal_register(uint32_t physical)
 {
 	vaddr_t address =
 		core_mmu_get_va(physical, MEM_AREA_IO_SEC, sizeof(uint32_t));
@@ -23,12 +23,12 @@ static vaddr_t find_register(uint32_t physical)
 
 uint32_t hal_register_read(uint32_t physical)
 {
-	return io_read32(find_register(physical));
+	return io_read32(hal_register(physical));
 }
 
 void hal_register_write(uint32_t physical, uint32_t value)
 {
-	io_write32(find_register(physical), value);
+	io_write32(hal_register(physical), value);
 }
 
 void hal_panic(const char *why __maybe_unused)

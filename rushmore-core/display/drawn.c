@@ -8,8 +8,8 @@
 #include <hal/simd.h>
 #include <string.h>
 
+#include "../services/default.h"
 #include "compositor.h"
-#include "memory.h"
 #include "paint.h"
 #include "surface.h"
 
@@ -103,26 +103,6 @@ static void update_locked(struct core_surface *surface,
 	}
 }
 
-static enum rushmore_status replace_locked(const struct rm_caller *caller,
-					   struct core_surface *surface,
-					   const struct rm_draw_args *args)
-{
-	struct core_picture *back = &surface->back;
-	enum rushmore_status status =
-		core_begin_picture_locked(caller, surface, 1);
-
-	if (status)
-		return status;
-	back->format = CORE_FORMAT_DRAWN;
-	back->width = args->width;
-	back->height = args->height;
-	back->address = args->address;
-	back->ends = HAL_NEVER;
-	status = core_present_locked(caller, surface, &args->view);
-	core_picture_free_locked(caller->slot, back);
-	return status;
-}
-
 enum rushmore_status rm_draw(const struct rm_caller *caller,
 			     const struct rm_draw_args *args)
 {
@@ -131,6 +111,11 @@ enum rushmore_status rm_draw(const struct rm_caller *caller,
 					      RUSHMORE_E_CANNOT_DRAW :
 				      !surface ? RUSHMORE_E_TOO_MANY_SURFACES :
 						 check(args);
+	const struct core_picture drawn = { .format = CORE_FORMAT_DRAWN,
+					    .width = args->width,
+					    .height = args->height,
+					    .address = args->address,
+					    .ends = HAL_NEVER };
 
 	if (status)
 		return status;
@@ -138,7 +123,8 @@ enum rushmore_status rm_draw(const struct rm_caller *caller,
 	if (is_update_locked(surface, args))
 		update_locked(surface, args);
 	else
-		status = replace_locked(caller, surface, args);
+		status = core_make_picture_locked(caller, surface, drawn, 1,
+						  NULL, &args->view);
 	if (!status)
 		core_flip_locked();
 	core_unlock();

@@ -2,6 +2,7 @@
 /* Puts surfaces on the panel and takes them off, within a caller's rights. */
 #include "surface.h"
 
+#include <sandbox/modules.h>
 #include <string.h>
 
 #include "compositor.h"
@@ -125,23 +126,10 @@ static void place_locked(unsigned int slot, struct core_surface *surface,
 	core_damage_locked(surface->visible);
 }
 
-enum rushmore_status core_begin_picture_locked(const struct rm_caller *caller,
-					       struct core_surface *surface,
-					       size_t size)
-{
-	if (core_is_decrypting_locked(surface))
-		return RUSHMORE_E_BUSY;
-	core_picture_free_locked(caller->slot, &surface->back);
-	memset(&surface->verified, 0, sizeof(surface->verified));
-	return core_picture_alloc_locked(caller->slot, &surface->back, size) ?
-		       RUSHMORE_OK :
-		       RUSHMORE_E_SHARE_FULL;
-}
-
 /* Swaps the buffers. The old front is kept only for the same content. */
-enum rushmore_status core_present_locked(const struct rm_caller *caller,
-					 struct core_surface *surface,
-					 const struct rm_view *view)
+static enum rushmore_status present_locked(const struct rm_caller *caller,
+					   struct core_surface *surface,
+					   const struct rm_view *view)
 {
 	struct core_picture next = surface->back;
 	enum rushmore_status status = check_view_locked(caller, view, &next);
@@ -159,6 +147,29 @@ enum rushmore_status core_present_locked(const struct rm_caller *caller,
 	    0)
 		core_picture_free_locked(caller->slot, &surface->back);
 	return RUSHMORE_OK;
+}
+
+enum rushmore_status core_make_picture_locked(const struct rm_caller *caller,
+					      struct core_surface *surface,
+					      struct core_picture made,
+					      size_t size, const void *bytes,
+					      const struct rm_view *view)
+{
+	enum rushmore_status status = RUSHMORE_E_BAD_ARGUMENT;
+
+	if (core_is_decrypting_locked(surface))
+		return RUSHMORE_E_BUSY;
+	core_picture_free_locked(caller->slot, &surface->back);
+	memset(&surface->verified, 0, sizeof(surface->verified));
+	if (!core_picture_alloc_locked(caller->slot, &made, size))
+		return RUSHMORE_E_SHARE_FULL;
+	surface->back = made;
+	if (made.format == CORE_FORMAT_DRAWN ||
+	    sb_copy(caller, made.bytes, bytes, size, false))
+		status = present_locked(caller, surface, view);
+	/* It has no next frame to keep a buffer for. */
+	core_picture_free_locked(caller->slot, &surface->back);
+	return status;
 }
 
 void core_discard_locked(unsigned int slot, struct core_surface *surface)
@@ -180,7 +191,7 @@ enum rushmore_status rm_display(const struct rm_caller *caller,
 		return RUSHMORE_E_BAD_ARGUMENT;
 	core_lock();
 	if (core_is_decrypted_locked(surface, &args->frame))
-		status = core_present_locked(caller, surface, &args->view);
+		status = present_locked(caller, surface, &args->view);
 	if (!status && !(args->flags & RM_FLIP_LATER))
 		core_flip_locked();
 	core_unlock();
@@ -230,41 +241,6 @@ enum rushmore_status rm_remove(const struct rm_caller *caller, uint32_t number)
 		return RUSHMORE_E_NO_SURFACE;
 	core_lock();
 	status = remove_locked(caller->slot, surface);
-	core_unlock();
-	return status;
-}
-
-static enum rushmore_status read_data(const struct core_picture *data,
-				      size_t offset, void *out, size_t size)
-{
-	if (data->format != RM_FORMAT_DATA)
-		return RUSHMORE_E_WRONG_KIND;
-	if (offset > data->size || size > data->size - offset)
-		return RUSHMORE_E_BAD_ARGUMENT;
-	memcpy(out, data->bytes + offset, size);
-	return RUSHMORE_OK;
-}
-
-static void end_by(uint64_t *ends, uint64_t latest)
-{
-	*ends = *ends ? HAL_MIN(*ends, latest) : latest;
-}
-
-enum rushmore_status rm_read(const struct rm_caller *caller, uint32_t number,
-			     const struct rm_frame_id *frame, size_t offset,
-			     void *out, size_t size)
-{
-	struct core_surface *surface = core_surface(caller, number);
-	enum rushmore_status status = RUSHMORE_E_INCOMPLETE;
-	struct core_call *call = caller->call_state;
-
-	core_lock();
-	if (surface && core_is_decrypted_locked(surface, frame))
-		status = read_data(&surface->back, offset, out, size);
-	if (!status) {
-		end_by(&call->read_ends, surface->back.ends);
-		end_by(&core_app(caller->slot)->read_ends, surface->back.ends);
-	}
 	core_unlock();
 	return status;
 }

@@ -16,15 +16,16 @@ bool core_is_decrypting_locked(const struct core_surface *surface);
 bool core_is_decrypted_locked(const struct core_surface *surface,
 			      const struct rm_frame_id *frame);
 
-/* Brings the back picture to the front. */
-enum rushmore_status core_present_locked(const struct rm_caller *caller,
-					 struct core_surface *surface,
-					 const struct rm_view *view);
 /* Takes it down, and wipes both pictures. */
 void core_discard_locked(unsigned int slot, struct core_surface *surface);
-/* Gives the surface a new back buffer, of zeros. E_BUSY, E_SHARE_FULL. */
-enum rushmore_status core_begin_picture_locked(const struct rm_caller *caller,
-					       struct core_surface *surface,
-					       size_t size);
+/*
+ * Shows a picture that is not sealed. Unless it is drawn, `bytes` are in the memory of
+ * the caller's module. E_BUSY, E_SHARE_FULL, E_BAD_ARGUMENT, and the errors of a view.
+ */
+enum rushmore_status core_make_picture_locked(const struct rm_caller *caller,
+					      struct core_surface *surface,
+					      struct core_picture made,
+					      size_t size, const void *bytes,
+					      const struct rm_view *view);
 
 #endif

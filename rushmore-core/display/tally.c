@@ -34,7 +34,8 @@ static struct core_tally *tally_of(const struct core_scene *scene,
 		return NULL;
 	tally = core_find_tally_locked(layer->owner, layer->frame.content,
 				       &ends);
-	if (!tally || ends != layer->ends || scene->queued_at < tally->began)
+	if (!tally || ends != layer->ends ||
+	    scene->queued_at < tally->totals.began)
 		return NULL;
 	return tally;
 }
@@ -45,10 +46,10 @@ static void add_frame(struct core_tally *tally, const struct core_layer *layer,
 	uint32_t number = layer->frame.number;
 	uint32_t *word = &tally->seen[number % RM_RECEIPT_EXACT_FRAMES / 32];
 
-	tally->frames += !(*word >> number % 32 & 1);
+	tally->totals.frames += !(*word >> number % 32 & 1);
 	*word |= 1U << number % 32;
-	tally->lowest = HAL_MIN(tally->lowest, number);
-	tally->highest = HAL_MAX(tally->highest, number);
+	tally->totals.lowest = HAL_MIN(tally->totals.lowest, number);
+	tally->totals.highest = HAL_MAX(tally->totals.highest, number);
 	if (pixels > tally->largest_pixels) {
 		tally->largest = layer;
 		tally->largest_pixels = pixels;
@@ -58,22 +59,22 @@ static void add_frame(struct core_tally *tally, const struct core_layer *layer,
 static void add_time(struct core_tally *tally, uint64_t from, uint64_t until)
 {
 	const struct core_layer *layer = tally->largest;
-	struct core_spell *spell = &tally->latest;
+	struct sb_spell *spell = &tally->latest;
 	uint64_t ticks = HAL_MAX(from, HAL_MIN(until, layer->ends)) - from;
 
-	if (tally->last_seen != from ||
+	if (tally->totals.last_seen != from ||
 	    spell->pixels != tally->largest_pixels ||
 	    memcmp(&spell->view, &layer->view, sizeof(spell->view)) != 0) {
-		*spell = (struct core_spell){ layer->view,
-					      tally->largest_pixels, 0, 0 };
-		tally->views += tally->views < UINT16_MAX;
+		*spell = (struct sb_spell){ layer->view, tally->largest_pixels,
+					    0, 0 };
+		tally->totals.views += tally->totals.views < UINT16_MAX;
 	}
 	spell->frame = layer->frame.number;
 	spell->ticks += ticks;
-	if (spell->ticks >= tally->longest.ticks)
-		tally->longest = *spell;
-	tally->ticks += ticks;
-	tally->last_seen = until;
+	if (spell->ticks >= tally->totals.longest.ticks)
+		tally->totals.longest = *spell;
+	tally->totals.ticks += ticks;
+	tally->totals.last_seen = until;
 	tally->largest = NULL;
 	tally->largest_pixels = 0;
 }

@@ -8,9 +8,9 @@
 struct core_content *
 core_find_content_locked(const struct rm_caller *caller,
 			 const uint8_t digest[RM_DIGEST_SIZE]);
-enum rushmore_status core_check_header(const struct rm_content_header *header);
 enum rushmore_status core_keep_locked(const struct rm_caller *caller,
-				      const struct core_content *opened);
+				      const struct sb_opened *opened,
+				      uint64_t ends);
 
 /* decrypt.c: checks one sealed stripe, and leaves its plain bytes at `plain`. */
 enum rushmore_status core_open_stripe(const struct core_content *content,

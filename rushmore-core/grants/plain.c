@@ -11,6 +11,7 @@
 #include <trust/memory.h>
 
 #include "../display/panel.h"
+#include "../services/default.h"
 #include "content.h"
 
 void core_limit_reader_locked(unsigned int slot)

@@ -1,35 +1,49 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Shows sealed pictures. abi/commands.h gives its commands. */
-#include <display/service.h>
+/* The display, for apps and for their modules. abi/commands.h gives its commands. */
+#include "default.h"
+
+#include <abi/module.h>
+#include <hal/defence.h>
 #include <string.h>
 
-static const struct sizes {
-	size_t args, result;
-} sizes[] = {
-	[RM_OPEN] = { RM_DIGEST_SIZE, sizeof(struct rm_content_header) },
-	[RM_CLOSE] = { RM_DIGEST_SIZE, 0 },
-	[RM_DECRYPT] = { sizeof(struct rm_decrypt_args), 0 },
-	[RM_DISPLAY] = { sizeof(struct rm_display_args), 0 },
-	[RM_DECRYPT_AND_DISPLAY] = { sizeof(struct rm_display_args), 0 },
-	[RM_ARRANGE] = { sizeof(struct rm_arrange_args), 0 },
-	[RM_REMOVE] = { sizeof(uint32_t), 0 },
-	[RM_FLIP] = { 0, 0 },
-	[RM_SYNC] = { 0, 0 },
-	[RM_FETCH_HELLO] = { sizeof(struct rm_hello_args),
-			     sizeof(struct rm_fetch_hello) },
-	[RM_FETCH_ATTEST] = { sizeof(struct rm_fetch_challenge),
-			      sizeof(struct rm_fetch_evidence) },
-	[RM_FETCH_ACCEPT] = { sizeof(struct rm_accept_args), RM_DIGEST_SIZE },
-	[RM_TIME_LEFT] = { RM_DIGEST_SIZE, sizeof(uint64_t) },
-	[RM_SIGN_RECEIPT] = { RM_DIGEST_SIZE, sizeof(struct rm_receipt) },
-	[RM_DRAW] = { sizeof(struct rm_draw_args), 0 },
-	[RM_READ_PLAIN] = { sizeof(struct rm_plain_args), 0 },
+#include "../grants/expiry.h"
+
+/* Who may ask: an app, or a module with one of these flags. */
+#define APP 0x100
+#define DRAWERS (APP | RM_MODULE_DRAW)
+#define ANYONE (DRAWERS | RM_MODULE_READ)
+
+static const struct command {
+	uint16_t args, result, askers;
+} commands[] = {
+	[RM_OPEN] = { RM_DIGEST_SIZE, sizeof(struct rm_content_header),
+		      ANYONE },
+	[RM_CLOSE] = { RM_DIGEST_SIZE, 0, ANYONE },
+	[RM_DECRYPT] = { sizeof(struct rm_decrypt_args), 0, ANYONE },
+	[RM_DISPLAY] = { sizeof(struct rm_display_args), 0, DRAWERS },
+	[RM_DECRYPT_AND_DISPLAY] = { sizeof(struct rm_display_args), 0,
+				     DRAWERS },
+	[RM_ARRANGE] = { sizeof(struct rm_arrange_args), 0, DRAWERS },
+	[RM_REMOVE] = { sizeof(uint32_t), 0, DRAWERS },
+	[RM_FLIP... RM_SYNC] = { 0, 0, DRAWERS },
+	/* The keeper knows these sizes. */
+	[RM_FETCH_HELLO... RM_FETCH_ACCEPT] = { 0, 0, ANYONE },
+	[RM_TIME_LEFT] = { RM_DIGEST_SIZE, sizeof(uint64_t), ANYONE },
+	[RM_SIGN_RECEIPT] = { RM_DIGEST_SIZE, RM_RECEIPT_SIZE, DRAWERS },
+	[RM_DRAW] = { sizeof(struct rm_draw_args), 0, APP },
+	[RM_READ_PLAIN] = { sizeof(struct rm_plain_args), 0, APP },
+	[RM_GET_HEADER] = { RM_DIGEST_SIZE, sizeof(struct rm_content_header),
+			    ANYONE & ~APP },
+	[RM_READ_DATA] = { sizeof(struct rm_data_args), 0, RM_MODULE_READ },
+	[RM_SHOW_PIXELS] = { sizeof(struct rm_pixels_args), 0, RM_MODULE_DRAW },
 };
 
 static enum rushmore_status run(const struct rm_caller *caller,
 				const struct rm_call *call)
 {
 	const void *args = call->args;
+	const struct rm_data_args *data = args;
+	const struct rm_pixels_args *pixels = args;
 
 	switch (call->command) {
 	case RM_OPEN:
@@ -55,12 +69,6 @@ static enum rushmore_status run(const struct rm_caller *caller,
 	case RM_SYNC:
 		rm_sync();
 		return RUSHMORE_OK;
-	case RM_FETCH_HELLO:
-		return rm_fetch_hello(caller, args, call->result);
-	case RM_FETCH_ATTEST:
-		return rm_fetch_attest(caller, args, call->result);
-	case RM_FETCH_ACCEPT:
-		return rm_fetch_accept(caller, args, call->result);
 	case RM_TIME_LEFT:
 		return rm_time_left(caller, args, call->result);
 	case RM_SIGN_RECEIPT:
@@ -70,28 +78,45 @@ static enum rushmore_status run(const struct rm_caller *caller,
 	case RM_READ_PLAIN:
 		return rm_read_plain(caller, args, call->payload,
 				     call->payload_size);
+	case RM_GET_HEADER:
+		return rm_get_header(caller, args, call->result);
+	case RM_READ_DATA:
+		return rm_read(caller, data->surface, &data->frame,
+			       data->offset, (void *)(uintptr_t)data->address,
+			       data->size);
 	default:
-		return RUSHMORE_E_BAD_COMMAND;
+		return rm_show_pixels(caller, pixels->surface,
+				      (const void *)(uintptr_t)pixels->address,
+				      pixels->width, pixels->height,
+				      &pixels->view);
 	}
 }
 
-static enum rushmore_status invoke(const struct rm_caller *caller,
-				   struct rm_call *call)
+enum rushmore_status core_serve(const struct rm_caller *caller,
+				struct rm_call *call)
 {
+	const struct command *command =
+		&commands[call->command < HAL_COUNT(commands) ? call->command :
+								0];
 	enum rushmore_status status;
 
-	if (call->command >= sizeof(sizes) / sizeof(sizes[0]) ||
-	    call->args_size != sizes[call->command].args)
+	if (!caller->module && !(command->askers & APP))
+		return RUSHMORE_E_BAD_COMMAND;
+	if (caller->module &&
+	    !(command->askers &
+	      (RM_DEFENDS(module_rights) ? caller->module_flags : ANYONE)))
+		return RUSHMORE_E_MODULE_DENIED;
+	core_lock();
+	core_expire_locked();
+	core_unlock();
+	if (call->command >= RM_FETCH_HELLO && call->command <= RM_FETCH_ACCEPT)
+		return core_fetch(caller, call);
+	if (call->args_size != command->args)
 		return RUSHMORE_E_BAD_COMMAND;
 	status = run(caller, call);
 	if (status)
-		memset(call->result, 0, sizes[call->command].result);
+		memset(call->result, 0, command->result);
 	else
-		call->result_size = sizes[call->command].result;
+		call->result_size = command->result;
 	return status;
 }
-
-RM_SERVICE(default_service) = {
-	.uuid = RM_DEFAULT_SERVICE_UUID,
-	.invoke = invoke,
-};

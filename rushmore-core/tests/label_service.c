@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* A whole service: it shows part of some sealed data as a line of text. */
 #include <display/service.h>
-#include <hal/crypto.h>
 
 #define DATA_SURFACE 0
 #define LABEL_SURFACE 1
@@ -27,7 +26,7 @@ static enum rushmore_status draw(const struct rm_caller *caller,
 				 args->offset, utf8, args->size);
 	if (!status)
 		status = rm_draw_text(caller, LABEL_SURFACE, &text);
-	hal_wipe(utf8, sizeof(utf8));
+	rm_wipe(utf8, sizeof(utf8));
 	return status;
 }
 
@@ -52,13 +51,7 @@ static enum rushmore_status invoke(const struct rm_caller *caller,
 	return status;
 }
 
-static void release(unsigned int slot)
-{
-	labels_drawn[slot] = 0;
-}
-
 RM_SERVICE(label_service) = {
 	.uuid = "a label service",
 	.invoke = invoke,
-	.release = release,
 };

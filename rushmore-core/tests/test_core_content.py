@@ -218,6 +218,7 @@ def test_open_contents_are_limited_for_each_app(core, app, seal):
 
 
 def test_services_and_commands_must_exist_and_be_allowed(app):
+    app.services += (bytes(16),)
     assert app.call(OPEN, service=bytes(16)) == "E_NO_SERVICE"
     assert app.call(1, service=LABEL_SERVICE) == "E_SERVICE_DENIED"
     assert app.call(0) == app.call(10) == app.call(2**32 - 1) == "E_BAD_COMMAND"

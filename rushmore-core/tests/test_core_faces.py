@@ -119,18 +119,10 @@ def test_fifteen_labels_show_at_once_and_go_with_their_app(core, app):
     assert core.is_blank()
 
 
-def test_the_font_draws_all_that_the_packer_lets_through(app, seal_data):
-    characters = ["漢", *sorted(table.DRAWABLE)]
-    cells = set()
-    for start in range(0, len(characters), 48):
-        line = "".join(characters[start : start + 48])
-        data = packed({"1": ("#" * 48, "")}).replace(
-            b"#" * 48 + bytes(48), line.encode().ljust(96, b"\0")
-        )
-        assert app.load(seal_data(data)) == "OK"
-        label = drawn(app, "1")
-        cells |= {label[:32, 4 + 12 * n : 16 + 12 * n].tobytes() for n in range(len(line))}
-    assert len(cells) == len(characters)
+def test_names_in_other_scripts_are_drawn_and_differ(app, seal_data):
+    names = ["Ελένη Παππά", "Елена Попова", "Nguyễn Thị", "Nguyen Thi"]
+    assert app.load(seal_data(packed({name: (name, "") for name in names}))) == "OK"
+    assert len({drawn(app, name).tobytes() for name in (*names, "nobody")}) == len(names) + 1
 
 
 def test_what_is_not_a_whole_table_is_refused(app, seal, seal_data):

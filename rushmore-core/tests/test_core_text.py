@@ -1,14 +1,16 @@
-"""The service interface, through label_service.c, which shows sealed text."""
+"""A module's data and text, through label_service.c, which shows sealed text."""
 
+import re
 import struct
-import unicodedata
 
 import numpy as np
 import pytest
 from core_driver import DEFAULT_SERVICE, LABEL_SERVICE, VIEWER, App, Sealed, pack_view
 from display_model import View, noise
+from PIL import Image, ImageDraw
 
-from rushmore import api
+from rushmore import api, font
+from rushmore_board.builder import glyphs
 
 INK, PAPER = (0xFF, 0xE0, 0xA0, 0xFF), (0x10, 0x20, 0x30, 0xFF)
 
@@ -18,9 +20,9 @@ def app(core):
     return App(core, services=(DEFAULT_SERVICE, LABEL_SERVICE))
 
 
-def label(app: App, sealed: Sealed, size: int, offset: int = 0, x: int = 0) -> str:
+def label(app: App, sealed: Sealed, size: int, offset: int = 0, x: int = 0, zoom=1) -> str:
     assert app.open(sealed) == "OK"
-    args = sealed.id() + struct.pack("<II", offset, size) + pack_view(View(x))
+    args = sealed.id() + struct.pack("<II", offset, size) + pack_view(View(x, zoom=zoom))
     return app.call(1, args, sealed.frame(), LABEL_SERVICE)
 
 
@@ -33,40 +35,50 @@ def seal_text(tmp_path):
     return seal
 
 
-def cells(core, count: int) -> list[np.ndarray]:
-    """Each character's ink, having checked that the rest is paper and then nothing."""
+def coverage(core, count: int, zoom: int = 2) -> np.ndarray:
+    """How much ink each pixel has, having checked that nothing lies outside the line."""
     overlay = core.overlay()
-    box = overlay[:16, : 6 * count + 4]
-    ink = (box == INK).all(axis=2)
-    assert (box[~ink] == PAPER).all()
-    assert np.count_nonzero(overlay[..., 3]) == ink.size
-    return [ink[2:14, 2 + 6 * i : 8 + 6 * i] for i in range(count)]
+    box = overlay[: 16 * zoom, : (6 * count + 4) * zoom]
+    assert np.count_nonzero(overlay[..., 3]) == box[..., 3].size and (box[..., 3] == 255).all()
+    return (box[..., 0].astype(float) - PAPER[0]) / (INK[0] - PAPER[0])
 
 
-def test_a_service_draws_sealed_text(core, app, seal_text):
-    assert label(app, seal_text("..Té..".encode()), size=3, offset=2) == "OK"
-    rows = np.hstack(cells(core, 2))
-    assert ["".join(".#"[int(pixel)] for pixel in row) for row in rows[2:10]] == [
-        ".........#..",
-        "#####...#...",
-        "..#.........",
-        "..#....###..",
-        "..#...#...#.",
-        "..#...#####.",
-        "..#...#.....",
-        "..#....####.",
-    ]
+@pytest.mark.parametrize("text", ["Tél. 12 (gate 7)", "Ωμέγα, Жуков", "Nguyễn Thị Ánh"])
+def test_text_is_what_pillow_draws_in_the_sealers_font(core, app, seal_text, text):
+    sealed = seal_text(f"..{text}..".encode())
+    assert label(app, sealed, len(text.encode()), offset=2, zoom=2) == "OK"
+    drawn, face = coverage(core, len(text)), font.at_size(glyphs.SIZE)
+    wanted, pen = np.zeros_like(drawn), 4
+    for character in text:
+        alone = Image.new("L", drawn.shape[::-1])
+        ImageDraw.Draw(alone).text((pen, glyphs.BASELINE), character, 255, face, "ls")
+        wanted = np.maximum(wanted, np.asarray(alone) / 255)
+        pen += round(face.getlength(character))
+    assert np.abs(drawn - wanted).max() < 0.02
 
 
-def test_ascii_and_accented_letters_all_look_different(core, app, seal_text):
-    accented = [chr(c) for c in range(0xC0, 0x180) if len(unicodedata.normalize("NFD", chr(c))) > 1]
-    characters = [*map(chr, range(32, 127)), *accented, *"ßÆæØøŁłĐđŒœ\u0131", "漢"]
-    drawn = []
-    for start in range(0, len(characters), 128):
-        line = "".join(characters[start : start + 128])
-        assert label(app, seal_text(line.encode()), len(line.encode())) == "OK"
-        drawn += cells(core, len(line))
-    assert len({cell.tobytes() for cell in drawn}) == len(characters)
+@pytest.mark.parametrize("zoom", [1, 2, 3, 16])
+def test_a_line_of_wide_letters_is_narrowed_and_not_cut(core, app, seal_text, zoom):
+    assert label(app, seal_text("ЖWЖWЖW|".encode()), 10, zoom=zoom) == "OK"
+    columns = coverage(core, 7, zoom).sum(axis=0) > zoom
+    assert not columns[0] and not columns[-1] and columns[-4 * zoom :].any()
+    assert label(app, seal_text(b"a" * 21), 21, zoom=16) == "E_BAD_TEXT"
+    assert label(app, seal_text(b"a"), 1, zoom=0) == "E_BAD_VIEW"
+
+
+def test_every_character_of_the_sealers_font_has_a_glyph(core, app, seal_text):
+    characters = [*filter(font.has, map(chr, range(0x20000)))]
+    assert {*"AßŁΩЖӜễ€"} < {*characters}
+    listed = re.findall(r"^\{(\d+),", glyphs.source().read_text(), re.MULTILINE)
+    assert {*map(ord, characters)} < {*map(int, listed)}
+
+    def drawn(character: str) -> bytes:
+        assert label(app, seal_text(character.encode()), len(character.encode()), zoom=2) == "OK"
+        return coverage(core, 1).tobytes()
+
+    box = drawn("漢")
+    assert drawn("\U0001f600") == box
+    assert box not in map(drawn, (*characters[::197], characters[-1]))
 
 
 @pytest.mark.parametrize(
@@ -85,11 +97,10 @@ def test_data_and_pictures_do_not_mix(app, seal, seal_text):
     assert app.show(data, View()) == label(app, seal(noise("grey8", 4, 4)), 1) == "E_WRONG_KIND"
 
 
-def test_a_service_acts_within_its_callers_rights_and_hears_of_its_end(core, app, seal_text):
+def test_a_service_acts_within_its_callers_rights(core, app, seal_text):
     app.area = (0, 0, 100, 100)
     text = seal_text(b"name")
     assert label(app, text, 4, x=90) == "E_OUTSIDE_AREA"
     assert (label(app, text, 4), label(app, text, 4), app.result) == ("OK", "OK", b"\2")
     app.release()
     assert core.is_blank()
-    assert (label(app, text, 4), app.result) == ("OK", b"\1")

@@ -13,9 +13,9 @@ from rushmore_board.builder import host_build
 def program():
     return host_build.program(
         Path(__file__).with_name("repeated_ids.c"),
-        *("secret-channel/private.c", "monitor", "integrity-monitor"),
+        *("secret-channel/private.c", "monitor", "integrity-monitor", "trust/memory.c"),
         f"platform/{paths.SOC}/linux_devices.c",
-        *(f"platform/host/{name}.c" for name in ("crypto", "machine", "overlay", "user")),
+        *(f"platform/host/{name}.c" for name in ("crypto", "machine", "overlay", "simd", "user")),
     )
 
 

@@ -1,19 +1,21 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The default service's commands and their arguments, little-endian. Each runs
- * the function of the same name in display/service.h, which lists its errors.
+ * the function of the same name in abi/display.h, which lists its errors.
  */
 #ifndef ABI_COMMANDS_H
 #define ABI_COMMANDS_H
 
 #include <abi/content.h>
-#include <abi/fetch.h>
 #include <abi/panel.h>
 #include <abi/rights.h>
 #include <stdint.h>
 
 #define RM_MAX_OPEN_CONTENTS 32
 #define RM_MAX_ZOOM 16
+#define RM_RECEIPT_SIZE 184
+/* In longer content, a receipt counts frames that are this far apart as one. */
+#define RM_RECEIPT_EXACT_FRAMES 4096
 
 #define RM_VIEW_MIRROR 1
 #define RM_VIEW_INVERT 2
@@ -80,6 +82,19 @@ struct rm_plain_args {
 	uint32_t stripe;
 };
 
+struct rm_data_args {
+	uint32_t surface;
+	struct rm_frame_id frame;
+	uint32_t offset, address, size; /* the address is the module's */
+};
+
+struct rm_pixels_args {
+	uint32_t surface;
+	uint32_t address; /* the module's */
+	uint16_t width, height;
+	struct rm_view view;
+};
+
 enum rm_command {
 	/*
 	 * args: the content's digest. payload: struct rm_content_preamble.
@@ -100,7 +115,7 @@ enum rm_command {
 	RM_REMOVE = 7,
 	RM_FLIP = 8,
 	RM_SYNC = 9,
-	/* args: struct rm_hello_args. result: struct rm_fetch_hello */
+	/* Of abi/fetch.h. args: struct rm_hello_args. result: struct rm_fetch_hello */
 	RM_FETCH_HELLO = 10,
 	/* args: struct rm_fetch_challenge. result: struct rm_fetch_evidence */
 	RM_FETCH_ATTEST = 11,
@@ -114,6 +129,12 @@ enum rm_command {
 	RM_DRAW = 15,
 	/* args: struct rm_plain_args. payload: that sealed stripe */
 	RM_READ_PLAIN = 16,
+	/* From here only a module may ask. args: the content's digest. result: its header */
+	RM_GET_HEADER = 17,
+	/* args: struct rm_data_args */
+	RM_READ_DATA = 18,
+	/* args: struct rm_pixels_args */
+	RM_SHOW_PIXELS = 19,
 };
 
 _Static_assert(sizeof(struct rm_decrypt_args) == 48, "no padding");

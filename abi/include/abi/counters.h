@@ -22,7 +22,9 @@
 	X(copies_pinned, "code pages kept for attested apps and the vectors") \
 	X(copies_made, "code pages copied") \
 	X(shielded, "shielded processes") \
-	X(shield_pages, "secure pages in use for shielded apps")
+	X(shield_pages, "secure pages in use for shielded apps and modules") \
+	X(instances, "modules running") \
+	X(instances_ended, "modules ended during a call")
 /* clang-format on */
 
 #define RM_COUNTER_FIELD(name, text) uint32_t name;

@@ -8,7 +8,7 @@
 #ifndef ABI_FETCH_H
 #define ABI_FETCH_H
 
-#include <abi/content.h>
+#include <abi/receipt.h>
 
 /* The version of the four messages. */
 #define RM_FETCH_PROLOGUE "rushmore fetch 1"
@@ -73,43 +73,6 @@ struct rm_fetch_grant {
 	uint8_t tag[RM_TAG_SIZE];
 };
 
-#define RM_RECEIPT_MAGIC 0x43524d52 /* "RMRC" */
-#define RM_RECEIPT_VERSION 3
-/* In longer content, frames that are this far apart count as one. */
-#define RM_RECEIPT_EXACT_FRAMES 4096
-
-/* An unbroken time in one struct rm_view, with the same part uncovered. */
-struct rm_receipt_view {
-	int16_t x, y;
-	uint16_t window_low, window_high;
-	uint8_t zoom, quarter_turns;
-	uint16_t flags;
-	uint32_t pixels; /* on the panel, and under no other surface */
-	uint32_t frame; /* the last that it showed */
-	uint32_t ms;
-};
-
-/*
- * What the panel has scanned out under one grant, whose id stands for the app
- * and the device. Times are good to one refresh. The signature is the receipt
- * key's, in Ed25519, and its message is the SHA-256 of all that comes before it.
- */
-struct rm_receipt {
-	uint32_t magic;
-	uint16_t version;
-	uint8_t is_still_up;
-	uint8_t is_shielded; /* the app, as RM_CLAIM_SHIELDED says */
-	uint8_t grant[32];
-	uint8_t content[RM_DIGEST_SIZE];
-	uint64_t age_ms; /* from the hello until this receipt */
-	uint32_t shown_ms; /* for which any of it was on the panel */
-	uint16_t frames; /* different ones; at least 1 */
-	uint16_t views; /* how many such times there were */
-	uint32_t lowest_frame, highest_frame;
-	struct rm_receipt_view longest;
-	uint8_t signature[64];
-};
-
 /* The arguments of the commands in abi/commands.h that need a struct. */
 struct rm_hello_args {
 	struct rm_server_certificate certificate;
@@ -125,6 +88,5 @@ _Static_assert(sizeof(struct rm_server_certificate) == 104, "no padding");
 _Static_assert(sizeof(struct rm_fetch_hello) == 112, "no padding");
 _Static_assert(sizeof(struct rm_fetch_evidence) == 168, "no padding");
 _Static_assert(sizeof(struct rm_fetch_grant) == 88, "no padding");
-_Static_assert(sizeof(struct rm_receipt) == 184, "no padding");
 
 #endif

@@ -15,7 +15,7 @@
 #ifndef ABI_FILES_H
 #define ABI_FILES_H
 
-#include <stdint.h>
+#include <abi/manifest.h>
 
 #define RM_FILE_MAX_SIZE 0x40000000
 #define RM_FILE_MAX_NAME 4095
@@ -28,15 +28,6 @@ enum rm_stream {
 	RM_STREAM_PIPES = 8,
 	/* The arguments of another program. */
 	RM_STREAM_EXEC = 16,
-};
-
-struct rm_file_list {
-	uint32_t code_pages, pages;
-	uint32_t entry_count;
-	uint32_t streams;
-	/* How many files and folders the signer named. The rest were found. */
-	uint32_t named;
-	uint8_t zero[12];
 };
 
 enum rm_entry_kind {

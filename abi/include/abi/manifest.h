@@ -75,6 +75,16 @@ struct rm_manifest {
 	struct rm_manifest_segment segments[RM_MANIFEST_MAX_SEGMENTS];
 };
 
+/* How an RM_SEGMENT_FILES begins. abi/files.h has the rest. */
+struct rm_file_list {
+	uint32_t code_pages, pages;
+	uint32_t entry_count;
+	uint32_t streams;
+	/* How many files and folders the signer named. The rest were found. */
+	uint32_t named;
+	uint8_t zero[12];
+};
+
 struct rm_manifest_footer {
 	uint32_t size; /* from struct rm_manifest to the signature's end */
 	uint32_t magic;

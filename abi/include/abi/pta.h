@@ -66,6 +66,24 @@ enum rm_pta_command {
 
 	/* For the kernel: wipes all that was kept for the sessions that have ended. */
 	RM_PTA_REAP = 6,
+
+	/*
+	 * Loads a module, in place of an older one that has its UUID.
+	 * [in] memref[1]: the signed module (abi/module.h)
+	 * E_BAD_MODULE, E_BAD_SIGNATURE, E_MODULE_CHANGED, E_MODULE_ELSEWHERE,
+	 * E_REVOKED, E_TOO_OLD, E_MODULES_FULL.
+	 */
+	RM_PTA_LOAD = 7,
+
+	/*
+	 * Ends every instance of a module, during a call too, and unloads it.
+	 * [in] memref[1]: struct rm_unload
+	 * E_BAD_REQUEST, E_NO_SERVICE, E_MODULE_PINNED.
+	 */
+	RM_PTA_UNLOAD = 8,
+
+	/* [out] memref[1]: a struct rm_module_identity for each one, as many as fit */
+	RM_PTA_MODULES = 9,
 };
 
 /*

@@ -152,6 +152,12 @@ struct rm_shield_extras {
 	uint32_t fpscr, tpidrurw;
 };
 
+/* All the registers of a module's one thread. */
+struct rm_user_state {
+	struct rm_shield_regs regs;
+	struct rm_shield_extras extras;
+};
+
 /* It ends the thread's block. The process can write it, at any time. */
 struct rm_shield_thread {
 	struct rm_shield_regs app, runtime;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The faces service, which labels an id from a sealed table, and that table's
+ * The module faces-labels, which labels an id from a sealed table, and that table's
  * format, little-endian. Its app needs 32 surfaces, and keeps surface 0.
  *
  * Every label of a table has one size, and an id that is not there gets a label

@@ -15,8 +15,8 @@
 	X(6, E_DATA_CHANGED, "the initial data differs from the signed app") \
 	X(7, E_FOREIGN_CODE, "the process ran code that is not in its manifest") \
 	X(8, E_CONTEXT_CHANGED, "the kernel changed where or how a thread resumes") \
-	X(9, E_REVOKED, "the app has been revoked") \
-	X(10, E_TOO_OLD, "the app's version is below the deployment's minimum") \
+	X(9, E_REVOKED, "the app or module has been revoked") \
+	X(10, E_TOO_OLD, "the version is below the deployment's minimum, or a loaded module's") \
 	X(11, E_FORBIDDEN_CODE, "the app's code holds a write to an MMU register") \
 	X(12, E_TOO_MANY_APPS, "too many attested apps or pages; end one and retry") \
 	X(13, E_TOO_MANY_THREADS, "the app has too many threads") \
@@ -36,7 +36,7 @@
 	X(29, E_INTERNAL, "the secure world ran out of memory, or its hardware failed") \
 	X(30, E_NO_MEMORY, "the app ran out of memory") \
 	/* 40 and up: content and the display */ \
-	X(40, E_NO_SERVICE, "no such service") \
+	X(40, E_NO_SERVICE, "no such service, or its module is not loaded") \
 	X(41, E_SERVICE_DENIED, "the app's manifest does not list this service; sign it with --service") \
 	X(42, E_BAD_COMMAND, "the service has no such command, or its arguments have the wrong size") \
 	X(43, E_NOT_SEALED, "this is not sealed content; make it with rushmore seal") \
@@ -83,7 +83,22 @@
 	X(85, E_BAD_HANDSHAKE, "the answer was changed, or is not from the service, or is for another request") \
 	X(86, E_NO_HANDSHAKE, "the app has no such request under way; a grant can be used once") \
 	X(87, E_EXPIRED, "the grant has ended; fetch the item again") \
-	X(88, E_NOT_SHOWN, "nothing was shown under this grant, so there is no receipt")
+	X(88, E_NOT_SHOWN, "nothing was shown under this grant, so there is no receipt") \
+	/* 100-119: modules */ \
+	X(100, E_BAD_MODULE, "this is not a whole signed module, or is of a newer version; make it with rushmore sign-module") \
+	X(101, E_MODULE_CHANGED, "the module was changed after it was signed") \
+	X(102, E_MODULE_ELSEWHERE, "the module is encrypted for another device; sign it with --device") \
+	X(103, E_MODULES_FULL, "too many modules are loaded or running, or secure memory ran out") \
+	X(104, E_MODULE_PINNED, "only a signed request unloads this module; make one with rushmore sign-unload") \
+	X(105, E_MODULE_FAULT, "the module made an access or ran an instruction that it may not, and was ended") \
+	X(106, E_MODULE_TIMEOUT, "the module ran past its time limit, and was ended") \
+	X(107, E_MODULE_ENDED, "the module was unloaded or revoked, or ran out of secure memory") \
+	X(108, E_MODULE_BUSY, "the module is serving another call of this app's") \
+	X(109, E_MODULE_DENIED, "the module's manifest does not allow this; see rushmore sign-module --help") \
+	X(110, E_NO_ENTRY, "the module's manifest lists no such entry point") \
+	X(111, E_MODULE_MEMORY, "the call's buffers do not fit in the module; sign it with more --memory") \
+	X(112, E_NOT_SAVED, "the module has saved nothing under that name") \
+	X(113, E_CALL_OUT, "the module called out, and the app has no handler or has yet to answer")
 /* clang-format on */
 
 #define RUSHMORE_STATUS_ENUM(number, name, text) RUSHMORE_##name = (number),

@@ -10,8 +10,9 @@
 /* Page 0 is never used, so that 0 can mean none. */
 typedef uint16_t mon_page_t;
 
-/* These three need the lock. A page comes as zeros, or not at all. */
+/* These four need the lock. A page comes as zeros, or not at all. */
 mon_page_t mon_page_take(void);
+mon_page_t mon_page_of_code(const void *code);
 void mon_page_hold(mon_page_t page);
 /* The last holder's wipes it. Takes 0 too. */
 void mon_page_drop(mon_page_t page);

@@ -3,18 +3,13 @@
 #ifndef HAL_AES_H
 #define HAL_AES_H
 
+#include <rushmore/status.h>
 #include <stddef.h>
 #include <stdint.h>
 
 enum hal_aes_mode {
 	HAL_AES_GCM,
 	HAL_AES_CCM,
-};
-
-enum hal_aes_result {
-	HAL_AES_OK,
-	HAL_AES_FORGED,
-	HAL_AES_FAILED,
 };
 
 struct hal_aead {
@@ -27,8 +22,8 @@ struct hal_aead {
 	const uint8_t *tag;
 };
 
-/* Decrypts in place. On any failure the data is as it was. */
-enum hal_aes_result hal_aes_open(enum hal_aes_mode mode,
-				 const struct hal_aead *message);
+/* Decrypts in place. After E_BAD_TAG or E_INTERNAL the data is as it was. */
+enum rushmore_status hal_aes_open(enum hal_aes_mode mode,
+				  const struct hal_aead *message);
 
 #endif

@@ -35,16 +35,7 @@
 	X(tpidruro,	c13, c0, 3)
 /* clang-format on */
 
-#ifdef RM_HOST
-#define HAL_CP15(name, crn, crm, op)    \
-	uint32_t hal_read_##name(void); \
-	void hal_write_##name(uint32_t value);
-
-void hal_dsb(void);
-void hal_isb(void);
-void hal_wait_for_event(void);
-void hal_send_event(void);
-#else
+#ifndef RM_HOST
 #define HAL_CP15(name, crn, crm, op)                                    \
 	static inline uint32_t hal_read_##name(void)                    \
 	{                                                               \

@@ -18,23 +18,11 @@
 
 bool hal_random(void *out, size_t size);
 bool hal_sha256(uint8_t digest[HAL_SHA256_SIZE], const void *data, size_t size);
-bool hal_hmac_sha256(uint8_t tag[HAL_SHA256_SIZE], const void *key,
-		     size_t key_size, const void *data, size_t size);
 
-/* Ed25519, with a digest as the message. A private key is its 32-byte seed. */
+/* Ed25519, with a digest as the message. */
 bool hal_verify(const uint8_t public_key[HAL_KEY_SIZE],
 		const uint8_t digest[HAL_SHA256_SIZE],
 		const uint8_t signature[HAL_SIGNATURE_SIZE]);
-bool hal_verifying_key(uint8_t public_key[HAL_KEY_SIZE],
-		       const uint8_t seed[HAL_KEY_SIZE]);
-bool hal_sign(uint8_t signature[HAL_SIGNATURE_SIZE],
-	      const uint8_t seed[HAL_KEY_SIZE],
-	      const uint8_t digest[HAL_SHA256_SIZE]);
-
-/* X25519. Fails on a low-order peer. */
-bool hal_agree(uint8_t shared[HAL_KEY_SIZE],
-	       const uint8_t private_key[HAL_KEY_SIZE],
-	       const uint8_t peer[HAL_KEY_SIZE]);
 
 /* The deployment's Ed25519 key, which the boot chain gave. */
 const uint8_t *hal_deployment_key(void);

@@ -13,6 +13,10 @@ void hal_user_unload(void);
 void hal_before_halt(void);
 
 /* Before the first line of the log. */
+#ifdef CFG_RM_LOG
 void hal_start_console(void);
+#else
+#define hal_start_console()
+#endif
 
 #endif

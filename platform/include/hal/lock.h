@@ -10,19 +10,7 @@
 
 #include <stdint.h>
 
-#ifdef RM_HOST
-#include <pthread.h>
-
-#define HAL_DEFINE_SPINLOCK(name) \
-	pthread_mutex_t name = PTHREAD_MUTEX_INITIALIZER
-#define hal_spin_lock(lock) ((uint32_t)pthread_mutex_lock(lock))
-#define hal_spin_unlock(lock, masks) ((void)(masks), pthread_mutex_unlock(lock))
-
-void hal_lock_masked(void);
-void hal_unlock_masked(void);
-uint32_t hal_lock(void);
-void hal_unlock(uint32_t masks);
-#else
+#ifndef RM_HOST
 #include <kernel/spinlock.h>
 
 #define HAL_DEFINE_SPINLOCK(name) unsigned int name = SPINLOCK_UNLOCK

@@ -3,13 +3,7 @@
 #ifndef HAL_MUTEX_H
 #define HAL_MUTEX_H
 
-#ifdef RM_HOST
-#include <pthread.h>
-
-#define HAL_DEFINE_MUTEX(name) pthread_mutex_t name = PTHREAD_MUTEX_INITIALIZER
-#define hal_mutex_lock pthread_mutex_lock
-#define hal_mutex_unlock pthread_mutex_unlock
-#else
+#ifndef RM_HOST
 #include <kernel/mutex.h>
 
 #define HAL_DEFINE_MUTEX(name) struct mutex name = MUTEX_INITIALIZER

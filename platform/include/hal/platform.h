@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* Where one is mapped. It panics if it is not. */
+uintptr_t hal_register(uint32_t physical);
 uint32_t hal_register_read(uint32_t physical);
 void hal_register_write(uint32_t physical, uint32_t value);
 

@@ -3,15 +3,7 @@
 #ifndef HAL_REGISTRY_H
 #define HAL_REGISTRY_H
 
-#ifdef RM_HOST
-#define HAL_REGISTER(table, type, name)                              \
-	static const type name __attribute__((used, section(#table), \
-					      aligned(_Alignof(type))))
-#define HAL_REGISTRY_DECLARE(table, type) \
-	extern const type __start_##table[], __stop_##table[]
-#define HAL_REGISTRY_BEGIN(table, type) __start_##table
-#define HAL_REGISTRY_END(table, type) __stop_##table
-#else
+#ifndef RM_HOST
 #include <scattered_array.h>
 
 #define HAL_REGISTER(table, type, name) SCATTERED_ARRAY_DEFINE_ITEM(table, type)

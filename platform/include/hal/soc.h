@@ -3,7 +3,7 @@
 #ifndef HAL_SOC_H
 #define HAL_SOC_H
 
-#include <abi/probe.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 enum hal_device {
@@ -25,7 +25,7 @@ uint32_t hal_soc_writable_bits(uint32_t physical);
  */
 void hal_soc_lock_down(uint32_t text_start, uint32_t text_end);
 
-/* Not in a release. */
-uint32_t hal_soc_probe(enum rm_probe probe);
+/* Not in a release. If r0 and r1 are a call of abi/probe.h, puts its answer in r1. */
+bool hal_soc_probe(uint32_t r0, uint32_t *r1);
 
 #endif

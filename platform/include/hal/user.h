@@ -14,8 +14,10 @@
 #define HAL_USER_CACHED (1U << 2)
 #define HAL_USER_UNCACHED (1U << 6)
 
+/* One for each shielded process, and as many for the sandbox. */
+#define HAL_USER_TABLES (2 * RM_SHIELD_SPACES)
 /* Each has an ASID of its own. It comes empty, but for the firmware's entries. */
-extern uint32_t hal_user_tables[RM_SHIELD_SPACES][HAL_USER_SECTIONS];
+extern uint32_t hal_user_tables[HAL_USER_TABLES][HAL_USER_SECTIONS];
 
 /* On every core, and complete on return. */
 void hal_user_invalidate(unsigned int table);
@@ -47,6 +49,17 @@ enum rm_shield_exception hal_user_enter(struct rm_shield_regs *regs,
 /* Fills in the status and the address, after an abort. */
 void hal_user_describe(struct rm_shield_fault *fault);
 void hal_user_key_domain(bool is_open);
+
+/* All of the above at once, for a yielding call that holds no spinlock. */
+struct hal_user_turn {
+	unsigned int table;
+	struct rm_user_state *state;
+	/* These come back: how it ended, and the secure timer's ticks that it took. */
+	struct rm_shield_fault fault;
+	uint64_t ticks;
+};
+
+void hal_user_take_turn(struct hal_user_turn *turn);
 
 /* These three work in any context, on whole pages, and without NEON. */
 void hal_page_zero(void *page);

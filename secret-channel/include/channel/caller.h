@@ -6,47 +6,10 @@
 #ifndef CHANNEL_CALLER_H
 #define CHANNEL_CALLER_H
 
-#include <abi/rights.h>
+#include <abi/caller.h>
+#include <abi/manifest.h>
 #include <abi/wire.h>
 #include <hal/registry.h>
-#include <rushmore/status.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#define RM_MAX_CALLERS 16
-
-struct rm_caller {
-	/* Below RM_MAX_CALLERS; reused only after it has been released. */
-	unsigned int slot;
-	/* Unauthenticated builds only: any process, with no name or manifest. */
-	bool anonymous;
-	/* Its memory and registers are in the secure world. */
-	bool shielded;
-	/* Padded with at least one NUL. */
-	char name[RM_NAME_SIZE];
-	uint8_t measurement[32];
-	struct rm_rights rights;
-	bool may_draw, may_read;
-	uint32_t version; /* the app's own, from its manifest */
-	void *call_state; /* the handler's, for one call */
-};
-
-struct rm_call {
-	/* These are in secure memory, and came from the caller. */
-	const uint8_t *service;
-	uint32_t command;
-	const void *args; /* aligned to 8 bytes */
-	size_t args_size;
-
-	/* Shared memory: anyone may have written it, and may be writing now. */
-	const void *payload;
-	size_t payload_size;
-
-	/* RM_MAX_RESULT zeroed bytes, aligned to 8. The normal world sees them. */
-	void *result;
-	size_t result_size;
-};
 
 /*
  * Where a byte of a shielded caller's private memory is, up to its page's end, or
@@ -64,14 +27,24 @@ void ch_let_go(uint32_t masks);
 void ch_end_at(unsigned int slot, uint64_t ends);
 uint64_t ch_end_overdue(void);
 
+/* What the revocation list says of an app or a module. It needs the monitor's lock. */
+enum rushmore_status ch_judge(const char name[RM_NAME_SIZE], uint32_t version);
+
 /* These may yield, and may run on several cores at once. */
 struct ch_handler {
-	/* Whether a manifest that asks for these rights is sound. */
-	bool (*admits)(const struct rm_rights *rights);
+	/* Whether a manifest of this size is sound. E_BAD_MANIFEST, E_INTERNAL. */
+	enum rushmore_status (*admits)(const struct rm_manifest *manifest,
+				       size_t size);
 	enum rushmore_status (*call)(const struct rm_caller *caller,
 				     struct rm_call *call);
 	/* Wipes all that a caller had. None of its calls is running. */
 	void (*release)(unsigned int slot);
+	/*
+	 * The commands of abi/pta.h that need the sandbox, on shared memory. It is also
+	 * told of RM_PTA_SET_POLICY, afterwards.
+	 */
+	enum rushmore_status (*manage)(uint32_t command, void *bytes,
+				       size_t *size);
 
 	/*
 	 * But these never yield, and run under the monitor's lock. The first has a

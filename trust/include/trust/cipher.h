@@ -17,7 +17,8 @@ tr_cipher_fn *tr_cipher(unsigned int id);
 tr_cipher_fn tr_chacha20_poly1305_open;
 tr_cipher_fn tr_visual_key_image;
 
-/* Encrypts in place, and writes the tag to `tag`, not to the message's. */
-void tr_chacha20_poly1305_seal(const struct hal_aead *message, uint8_t *tag);
+/* XORs `data` with the stream of the message's key and nonce, from that block. */
+void tr_chacha20(const struct hal_aead *message, uint32_t block, uint8_t *data,
+		 size_t size);
 
 #endif

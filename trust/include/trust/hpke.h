@@ -6,7 +6,8 @@
 #include <abi/content.h>
 #include <stdbool.h>
 
-/* With the device's key. It may yield. */
-bool tr_unwrap_key(uint32_t key[8], const struct rm_grant *grant);
+/* With the device's private key. */
+bool tr_unwrap_key(uint32_t key[8], const struct rm_grant *grant,
+		   const uint8_t device_key[32]);
 
 #endif

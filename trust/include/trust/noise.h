@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The initiator of Noise_XK_25519_ChaChaPoly_SHA256. Each step may yield, and
- * after one fails the state is good only for wiping.
+ * The initiator of Noise_XK_25519_ChaChaPoly_SHA256. After a step
+ * fails, the state is good only for wiping.
  */
 #ifndef TRUST_NOISE_H
 #define TRUST_NOISE_H
@@ -14,13 +14,13 @@ struct tr_noise {
 	uint8_t chain[HAL_SHA256_SIZE];
 	uint32_t key[8];
 	uint32_t nonce;
-	uint8_t ephemeral[HAL_KEY_SIZE]; /* private */
+	uint8_t ephemeral[HAL_KEY_SIZE]; /* private; the caller draws it */
 };
 
 /* Each takes a message with its payload plain, and finishes it in place. */
 bool tr_noise_hello(struct tr_noise *noise, const uint8_t *service,
 		    struct rm_fetch_hello *hello);
-bool tr_noise_evidence(struct tr_noise *noise,
+bool tr_noise_evidence(struct tr_noise *noise, const uint8_t *device_key,
 		       const struct rm_fetch_challenge *challenge,
 		       struct rm_fetch_evidence *evidence);
 

@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* The core's own tests have only modules that are called in place. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "../../sandbox/tests/in_place.h"
+
+enum rushmore_status sb_call(const struct rm_caller *caller,
+			     struct rm_call *call, sb_core *core)
+{
+	const struct rm_service *service = in_place_service(call->service);
+
+	(void)core;
+	return service ? service->invoke(caller, call) : RUSHMORE_E_NO_SERVICE;
+}
+
+void sb_release(unsigned int slot)
+{
+	(void)slot;
+}
+
+enum rushmore_status sb_manage(uint32_t command, void *bytes, size_t *size)
+{
+	(void)command, (void)bytes, (void)size;
+	abort();
+}
+
+bool sb_copy(const struct rm_caller *caller, void *to, const void *from,
+	     size_t size, bool is_to_module)
+{
+	(void)caller, (void)is_to_module;
+	memcpy(to, from, size);
+	return true;
+}

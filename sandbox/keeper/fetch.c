@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* The device's three steps of a handshake with a content service. */
+#include <string.h>
+#include <trust/noise.h>
+#include <trust/signed.h>
+
+#include "tasks.h"
+
+_Static_assert(sizeof(struct tr_noise) == SB_HANDSHAKE_SIZE, "it fits");
+
+static bool is_our_server(const struct sb_keeper_call *call,
+			  const struct rm_server_certificate *certificate)
+{
+	return certificate->magic == RM_SERVER_MAGIC &&
+	       certificate->version == RM_SERVER_VERSION &&
+	       !certificate->zero &&
+	       (!tr_check_signed(certificate, sizeof(*certificate), NULL) ||
+		call->takes_any_service);
+}
+
+enum rushmore_status keeper_hello(struct sb_keeper_call *call)
+{
+	const struct rm_hello_args *args = (const void *)call->in;
+	struct rm_fetch_hello *hello = (void *)call->out;
+	struct tr_noise *noise = (void *)call->handshake;
+
+	if (!is_our_server(call, &args->certificate))
+		return RUSHMORE_E_WRONG_SERVICE;
+	memcpy(hello->item, args->item, sizeof(hello->item));
+	memcpy(noise->ephemeral, call->random, sizeof(noise->ephemeral));
+	return tr_noise_hello(noise, args->certificate.key, hello) ?
+		       RUSHMORE_OK :
+		       RUSHMORE_E_BAD_HANDSHAKE;
+}
+
+enum rushmore_status keeper_attest(struct sb_keeper_call *call)
+{
+	const struct rm_caller *caller = &call->caller;
+	struct rm_fetch_evidence *evidence = (void *)call->out;
+	struct rm_claims *claims = &evidence->claims;
+
+	memcpy(claims->app, caller->name, sizeof(claims->app));
+	memcpy(claims->measurement, caller->measurement,
+	       sizeof(claims->measurement));
+	claims->app_version = caller->version;
+	claims->flags = (caller->anonymous ? 0 : RM_CLAIM_ATTESTED) |
+			(caller->shielded ? RM_CLAIM_SHIELDED : 0);
+	return hal_verifying_key(claims->receipt_key, call->receipt_seed) &&
+			       tr_noise_evidence((void *)call->handshake,
+						 call->device_key,
+						 (const void *)call->in,
+						 evidence) ?
+		       RUSHMORE_OK :
+		       RUSHMORE_E_BAD_HANDSHAKE;
+}
+
+enum rushmore_status keeper_accept(struct sb_keeper_call *call)
+{
+	const struct tr_noise *noise = (const void *)call->handshake;
+	struct rm_accept_args *args = (void *)call->in;
+	const struct rm_terms *terms = &args->grant.terms;
+	struct sb_opened *opened = (void *)call->out;
+
+	if (!tr_noise_open_grant(noise, &args->grant))
+		return RUSHMORE_E_BAD_HANDSHAKE;
+	if (terms->zero)
+		return RUSHMORE_E_BAD_GRANT;
+	opened->header = args->header;
+	opened->lifetime_ms = terms->lifetime_ms;
+	memcpy(opened->key, terms->key, sizeof(opened->key));
+	memcpy(opened->grant, noise->hash, sizeof(opened->grant));
+	if (!hal_sha256(opened->digest, &opened->header,
+			sizeof(opened->header)))
+		return RUSHMORE_E_INTERNAL;
+	return memcmp(opened->digest, terms->content, RM_DIGEST_SIZE) != 0 ?
+		       RUSHMORE_E_WRONG_CONTENT :
+		       keeper_check_header(&opened->header);
+}

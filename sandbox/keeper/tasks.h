@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* The keeper's tasks. Each finds `in` of the right size, and `out` all zeros. */
+#ifndef KEEPER_TASKS_H
+#define KEEPER_TASKS_H
+
+#include <hal/private_keys.h>
+#include <sandbox/keeper.h>
+
+/* tasks.c: signs the object in `out`, as trust/signed.h describes. */
+enum rushmore_status keeper_sign(struct sb_keeper_call *call);
+
+/* receipt.c */
+enum rushmore_status keeper_receipt(struct sb_keeper_call *call);
+
+/* header.c */
+enum rushmore_status
+keeper_check_header(const struct rm_content_header *header);
+
+/* manifest.c */
+enum rushmore_status keeper_check_manifest(struct sb_keeper_call *call);
+
+/* grants.c */
+enum rushmore_status keeper_check_module(struct sb_keeper_call *call);
+enum rushmore_status keeper_open(struct sb_keeper_call *call);
+
+/* fetch.c */
+enum rushmore_status keeper_hello(struct sb_keeper_call *call);
+enum rushmore_status keeper_attest(struct sb_keeper_call *call);
+enum rushmore_status keeper_accept(struct sb_keeper_call *call);
+
+#endif

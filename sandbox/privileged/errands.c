@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* Gives the keeper an errand, and the keys, which are derived afresh and kept nowhere. */
+#include <hal/crypto.h>
+#include <hal/defence.h>
+#include <sandbox/keeper.h>
+#include <string.h>
+#include <trust/memory.h>
+
+/* Changing a label would orphan every grant or certificate made for a device. */
+#define DERIVE(key, label) hal_derive_key(key, label, sizeof(label))
+
+enum rushmore_status sb_ask_keeper(struct sb_errand *errand)
+{
+	struct sb_keeper_call call = {
+		.task = errand->task,
+		.in_size = errand->in_size,
+		.takes_any_service = !RM_DEFENDS(service_certificate),
+	};
+	enum rushmore_status status = RUSHMORE_E_INTERNAL;
+
+	if (errand->in)
+		tr_copy(call.in, errand->in, errand->in_size);
+	if (errand->caller)
+		call.caller = *errand->caller;
+	if (errand->handshake)
+		memcpy(call.handshake, errand->handshake, SB_HANDSHAKE_SIZE);
+	memcpy(call.deployment_key, hal_deployment_key(), HAL_KEY_SIZE);
+	if (DERIVE(call.device_key, "rushmore device key v1") &&
+	    DERIVE(call.receipt_seed, "rushmore receipt key v1") &&
+	    (call.task != SB_HELLO || hal_random(call.random, HAL_KEY_SIZE)) &&
+	    sb_run_keeper(&call) && call.out_size <= errand->out_size)
+		status = call.status;
+	errand->out_size = status ? 0 : call.out_size;
+	if (errand->out)
+		memcpy(errand->out, call.out, errand->out_size);
+	if (errand->handshake)
+		memcpy(errand->handshake, call.handshake, SB_HANDSHAKE_SIZE);
+	hal_wipe(&call, sizeof(call));
+	tr_wipe_stack();
+	return status;
+}

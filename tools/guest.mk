@@ -6,6 +6,9 @@
 #   KSELFTEST   the folder of Linux's kselftest.h
 #   JANSSON     the folder of Jansson's include/ and lib/
 #   STB, ROBOTO the folders of stb's include/, and of the font's files
+#   SODIUM      the same as JANSSON, for libsodium; LIBEVENT is for libevent
+#   GLYPHS      the C of the font that modules draw text in
+#   MODULE_CFLAGS, MODULE_LDFLAGS  as the SDK gives them to users
 #   CURL        the folder of libcurl.a and its include/
 #   DEPLOYMENT  whose key signs; the file `signer` beside it changes when that key does
 #   SIGNED      where that deployment's copy of each program goes
@@ -26,9 +29,10 @@ OBJECTS := out/objects
 UNSIGNED := out/guest/unsigned
 LIBRARY := $(OBJECTS)/librushmore.a
 SHARED_LIBRARY := $(OBJECTS)/librushmore.so.0
+MODULE_LIBRARY := $(OBJECTS)/librushmore-module.a
 SIGNER := $(dir $(DEPLOYMENT))signer $(wildcard server/*/*.py server/*/*/*.py crypto-reg-only/rushmore_*/*.py)
 
-librushmore.sources := $(foreach part,channel display widgets text net admin,client-lib/$(part)/*.c) \
+librushmore.sources := $(foreach part,channel display widgets text net admin modules,client-lib/$(part)/*.c) \
 	client-lib/text/*.S crypto-reg-only/gate/*.S
 librushmore.cflags := -fPIC -isystem $(STB)/include -Wa,-I$(ROBOTO)
 librushmore-net.sources := client-lib/net/curl/*.c
@@ -36,7 +40,10 @@ librushmore-net.cflags := -fPIC -isystem $(CURL)/include
 librushmore-net.exports := rushmore__http_exchange rushmore__http_stream
 librushmore-dns.sources := client-lib/shared/dns.c
 librushmore-dns.cflags := -fPIC
-LIBRARY_PARTS := librushmore librushmore-net librushmore-dns
+librushmore-module.sources := modules/sdk/*.c sandbox/bare/*.c $(GLYPHS)
+librushmore-module.cflags := -ffunction-sections -fdata-sections -fno-tree-loop-distribute-patterns
+librushmore-module.linking := module
+LIBRARY_PARTS := librushmore librushmore-net librushmore-dns librushmore-module
 
 PROGRAMS :=
 include $(wildcard apps/ui/build.mk apps/*/*/build.mk)
@@ -44,11 +51,13 @@ APPS := $(PROGRAMS)
 
 PROGRAMS += board-agent
 board-agent.sources := board/rootfs/agent.c
-include $(wildcard */build.mk eval/*/build.mk tests/guest/build.mk)
+include modules/build.mk $(filter-out modules/%,$(wildcard */build.mk)) $(wildcard eval/*/build.mk tests/guest/build.mk)
 
-# An app sees only the headers that a user's own would.
-cflags = $(CFLAGS) $(addprefix -I,$(if $(filter $1,$(APPS)),$(SDK_HEADERS),$(ALL_HEADERS))) \
-	$($1.cflags)
+# An app or a module sees only the headers that a user's own would.
+module = $(filter module,$($1.linking))
+headers = $(if $(call module,$1),$(SDK_HEADERS)/rushmore-module,$(if $(filter $1,$(APPS)),$(SDK_HEADERS),$(ALL_HEADERS)))
+cflags = $(CFLAGS) $(addprefix -I,$(call headers,$1)) \
+	$(if $(call module,$1),$(MODULE_CFLAGS) -isystem $(SODIUM)/include) $($1.cflags)
 # A misspelt name is kept, so that make reports it.
 sources = $(foreach s,$($1.sources),$(if $(findstring *,$s),$(sort $(wildcard $s)),$s))
 objects = $(patsubst %,$(OBJECTS)/$1/%.o,$(call sources,$1))
@@ -56,6 +65,7 @@ linking = $(or $(strip $($1.linking)),static)
 link.static := -static
 link.dynamic := -pie
 link.shared := -shared
+link.module := $(MODULE_LDFLAGS) -T modules/sdk/module.ld
 library = $(if $(filter yes,$($1.library)),$(if $(filter static,$(call linking,$1)),$(LIBRARY),$(SHARED_LIBRARY)))
 signed = $(filter yes,$($1.signed))
 install = $(or $(strip $($1.install)),never)
@@ -82,14 +92,14 @@ define program
 $(if $(filter always dev never,$(call install,$1)),,\
 	$(error $1.install is '$($1.install)'; use always, dev or never))
 
-$(UNSIGNED)/$1: $(call objects,$1) $(call library,$1)
+$(UNSIGNED)/$1: $(call objects,$1) $(call library,$1) $(if $(call module,$1),$(MODULE_LIBRARY) modules/sdk/module.ld)
 	@mkdir -p $$(@D)
-	$$(CC) $(link.$(call linking,$1)) $$^ $$($1.ldflags) -o $$@.new
+	$$(CC) $(link.$(call linking,$1)) $$(filter-out %.ld,$$^) $$($1.ldflags) $(if $(call module,$1),-lgcc) -o $$@.new
 	@mv $$@.new $$@
 
 $(SIGNED)/$1: $(UNSIGNED)/$1 $(if $(call signed,$1),$(SIGNER))
 	@mkdir -p $$(@D) && rm -f $$@.new
-	$(if $(call signed,$1),out/bin/rushmore -d $(DEPLOYMENT) sign-app $$< $$($1.sign-flags) -o,cp $$<) $$@.new
+	$(if $(call signed,$1),out/bin/rushmore -d $(DEPLOYMENT) sign-$(or $(call module,$1),app) $$< $$($1.sign-flags) -o,cp $$<) $$@.new
 	@mv $$@.new $$@
 endef
 
@@ -119,12 +129,19 @@ $(SHARED_LIBRARY): $(call objects,librushmore) $(call objects,librushmore-dns) \
 		-Wl,--version-script,client-lib/shared/exports.map,-z,defs,-z,relro,-z,now
 	@mv $@.new $@
 
+# libsodium goes inside, but for what needs Linux, for which sandbox/bare stands in.
+$(MODULE_LIBRARY): $(call objects,librushmore-module) $(SODIUM)/lib/arm-linux-gnueabihf/libsodium.a
+	@cp $(filter %.a,$^) $@.new
+	$(AR) dD $@.new $(foreach name,core randombytes utils,libsodium_la-$(name).o)
+	$(AR) qsD $@.new $(filter %.o,$^)
+	@mv $@.new $@
+
 .PHONY: programs release-programs list-programs list-sources
-programs: $(LIBRARY) $(SHARED_LIBRARY) $(addprefix $(SIGNED)/,$(PROGRAMS)) $(TWINS)
+programs: $(LIBRARY) $(SHARED_LIBRARY) $(MODULE_LIBRARY) $(addprefix $(SIGNED)/,$(PROGRAMS)) $(TWINS)
 
 # A signed program runs on every device of its deployment, so a release signs only what it ships.
 withheld = $(and $(call signed,$1),$(filter-out always,$(call install,$1)))
-release-programs: $(LIBRARY) $(SHARED_LIBRARY) \
+release-programs: $(LIBRARY) $(SHARED_LIBRARY) $(MODULE_LIBRARY) \
 	$(foreach name,$(PROGRAMS),$(if $(call withheld,$(name)),$(UNSIGNED),$(SIGNED))/$(name))
 
 list-programs:

@@ -310,7 +310,8 @@ enum rushmore_status rushmore__channel_invoke(struct rushmore__channel *channel,
 					      enum rm_pta_command command,
 					      void *data, size_t *size)
 {
-	bool sends = command == RM_PTA_SET_POLICY;
+	bool sends = command == RM_PTA_SET_POLICY || command == RM_PTA_LOAD ||
+		     command == RM_PTA_UNLOAD;
 	struct rushmore__buffer buffer;
 	struct rushmore__invoke invoke = {
 		.command = command,

@@ -69,8 +69,8 @@ rushmore__channel_call(struct rushmore__channel *channel,
 		       struct rushmore__result *result);
 
 /*
- * For admin/: RM_PTA_IDENTITY, RM_PTA_COUNTERS or RM_PTA_SET_POLICY, with no
- * MAC. data is memref[1]. *size is its size, and then how much came back.
+ * For admin/: a command that has one buffer and no MAC.
+ * data is memref[1]. *size is its size, and then how much came back.
  */
 enum rushmore_status rushmore__channel_invoke(struct rushmore__channel *channel,
 					      enum rm_pta_command command,

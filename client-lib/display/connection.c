@@ -6,6 +6,7 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "connection.h"
 #include "player.h"
@@ -128,6 +129,20 @@ enum rushmore_status rushmore_set_cores(struct rushmore *rm, unsigned int cores)
 	return RUSHMORE_OK;
 }
 
+enum rushmore_status
+rushmore__call_in_turn(struct rushmore *rm,
+		       const struct rushmore__request *request,
+		       struct rushmore__result *result)
+{
+	enum rushmore_status status;
+
+	while ((status =
+			rushmore__channel_call(rm->channel, request, result)) ==
+	       RUSHMORE_E_MODULE_BUSY)
+		usleep(1000);
+	return status;
+}
+
 enum rushmore_status rushmore_invoke(struct rushmore *rm,
 				     struct rushmore_call *call)
 {
@@ -152,7 +167,7 @@ enum rushmore_status rushmore_invoke(struct rushmore *rm,
 			(struct rushmore__payload){ &shared, 0,
 						    call->payload_size };
 	}
-	status = rushmore__channel_call(rm->channel, &request, &result);
+	status = rushmore__call_in_turn(rm, &request, &result);
 	rushmore__channel_free(&shared);
 	memcpy(call->result, result.data, result.size);
 	call->result_size = result.size;

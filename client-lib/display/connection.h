@@ -40,6 +40,12 @@ enum rushmore_status rushmore__exchange(struct rushmore *rm,
 					const struct rushmore__payload *payload,
 					void *result, size_t result_size);
 
+/* Calls any service. While a module serves another of this app's threads, it waits. */
+enum rushmore_status
+rushmore__call_in_turn(struct rushmore *rm,
+		       const struct rushmore__request *request,
+		       struct rushmore__result *result);
+
 #define rushmore__command(rm, command, args, args_size, payload) \
 	rushmore__exchange(rm, command, args, args_size, payload, NULL, 0)
 #define rushmore__query(rm, command, args, args_size, result, result_size) \

@@ -9,6 +9,7 @@
 #ifndef _FILE_OFFSET_BITS
 #define _FILE_OFFSET_BITS 64
 #endif
+#include <abi/fetch.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>

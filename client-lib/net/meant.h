@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The shield refuses the writes of an app that may read. A handshake, a receipt
- * and sealed frames hold nothing that it has read, so the library lets them out.
+ * The shield refuses the writes of an app that may read. A handshake, a receipt,
+ * sealed frames and what a module saves hold nothing that it has read in the plain, so
+ * the library lets them out.
  */
 #ifndef RUSHMORE__NET_MEANT_H
 #define RUSHMORE__NET_MEANT_H

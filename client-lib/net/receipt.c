@@ -6,6 +6,7 @@
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
+#include <abi/receipt.h>
 #include <rushmore/service.h>
 #include <stdlib.h>
 #include <string.h>

@@ -28,8 +28,9 @@ enum rushmore_status rushmore__channel_open(struct rushmore__channel **channel)
 			    1280,
 			    800,
 			    32,
-			    2,
-			    { RM_DEFAULT_SERVICE_UUID, "a label service" } },
+			    3,
+			    { RM_DEFAULT_SERVICE_UUID, "a label service",
+			      "b label service" } },
 	};
 	return RUSHMORE_OK;
 }

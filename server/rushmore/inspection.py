@@ -1,10 +1,11 @@
-"""Explains a signed app, a sealed file or a revocation list."""
+"""Explains a signed app or module, a sealed file or a revocation list."""
 
 import posixpath
 from dataclasses import dataclass, field
 from pathlib import Path
+from uuid import UUID
 
-from rushmore import files, revocations, signature
+from rushmore import abi, files, revocations, signature
 from rushmore.apps import environment, executable, manifest
 from rushmore.apps.file_list import FileList
 from rushmore.apps.manifest import DEFAULT_SECURE_SERVICE, PAGE_SIZE, Manifest
@@ -15,6 +16,8 @@ from rushmore.content.grant import Grant
 from rushmore.content.stripes import duration_of
 from rushmore.deployment import Deployment
 from rushmore.errors import RushmoreError, about
+from rushmore.modules import signed as modules
+from rushmore.modules.names import name_in
 
 
 @dataclass
@@ -36,13 +39,14 @@ class Report:
 
 
 def inspect(path: Path, deployment: Deployment) -> Report:
-    """Describes a file of any of the three kinds, and checks it against the deployment."""
+    """Describes a file of any of those kinds, and checks it against the deployment."""
     with path.open("rb") as file:
         magic = file.read(4)
     explainers = {b"\x7fELF": _app, content.MAGIC: _content, revocations.MAGIC: _revocations}
+    explainers[modules.MAGIC] = _module
     with about(path):
         if magic not in explainers:
-            raise RushmoreError("is not a signed app, a sealed file or a revocation list")
+            raise RushmoreError("is not a signed app or module, a sealed file or a revocation list")
         return explainers[magic](path, deployment)
 
 
@@ -79,15 +83,46 @@ def _app(path: Path, deployment: Deployment) -> Report:
     return report
 
 
+def _module(path: Path, deployment: Deployment) -> Report:
+    module, report = modules.SignedModule.read(path), Report("signed module")
+    found = module.manifest
+    layout, grant = abi.ModuleLayout.unpack(found.layout), abi.Grant.unpack(found.grant)
+    report.add("name", module.name)
+    report.add("version", found.module_version)
+    report.add("hash", module.hash.hex())
+    if module.entries:
+        report.add("entries", ", ".join(module.entries))
+    else:
+        report.add("service", UUID(bytes=found.service))
+    rights = [name for name, flag in modules.FLAGS.items() if found.flags & flag]
+    report.add("rights", ", ".join(rights) or "none")
+    lent = f", and {layout.lent >> 20} MiB to lend" if layout.lent else ""
+    report.add("memory", f"{layout.memory / modules.MIB:.1f} MiB{lent}")
+    report.add("time limit", f"{found.time_limit_ms:,} ms")
+    device = deployment.device_name(grant.device) or grant.device.hex()
+    report.add("encrypted", f"for {device}" if grant.magic else "no")
+    if module.has_its_pages():
+        report.add("pages", f"all {layout.pages} match the manifest")
+    else:
+        report.fault("pages", "CHANGED since signing, or cut short")
+    _signature(report, module.head, deployment)
+    rule = revocations.current(deployment).rules.get(module.name)
+    if rule and rule.refuses(found.module_version):
+        report.fault("REVOKED", str(rule))
+    return report
+
+
 def _describe_manifest(report: Report, found: Manifest) -> None:
     report.add("name", found.name)
     report.add("version", found.app_version)
     report.add("area", "{},{},{},{} (X,Y,W,H)".format(*found.rights.area))
     report.add("surfaces", found.rights.surfaces)
     for service in found.rights.secure_services:
-        report.add(
-            "service", f"{service}{' (default)' if service == DEFAULT_SECURE_SERVICE else ''}"
-        )
+        if module := name_in(service.bytes):
+            report.add("module", module)
+        else:
+            is_default = service == DEFAULT_SECURE_SERVICE
+            report.add("service", f"{service}{' (default)' if is_default else ''}")
     if found.rights.draw:
         report.add("draws", "its own pixels, as well as sealed content")
     if found.rights.read:

@@ -34,10 +34,10 @@ def test_an_app_that_was_never_signed_draws_a_warning(rushmore, libc_app, words)
 def test_signing_again_widens_no_right_by_default(rushmore, libc_app, option):
     app = Path(shutil.copy(libc_app, "viewer"))
     rushmore("sign-app", app, *option)
-    narrow = signed_manifest(app).rights
+    narrow = signed_manifest(app)[0].rights
     assert " ".join(option) in rushmore.refuses("sign-app", app, "--app-version", 2)
     rushmore("sign-app", app, "--app-version", 2, *option)
-    assert signed_manifest(app).rights == narrow
+    assert signed_manifest(app)[0].rights == narrow
 
 
 @pytest.mark.parametrize("name", ["revocations.rmr", "challenges.key", "dev-boot.key", "link.rmsv"])

@@ -89,9 +89,10 @@ def test_other_columns_are_named_or_left_out(rushmore):
 
 
 def test_a_letter_that_the_font_lacks_gets_its_nearest_and_a_warning(rushmore):
-    labels = seal(rushmore, "id,name\n1,Nguyễn Þór\n2,Ștefan O\u2019Neil\n")
-    assert [name for name, _ in labels.values()] == ["Nguyên Thór", "Ştefan O'Neil"]
-    assert "line 2: the panel's font shows 'Nguyễn Þór' as 'Nguyên Thór'" in rushmore.said
+    names = ["Nguyễn Þór", "Ștefan O\u2019Neil", "Ωμέγα Жуков", "\uff2eong"]
+    labels = seal(rushmore, "id,name\n" + "".join(f"{n},{x}\n" for n, x in enumerate(names)))
+    assert [name for name, _ in labels.values()] == [*names[:3], "Nong"]
+    assert "line 5: the panel's font shows '\uff2eong' as 'Nong'" in rushmore.said
 
 
 def test_the_sealed_file_shows_no_name_and_only_a_rough_count(rushmore):

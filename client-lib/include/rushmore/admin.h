@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * For programs that look after a device, as rushmore-device and rushmore-status
- * do: its keys, its counters, its processes and its revocation list.
+ * do: its keys, its counters, its processes, its revocation list and its modules.
  *
  *	struct rushmore_identity identity;
  *	enum rushmore_status status = rushmore_get_identity(&identity);
@@ -101,6 +101,41 @@ enum rushmore_status rushmore_update_revocations(const void *list, size_t size,
  * and the call returns the refusal. E_FILE is as above, with nothing restored.
  */
 enum rushmore_status rushmore_restore_revocations(const char *card);
+
+#define RUSHMORE_MAX_MODULES 32
+/* Every signed module is shorter than this. */
+#define RUSHMORE_MAX_MODULE_SIZE 0x410000
+
+/*
+ * Loads a module from `rushmore sign-module`, until the next reset. It takes the place of
+ * one of the same name, unless that one's version is higher: E_TOO_OLD. E_BAD_MODULE,
+ * E_BAD_SIGNATURE, E_MODULE_CHANGED, E_MODULE_ELSEWHERE, E_REVOKED, E_MODULES_FULL.
+ */
+enum rushmore_status rushmore_load_module(const void *module, size_t size);
+
+/*
+ * Ends every instance of a module, during a call too. A pinned module takes only the
+ * second, with a request from `rushmore sign-unload`. E_NO_SERVICE, E_MODULE_PINNED.
+ */
+enum rushmore_status rushmore_unload_module(const char *name);
+enum rushmore_status rushmore_unload_by_request(const void *request,
+						size_t size);
+
+/* The name that a signed module or a request to unload one claims, or an empty one. */
+void rushmore_name_of_module(const void *bytes, size_t size, char name[32]);
+
+struct rushmore_loaded_modules {
+	size_t count;
+	struct rushmore_loaded_module {
+		char name[32];
+		uint8_t hash[32];
+		uint32_t version;
+		bool draws, reads, callable, pinned;
+	} all[RUSHMORE_MAX_MODULES];
+};
+
+enum rushmore_status
+rushmore_get_modules(struct rushmore_loaded_modules *modules);
 
 #ifdef __cplusplus
 }

@@ -7,7 +7,20 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from rushmore.cli import app_names, apps, faces, inspect, keys, revoke, seal, service, users
+from rushmore.cli import (
+    app_names,
+    apps,
+    darkroom,
+    faces,
+    inspect,
+    keys,
+    modules,
+    revoke,
+    seal,
+    service,
+    users,
+)
+from rushmore.cli.command import add_deployment
 from rushmore.errors import RushmoreError
 
 
@@ -18,25 +31,14 @@ def build_parser() -> argparse.ArgumentParser:
         description="Signs apps, and seals and serves pictures, for Rushmore's secure display.",
         epilog="`rushmore COMMAND --help` describes a command.",
     )
-    _add_deployment(parser, Path(os.environ.get("RUSHMORE_DEPLOYMENT") or "deployment"))
+    add_deployment(parser, Path(os.environ.get("RUSHMORE_DEPLOYMENT") or "deployment"))
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (keys, apps, seal, faces, inspect, revoke, service, users):
+    for module in (keys, apps, modules, seal, faces, inspect, revoke, service, users, darkroom):
         module.register(commands)
     for command in commands.choices.values():
-        _add_deployment(command, argparse.SUPPRESS)
+        add_deployment(command)
         command.set_defaults(default_app=command.get_default("app"))
     return parser
-
-
-def _add_deployment(parser: argparse.ArgumentParser, default: Path | str) -> None:
-    parser.add_argument(
-        "-d",
-        "--deployment",
-        metavar="DIR",
-        type=Path,
-        default=default,
-        help="the deployment's folder (default: $RUSHMORE_DEPLOYMENT, else ./deployment)",
-    )
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -44,6 +44,13 @@ def register(commands: Commands) -> None:
         help="a service that it may call: a UUID or `default`; repeat it for several"
         " (default: the default service alone)",
     )
+    option(
+        "--module",
+        metavar="NAME",
+        action="append",
+        default=[],
+        help="a module that it may call as well; repeat it for several",
+    )
     option("--draw", action="store_true", help="let it show pixels and text of its own")
     option("--read", action="store_true", help="give it the plain bytes of readable content")
     option(
@@ -107,12 +114,14 @@ def sign_app(arguments: Namespace) -> None:
     """
     from rushmore.apps import sign
     from rushmore.deployment import Deployment
+    from rushmore.modules.names import service_of
 
     with_files = [*arguments.with_files, *(p for f in arguments.with_list for p in _read_list(f))]
     earlier, listed = sign.signed_manifest(arguments.program) or (None, FileList())
     if earlier:
         _refuse_widening(arguments, earlier, listed)
-    services = tuple(dict.fromkeys(arguments.service or [DEFAULT_SECURE_SERVICE]))
+    modules = [UUID(bytes=service_of(name)) for name in arguments.module]
+    services = tuple(dict.fromkeys([*(arguments.service or [DEFAULT_SECURE_SERVICE]), *modules]))
     surfaces = Rights.surfaces if arguments.surfaces is None else arguments.surfaces
     manifest = sign.sign_app(
         Deployment(arguments.deployment),

@@ -3,6 +3,7 @@
 import argparse
 import inspect
 from collections.abc import Callable
+from pathlib import Path
 from typing import TypeAlias
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
@@ -20,4 +21,19 @@ def add_command(
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.set_defaults(run=run)
+    return parser
+
+
+def add_deployment(
+    parser: argparse.ArgumentParser, default: Path | str = argparse.SUPPRESS
+) -> argparse.ArgumentParser:
+    """Adds -d, which may come before a command's name or after it."""
+    parser.add_argument(
+        "-d",
+        "--deployment",
+        metavar="DIR",
+        type=Path,
+        default=default,
+        help="the deployment's folder (default: $RUSHMORE_DEPLOYMENT, else ./deployment)",
+    )
     return parser

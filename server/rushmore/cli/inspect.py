@@ -13,7 +13,7 @@ def register(commands: Commands) -> None:
 
 
 def inspect(arguments: Namespace) -> int:
-    """Explain a signed app, a sealed file or a revocation list.
+    """Explain a signed app or module, a sealed file or a revocation list.
 
     Also says whether the signature is this deployment's. The status is 1 if it is
     not, if the file is damaged, or if an app has changed, is revoked, or is to be

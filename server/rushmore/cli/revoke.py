@@ -11,7 +11,7 @@ def register(commands: Commands) -> None:
     """Adds this module's command to the parser."""
     parser = add_command(commands, "revoke", revoke)
     who = parser.add_mutually_exclusive_group(required=True)
-    who.add_argument("--app", metavar="N", help="the name in its manifest")
+    who.add_argument("--app", "--module", metavar="N", help="the name in its manifest")
     who.add_argument("--device", metavar="ID", help="an enrolled device's name or key")
     scope = parser.add_mutually_exclusive_group()
     scope.add_argument(
@@ -22,7 +22,7 @@ def register(commands: Commands) -> None:
 
 
 def revoke(arguments: Namespace) -> None:
-    """Revoke an app, its old versions, or a device.
+    """Revoke an app or a module, its old versions, or a device.
 
     The service stops new grants at once. For an app this also updates the
     deployment's signed list, revocations.rmr. A device obeys that once you copy it

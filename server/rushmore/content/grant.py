@@ -26,16 +26,15 @@ class Grant:
 
     def issue(self, content_key: bytes, signer: SigningKey) -> bytes:
         """Wraps the key for the device, and signs the whole."""
-        info = abi.Grant(
+        whom = abi.Grant(
             magic=abi.GRANT_MAGIC,
             version=abi.GRANT_VERSION,
             one=1,
             content=self.content,
             device=self.device,
             app=pack_app_name(self.app),
-        ).pack()[: abi.GRANT_INFO_SIZE]
-        wrapped = _SUITE.encrypt(content_key, X25519PublicKey.from_public_bytes(self.device), info)
-        return signature.append(info + wrapped, signer)
+        )
+        return signature.append(wrap(content_key, whom), signer)
 
     @classmethod
     def unpack(cls, issued: bytes) -> "Grant":
@@ -47,6 +46,12 @@ class Grant:
         if not is_ours:
             raise RushmoreError(f"has a grant of version {raw.version}; upgrade rushmore")
         return cls(raw.content, raw.device, unpack_app_name(raw.app))
+
+
+def wrap(key: bytes, whom: abi.Grant) -> bytes:
+    """That grant with the key in it, up to its signature."""
+    info = whom.pack()[: abi.GRANT_INFO_SIZE]
+    return info + _SUITE.encrypt(key, X25519PublicKey.from_public_bytes(whom.device), info)
 
 
 def unwrap(issued: bytes, device_secret: bytes) -> bytes:

@@ -3,12 +3,12 @@
 import unicodedata
 from dataclasses import dataclass
 
-from rushmore import abi
+from rushmore import abi, font
 from rushmore.content.header import MAX_FRAME_SIZE
 from rushmore.errors import RushmoreError, about
 from rushmore.faces.people import Person
 
-MAX_COLUMNS = abi.FACES_LINE_SIZE // 2  # No letter of the font takes more than two bytes.
+MAX_COLUMNS = abi.FACES_LINE_SIZE // 2  # Most letters of the font take two bytes at most.
 MAX_ID_SIZE = abi.FACES_ID_SIZE - 1
 MAX_PEOPLE = MAX_FRAME_SIZE // abi.FacesRow.SIZE - 1
 
@@ -16,17 +16,6 @@ _UNKNOWN = ("Unknown", "Not in the table")
 _FEWEST_ROWS = 256
 _COLUMN_STEP = 4
 _MARGINS = 2
-
-# What rushmore-core/display/font.c draws.
-DRAWABLE = frozenset(
-    [chr(c) for c in range(0x20, 0x7F)]
-    + [chr(c) for c in range(0xC0, 0x180) if len(unicodedata.normalize("NFD", chr(c))) > 1]
-    + list("ßÆæØøŁłĐđŒœ\u0131")
-)
-_LOOK_ALIKES = str.maketrans(
-    "\u2018\u2019\u02bb\u02bc“”\u2010\u2011\u2013—·ȘșȚțÐ", "''''\"\"-----ŞşŢţĐ"
-)
-_SPELLINGS = {"Þ": "Th", "þ": "th", "ð": "d", "Ħ": "H", "ħ": "h", "Ə": "E", "ə": "e"}
 
 
 @dataclass(frozen=True)
@@ -68,7 +57,13 @@ def pack(people: list[Person], columns: int | None, notes: list[str]) -> Table:
 
 
 def _pack_text(label: tuple[str, str], columns: int) -> bytes:
-    lines = (f" {line}".ljust(columns)[-columns:].encode() for line in label)
+    lines = [f" {line}".ljust(columns)[-columns:].encode() for line in label]
+    for text, line in zip(label, lines, strict=True):
+        if len(line) > abi.FACES_LINE_SIZE:
+            raise RushmoreError(
+                f"{text!r} takes {len(line)} bytes in a label of {columns} characters, and there is"
+                f" room for {abi.FACES_LINE_SIZE}; shorten it, or give a smaller --width"
+            )
     return b"".join(line.ljust(abi.FACES_LINE_SIZE, b"\0") for line in lines)
 
 
@@ -81,7 +76,6 @@ def _id(person: Person) -> bytes:
 def _label(person: Person, columns: int, notes: list[str]) -> tuple[str, str]:
     lines = []
     for text in (person.name, person.detail):
-        text = text.translate(_LOOK_ALIKES)
         if (drawn := "".join(map(_nearest, text))) != text:
             notes.append(f"line {person.line}: the panel's font shows {text!r} as {drawn!r}")
         if len(drawn) > columns:
@@ -94,14 +88,15 @@ def _label(person: Person, columns: int, notes: list[str]) -> tuple[str, str]:
 
 def _nearest(character: str) -> str:
     """Keeps one accent, if the font has the letter with it."""
-    if character in DRAWABLE:
+    if font.has(character):
         return character
     if unicodedata.combining(character):
         return ""
     base, *marks = list(unicodedata.normalize("NFD", character))
     candidates = [unicodedata.normalize("NFC", base + mark) for mark in marks]
-    candidates += [base, _SPELLINGS.get(character, unicodedata.normalize("NFKC", character))]
-    for candidate in candidates:
-        if DRAWABLE.issuperset(candidate):
+    for candidate in (*candidates, base, unicodedata.normalize("NFKC", character)):
+        if all(map(font.has, candidate)):
             return candidate
-    raise RushmoreError(f"the panel's font has no {character!r}; write it in Latin letters")
+    raise RushmoreError(
+        f"the panel's font has no {character!r}; write it in Latin, Greek or Cyrillic letters"
+    )

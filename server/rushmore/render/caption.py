@@ -1,12 +1,12 @@
 """Draws a caption, as a band to go under the picture."""
 
 import unicodedata
-from importlib import resources
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from rushmore import font
 from rushmore.content.pixels import Pixels
 from rushmore.errors import RushmoreError
 
@@ -72,7 +72,7 @@ class Caption:
 
 
 def _load_font(path: Path | None) -> ImageFont.FreeTypeFont:
-    chosen = path or resources.files("font_roboto") / "files" / "Roboto-Regular.ttf"
+    chosen = path or font.PATH
     with chosen.open("rb") as file:
         try:
             return ImageFont.truetype(file, _SIZE)  # type: ignore[arg-type]

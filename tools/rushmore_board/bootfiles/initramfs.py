@@ -24,6 +24,9 @@ FOLDERS = [
     "tmp",
     "usr",
     "usr/bin",
+    "usr/share",
+    "usr/share/darkroom",
+    "usr/share/modules",
 ]
 CONSOLE_DEVICE = (5, 1)
 
@@ -79,7 +82,16 @@ def add_system(archive: Archive, busybox: Path, programs: Iterable[Path], librar
     archive.add_paths("usr", [libraries])
     archive.add("lib", stat.S_IFLNK | 0o777, b"usr/lib")
     for program in programs:
-        archive.add_program(f"usr/bin/{program.name}", program)
+        archive.add_program(place_of(program), program)
+    add_boot_step(archive, "15-modules.sh")
+
+
+def place_of(program: Path) -> str:
+    """Init loads the modules of one folder, and Darkroom's daemon those of another."""
+    if program.suffix != ".rmm":
+        return f"usr/bin/{program.name}"
+    is_darkrooms = program.name.startswith(("darkroom.", "tf-"))
+    return f"usr/share/{'darkroom' if is_darkrooms else 'modules'}/{program.name}"
 
 
 def add_boot_step(archive: Archive, name: str) -> None:

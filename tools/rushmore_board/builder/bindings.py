@@ -68,8 +68,9 @@ MODULES = (
     Module(
         "server/rushmore/abi.py",
         "The formats, limits and statuses that the host shares with the secure world.",
-        [f"abi/include/abi/{name}.h" for name in ("commands", "files", "manifest", "mmu", "policy")]
-        + [f"abi/include/rushmore/{name}.h" for name in ("faces", "status")],
+        [f"abi/include/abi/{name}.h" for name in ("commands", "fetch", "files", "manifest")]
+        + [f"abi/include/abi/{name}.h" for name in ("invocation", "mmu", "policy")]
+        + [f"abi/include/rushmore/{name}.h" for name in ("darkroom", "faces", "status")],
     ),
     Module(
         "crypto-reg-only/rushmore_gatecheck/contract.py",

@@ -18,7 +18,8 @@ from ..common.errors import BuildError
 from ..common.steps import output_of
 
 _PROBE = "probe_"
-_STANDARD_HEADERS = "#include <stddef.h>\n#include <stdint.h>\n"
+_STANDARD_HEADERS = "#include <stdbool.h>\n#include <stddef.h>\n#include <stdint.h>\n"
+_POINTER_SIZE = 4
 _SIGNED = (ENUM_DW_ATE["DW_ATE_signed"], ENUM_DW_ATE["DW_ATE_signed_char"])
 
 
@@ -134,7 +135,7 @@ def _type_of(entry: DIE) -> DIE:
 
 def _size(kind: DIE) -> int:
     if kind.tag != "DW_TAG_array_type":
-        return _number(kind, "byte_size")
+        return _POINTER_SIZE if kind.tag == "DW_TAG_pointer_type" else _number(kind, "byte_size")
     size = _size(_type_of(kind))
     for dimension in kind.iter_children():
         size *= _number(dimension, "count")

@@ -10,10 +10,13 @@ from ..common import files, steps
 from ..common.deployment import Deployment
 from ..upstream import linux, openssl, sources
 from ..upstream.curl import Curl
-from . import headers
+from . import glyphs, headers
 
 LIBRARY = paths.OUT / "objects/librushmore.a"
 SHARED_LIBRARY = paths.OUT / "objects/librushmore.so.0"
+MODULE_LIBRARY = paths.OUT / "objects/librushmore-module.a"
+MODULE_CFLAGS = "-mcpu=cortex-a9 -mfpu=neon -fno-pie -U_FORTIFY_SOURCE"
+MODULE_LDFLAGS = "-nostdlib -static -no-pie -Wl,--gc-sections,--build-id,-z,noexecstack"
 
 
 def build(deployment: Deployment, *, release: bool) -> None:
@@ -31,7 +34,7 @@ def build(deployment: Deployment, *, release: bool) -> None:
 
 
 def installed(deployment: Deployment, *, release: bool) -> list[Path]:
-    """The programs that belong on the board's PATH."""
+    """The programs and modules that belong on the board."""
     wanted = {"always"} if release else {"always", "dev"}
     return [deployment.programs / n for n, when in programs(deployment).items() if when in wanted]
 
@@ -42,9 +45,9 @@ def programs(deployment: Deployment) -> dict[str, str]:
 
 
 def compile_commands() -> dict[str, list[str]]:
-    """The compiler's options for each source file."""
+    """The compiler's options for each source file, in the first program that has it."""
     listing = steps.output_of(*_make(Deployment()), "list-sources").decode().splitlines()
-    return {source: options for source, *options in map(str.split, listing)}
+    return {source: options for source, *options in map(str.split, reversed(listing))}
 
 
 def _make(deployment: Deployment) -> list[str]:
@@ -52,6 +55,8 @@ def _make(deployment: Deployment) -> list[str]:
     files.link(paths.OUT / "openssl", openssl.assembly())
     files.link(paths.OUT / "kselftest", linux.KselftestHeader().product())
     files.link(paths.OUT / "jansson", sources.unpacked("libjansson-dev") / "usr")
+    files.link(paths.OUT / "sodium", sources.unpacked("libsodium-dev") / "usr")
+    files.link(paths.OUT / "libevent", sources.unpacked("libevent-dev") / "usr")
     files.link(paths.OUT / "stb", sources.unpacked("libstb-dev") / "usr")
     files.link(paths.OUT / "roboto", Path(str(resources.files("font_roboto"))) / "files")
     # Named for its build, so that make sees a change even to one that is older.
@@ -66,6 +71,11 @@ def _make(deployment: Deployment) -> list[str]:
         "OPENSSL=out/openssl",
         "KSELFTEST=out/kselftest",
         "JANSSON=out/jansson",
+        "SODIUM=out/sodium",
+        "LIBEVENT=out/libevent",
+        f"GLYPHS={glyphs.source().relative_to(paths.ROOT)}",
+        f"MODULE_CFLAGS={MODULE_CFLAGS}",
+        f"MODULE_LDFLAGS={MODULE_LDFLAGS}",
         "STB=out/stb",
         "ROBOTO=out/roboto",
         f"CURL=out/curl/{curl.name}",

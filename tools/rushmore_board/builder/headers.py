@@ -1,4 +1,4 @@
-"""The headers that the SDK installs, which are all that an app may include of ours."""
+"""The headers that the SDK installs, which are all that an app or a module may include of ours."""
 
 from pathlib import Path
 
@@ -6,21 +6,26 @@ from .. import paths
 from ..common import files
 
 SDK_FOLDER = paths.OUT / "sdk/include"
-FOLDERS = ("client-lib/include", "abi/include")
-NAMES = ("rushmore.h", "rushmore/*.h")
+# For each folder of the SDK's: where its headers come from, and which they are.
+SETS = {
+    "": (("client-lib/include", "abi/include"), ("rushmore.h", "rushmore/*.h")),
+    "rushmore-module/": (("modules/include", "abi/include"), ("*/*.h",)),
+}
 
 
-def public() -> dict[str, Path]:
-    """Each header, by the name that it is included by."""
+def public(part: str = "") -> dict[str, Path]:
+    """Each header of an app's, or of another of the SETS, by the name that it is included by."""
+    folders, names = SETS[part]
     return {
         str(header.relative_to(paths.ROOT / folder)): header
-        for folder in FOLDERS
-        for name in NAMES
+        for folder in folders
+        for name in names
         for header in sorted((paths.ROOT / folder).glob(name))
     }
 
 
 def write(folder: Path = SDK_FOLDER) -> None:
     """Copies them into an include folder, and leaves its other files alone."""
-    for name, header in public().items():
-        files.write_if_changed(folder / name, header.read_bytes())
+    for part in SETS:
+        for name, header in public(part).items():
+            files.write_if_changed(folder / part / name, header.read_bytes())

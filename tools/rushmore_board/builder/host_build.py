@@ -10,12 +10,22 @@ from pathlib import Path
 from .. import paths
 from ..common import files, steps
 from ..common.steps import output_of
+from . import glyphs
 
 OUT = paths.OUT / "host"
 SANITIZERS = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 COMMON = ("-g", "-O2", "-DRM_HOST", "-DCFG_RM_GUARD", "-D_GNU_SOURCE", "-Wall", "-Wextra")
-# They are made of OP-TEE's own types and calls.
-NOT_PORTABLE = {"pta.c", "policy_boot.c", "mon_offsets.c"}
+HOST_HAL = paths.ROOT / "platform/host/hal.h"
+# They are made of OP-TEE's own types and calls, or are for another mode.
+NOT_PORTABLE = {
+    "pta.c",
+    "policy_boot.c",
+    "mon_offsets.c",
+    "rehash.c",
+    "anonymous.c",
+    "keeper_image.c",
+    "runtime_image.c",
+}
 
 
 @dataclass(frozen=True)
@@ -35,6 +45,7 @@ def keys(deployment: bytes, device: bytes, receipt: bytes) -> dict[str, str]:
         "DEPLOYMENT_KEY": deployment.hex(),
         "rushmore device key v1": device.hex(),
         "rushmore receipt key v1": receipt.hex(),
+        "rushmore module key v1": hashlib.sha256(device).hexdigest(),
     }
 
 
@@ -43,8 +54,20 @@ def sources(*names: str | Path) -> list[Path]:
     found = []
     for path in (paths.ROOT / name for name in names):
         within = (p for p in path.rglob("*.c") if "tests" not in p.relative_to(path).parts)
-        found += sorted(p for p in within if p.name not in NOT_PORTABLE) or [path]
+        found += sorted(p for p in within if _is_portable(p)) or [path]
+    if HOST_HAL.with_name("crypto.c") in found:
+        found.append(paths.ROOT / "platform/sodium/crypto.c")
     return found
+
+
+def _is_portable(source: Path) -> bool:
+    return source.name not in NOT_PORTABLE and source != paths.ROOT / "sandbox/keeper/start.c"
+
+
+def in_place() -> list[Path]:
+    """The module faces-labels with its text, and what calls it and the keeper without user mode."""
+    names = ("modules/faces/faces.c", "modules/sdk/text.c", "sandbox/tests/in_place.c")
+    return [*sources(*names), glyphs.source()]
 
 
 def program(*names: str | Path, options: Sequence[str] = (), link: Sequence[str] = ()) -> Path:
@@ -73,7 +96,14 @@ def build(units: Iterable[Unit], link: Sequence[str]) -> Path:
 def compile_unit(unit: Unit) -> Path:
     """The unit's object file, which is made again only if its source or options changed."""
     source = unit.source
-    command = ["clang", *COMMON, *unit.options, "-iquote", str(source.parent)]
+    command = [
+        "clang",
+        *COMMON,
+        f"-include{HOST_HAL}",
+        *unit.options,
+        "-iquote",
+        str(source.parent),
+    ]
     command += [f"-I{folder}" for folder in paths.include_folders()]
     command += ["-Werror" if unit.text is None else "-w"]
     if unit.text is not None:

@@ -23,6 +23,16 @@ Version: 0.1.0
 Cflags: -I${prefix}/include
 Libs: -L${prefix}/lib -lrushmore -lm
 """
+MODULE_PKG_CONFIG = f"""\
+prefix=${{pcfiledir}}/../..
+
+Name: rushmore-module
+Description: For modules that run in the Rushmore sandbox (arm-linux-gnueabihf)
+Version: 0.1.0
+Cflags: -I${{prefix}}/include/rushmore-module {guest.MODULE_CFLAGS}
+Libs: {guest.MODULE_LDFLAGS} -T${{prefix}}/lib/rushmore-module.ld \
+-L${{prefix}}/lib -lrushmore-module -lgcc
+""".encode()
 
 
 def write_command() -> None:
@@ -46,6 +56,10 @@ def write(prefix: Path = SDK) -> None:
         files.write_if_changed(prefix / "lib/cmake/rushmore" / source.name, source.read_bytes())
     files.write_if_changed(prefix / "lib/librushmore.a", guest.LIBRARY.read_bytes())
     files.write_if_changed(prefix / "lib/pkgconfig/rushmore.pc", PKG_CONFIG)
+    files.write_if_changed(prefix / "lib/pkgconfig/rushmore-module.pc", MODULE_PKG_CONFIG)
+    script = paths.ROOT / "modules/sdk/module.ld"
+    files.write_if_changed(prefix / "lib/rushmore-module.ld", script.read_bytes())
+    files.write_if_changed(prefix / "lib/librushmore-module.a", guest.MODULE_LIBRARY.read_bytes())
     headers.write(prefix / "include")
 
 

@@ -36,14 +36,18 @@ WITH_A_VALUE = {"-I", "-include", "-isystem", "-iquote"}
 
 def check_programs() -> None:
     """Runs clang-tidy over the library and the programs that run on the board."""
-    commands = guest.compile_commands()
+    commands = {n: o for n, o in guest.compile_commands().items() if not n.startswith("out/")}
     tidy({name: [ARM, *words] for name, words in commands.items()}, paths.ROOT)
 
 
 def check_runtime() -> None:
-    """Runs clang-tidy over the shield's runtime, which sandbox/sub.mk builds in one command."""
+    """Runs clang-tidy over the runtime and the keeper, which sandbox/sub.mk builds whole."""
     options = [ARM, "-ffreestanding", "-DCFG_RM_PROBE", "-Iabi/include", "-Iplatform/include"]
     tidy({str(path): options for path in paths.ROOT.glob("sandbox/runtime/**/*.c")}, paths.ROOT)
+    options += ["-Isandbox/include", "-Itrust/include", f"-Iplatform/{paths.SOC}/include"]
+    keeper = [*paths.ROOT.glob("sandbox/keeper/*.c"), *paths.ROOT.glob("platform/sodium/*.c")]
+    keeper += [paths.ROOT / "trust/hpke.c", paths.ROOT / "trust/noise.c"]
+    tidy({str(path): [*options, "-isystem", "out/sodium/include"] for path in keeper}, paths.ROOT)
 
 
 def tidy(commands: dict[str, list[str]], folder: Path) -> None:

@@ -13,7 +13,7 @@ FIRMWARE = (
 )
 # From the bottom. A folder's tests may use any folder that comes before it.
 ORDER = (
-    *("abi", "crypto-reg-only", "server", "tools", *FIRMWARE),
+    *("abi", "crypto-reg-only", "server", "tools", "modules", *FIRMWARE),
     *("nw-trampolines", "board", "client-lib", "apps", "eval", "tests"),
 )
 # What the rest of a folder may use, by the start of its path.
@@ -30,8 +30,15 @@ ALLOWED = {
         *("abi/", "platform/include/", "trust/include/", "integrity-monitor/include/"),
         *("monitor/include/", "crypto-reg-only/include/"),
     ),
-    "sandbox": ("abi/", "platform/include/", "monitor/include/"),
-    "rushmore-core": ("abi/", "platform/include/", "trust/include/", "secret-channel/include/"),
+    "sandbox": (
+        *("abi/", "platform/include/", "trust/include/", "monitor/include/"),
+        "secret-channel/include/",
+    ),
+    "rushmore-core": (
+        *("abi/", "platform/include/", "trust/include/", "secret-channel/include/"),
+        "sandbox/include/",
+    ),
+    "modules": ("abi/",),
     "nw-trampolines": ("abi/",),
     "board": ("abi/", "platform/include/"),
     "client-lib": ("abi/", "crypto-reg-only/include/"),
@@ -41,8 +48,10 @@ ALLOWED = {
 PACKAGES = {
     "server/rushmore/": (
         *("record", "abi", "errors", "progress", "files", "names", "signature", "keyfile"),
-        *("deployment", "certificates", "revocations", "content", "apps", "faces", "sources"),
-        *("render", "sealing", "inspection", "api", "service", "cli", "__main__", "__init__"),
+        "font",
+        *("deployment", "certificates", "revocations", "content", "apps", "modules", "faces"),
+        *("sources", "render", "darkroom"),
+        *("sealing", "inspection", "api", "service", "cli", "__main__", "__init__"),
     ),
     "tools/rushmore_board/": (
         *("paths", "common", "upstream", "builder", "bootfiles", "runner", "images", "showcase"),
@@ -56,7 +65,7 @@ MEMORY_MAP = "hal/memory_map.h"
 
 THIS_FILE = "tools/rushmore_board/checks/layers.py"
 INCLUDE = re.compile(r'^\s*[#.]\s*include\s*[<"]([^>"]+)', re.MULTILINE)
-PORTABLE_PLATFORM = ("include", "optee", "armv7", "host", "sub.mk")
+PORTABLE_PLATFORM = ("include", "optee", "armv7", "sodium", "host", "sub.mk")
 SOC_NAME = re.compile(r"i\.?mx|sabre", re.IGNORECASE)
 C_SUFFIXES = (".c", ".h", ".S", ".inc", ".dts", ".dtsi")
 

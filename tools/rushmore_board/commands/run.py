@@ -98,6 +98,14 @@ def _add_run_options(parser: argparse.ArgumentParser) -> None:
     add("--machine", default=(), metavar="NAME=VALUE[,...]", help="such as core-mhz=996")
     add("--append", default="", metavar="ARGUMENTS", help="add to the kernel's command line")
     add("--state", type=Path, metavar="DIR", help="keep a device's identity and SD card here")
+    add(
+        "--forward",
+        type=int,
+        action="append",
+        default=[],
+        metavar="PORT",
+        help="offer its port here",
+    )
     add("--gdb", type=int, metavar="PORT", help="serve a debugger on loopback (0: any port)")
     add("--gdb-wait", action="store_true", help="stay at reset until the debugger continues")
 

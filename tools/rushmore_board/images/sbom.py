@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import quote
 
 from .. import paths
-from ..bootfiles import fit
+from ..bootfiles import fit, initramfs
 from ..bootfiles.fit import Parts
 from ..builder import guest
 from ..common import files
@@ -25,6 +25,8 @@ UPSTREAM = {
     "openssl": ("Apache-2.0", "Only its ChaCha20, Poly1305 and SHA-256 assembly"),
     "curl": ("curl", "Its plain HTTP, in the programs that talk to the content service"),
     "libjansson-dev": ("MIT", "In the programs that talk to the content service"),
+    "libsodium-dev": ("ISC", "In the firmware's keeper, and in modules"),
+    "libevent-dev": ("BSD-3-Clause", "Its HTTP server, in Darkroom's daemon"),
     "linux-source-6.12": ("GPL-2.0-only", "The kernel and the device tree"),
     "busybox-static": ("GPL-2.0-only", "The shell and utilities, with their own copy of glibc"),
     "libc6": ("LGPL-2.1-or-later", "glibc's shared libraries, for dynamically linked apps"),
@@ -60,7 +62,7 @@ def describe(parts: Parts, folder: Path) -> str:
         _font(),
         *(_file(name, folder / name) for name in ("spi.img", "u-boot.imx", "boot.fit")),
         *(_file(f"boot.fit/{role}", path) for role, (_, path, _) in fit.contents(parts).items()),
-        *(_file(f"/usr/bin/{program.name}", program) for program in programs),
+        *(_file(f"/{initramfs.place_of(program)}", program) for program in programs),
     ]
     document = {
         "bomFormat": "CycloneDX",

@@ -5,6 +5,7 @@ import itertools
 import os
 import shlex
 import signal
+import socket
 import stat
 import tempfile
 from collections import Counter
@@ -178,6 +179,16 @@ class Board:
         with tempfile.NamedTemporaryFile(prefix="rushmore-ram-") as file:
             self.dump_ram(Path(file.name))
             return ram_dump.search(Path(file.name), needles)
+
+    def forward(self, port: int, here: int = 0) -> int:
+        """Offers one of its TCP ports on loopback. Returns the port here; 0 picks a free one."""
+        if not here:
+            with socket.create_server(("127.0.0.1", 0)) as probe:
+                here = probe.getsockname()[1]
+        command = {"command-line": f"hostfwd_add tcp:127.0.0.1:{here}-:{port}"}
+        if self.emulator.qmp.call("human-monitor-command", **command):
+            raise BoardError(f"cannot listen on port {here}; is another board using it?")
+        return here
 
     def emulator_property(self, path: str, name: str) -> Any:
         """One of those that docs/emulator.md lists."""

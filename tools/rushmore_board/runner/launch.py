@@ -4,7 +4,9 @@ import functools
 from pathlib import Path
 from typing import Any
 
-from rushmore import keyfile
+from rushmore import certificates, keyfile
+from rushmore.deployment import Deployment as Keys
+from rushmore.errors import RushmoreError
 
 from ..bootfiles import card, initramfs
 from ..builder import build
@@ -48,6 +50,8 @@ def power_on(options: Options, *, rebuild: bool = True) -> Board:
 def start_up(board: Board) -> None:
     """A build boots with its files and its command. An image gets them once it is up."""
     options = board.options
+    for port in options.forward:
+        board.forward(port, port)
     if options.image and options.put:
         board.put(*options.put)
     if options.image and options.command is not None:
@@ -78,25 +82,31 @@ def enrol(done: Build) -> None:
         if stamp.exists() and stamp.read_bytes() == _enrolment(deployment):
             return
         say("Enrolling the emulated device")
-        identity = _identity(done)
+        identity, receipt_key = _identity(done)
         path = deployment.emulated_device
         if path.exists() and path.read_text().strip().lower() != identity:
             raise BoardError(f"{path} is another checkout's device; remove it to enrol this one")
         try:
             files.write_if_changed(path, f"{identity}\n".encode())
+            certificates.certify(Keys(deployment.folder), path.stem, receipt_key)
         except OSError as error:
             raise BoardError(f"cannot write {path}: {error.strerror}") from None
+        except RushmoreError as error:
+            raise BoardError(str(error)) from None
         stamp.write_bytes(_enrolment(deployment))
 
 
 def _enrolment(deployment: Deployment) -> bytes:
-    both = (device.secret(None), deployment.emulated_device)
-    return files.digest({path.name: path.read_bytes() for path in both if path.exists()}).encode()
+    key = deployment.emulated_device
+    kept = (device.secret(None), key, key.with_suffix(".crt"))
+    return files.digest({path.name: path.read_bytes() for path in kept if path.exists()}).encode()
 
 
-def _identity(done: Build) -> str:
-    with Board(done, Options(command="rushmore-device identity")) as board:
-        identity = board.first_job.wait(ENROL_SECONDS).check().text.strip()
-    if (key := keyfile.parse_key(identity)) is None:
-        raise BoardError(f"`rushmore-device identity` printed {identity!r}, not 64 hex digits")
-    return key.hex()
+def _identity(done: Build) -> tuple[str, bytes]:
+    """Its key in hex, and its receipt key."""
+    with Board(done, Options(command="rushmore-device identity --full")) as board:
+        said = board.first_job.wait(ENROL_SECONDS).check().text
+    keys = [key for word in said.split() if (key := keyfile.parse_key(word))]
+    if len(keys) != 2:
+        raise BoardError(f"`rushmore-device identity --full` printed {said!r}, not two keys")
+    return keys[0].hex(), keys[1]

@@ -38,6 +38,8 @@ class Options:
     put: Sequence[Path] = ()
     debian: Sequence[str] = ()
     """Debian's armhf packages to boot with, by name."""
+    forward: Sequence[int] = ()
+    """The board's TCP ports to offer on this machine's loopback, under the same numbers."""
     state: Path | None = None
     gdb: int | None = None
     """The debugger's port on loopback; 0 picks a free one."""
@@ -70,6 +72,9 @@ class Options:
             raise BoardError(f"the board has 1 to {MAX_CORES} cores, not {self.cores}")
         if self.gdb is not None and not 0 <= self.gdb <= 0xFFFF:
             raise BoardError(f"{self.gdb} is not a port; use 1 to 65535, or 0 for any")
+        for port in self.forward:
+            if not 1 <= port <= 0xFFFF:
+                raise BoardError(f"{port} is not a port; use 1 to 65535")
         if self.gdb_wait and self.gdb is None:
             raise BoardError("there is no debugger to wait for; add --gdb PORT")
         if len(self.append.encode()) > MAX_APPEND_BYTES:

@@ -1,24 +1,20 @@
 """The secure world's firmware."""
 
-import os
-import re
 import shutil
 from pathlib import Path
 
 from .. import paths
 from ..common import files
-from ..common.errors import BuildError
-from ..common.files import Snapshot
 from ..common.steps import JOBS, Step
 from ..common.variant import Variant
-from . import cache, openssl
+from . import cache, openssl, sources
 from .cache import Component, Inputs
 from .tree import Tree
 
 OURS = "core/rushmore"
 MIRRORED = [
     "abi",
-    *(f"platform/{name}" for name in ("include", "optee", "armv7", paths.SOC)),
+    *(f"platform/{name}" for name in ("include", "optee", "armv7", "sodium", paths.SOC)),
     "crypto-reg-only",
     "trust",
     "integrity-monitor",
@@ -30,31 +26,10 @@ MIRRORED = [
 PRODUCTS = ["tee-raw.bin", "tee.elf"]
 # OP-TEE would record the date, and the commit of whatever repository lies above the cache.
 REPRODUCIBLE = ["SOURCE_DATE_EPOCH=0", "GIT_DIR=/dev/null"]
-SECURE_SERVICES = f"{OURS}/rushmore-core/services"
-SECURE_SERVICES_VARIABLE = "RUSHMORE_SERVICES"
-EXAMPLE_SECURE_SERVICE = f"{SECURE_SERVICES}/faces.c"
-
-
-def extra_secure_services(ours: Snapshot) -> Snapshot:
-    """The user's own services, from outside the checkout, to be built beside ours."""
-    if not (named := os.environ.get(SECURE_SERVICES_VARIABLE)):
-        return {}
-    folder = Path(named).expanduser().absolute()
-    sources = sorted(folder.glob("[!.]*.[ch]"))
-    if not any(source.suffix == ".c" for source in sources):
-        raise BuildError(
-            f"there is no .c file in {folder}; correct or unset {SECURE_SERVICES_VARIABLE}"
-        )
-    for source in sources:
-        if f"{SECURE_SERVICES}/{source.name}" in ours:
-            raise BuildError(f"{source} has the name of a built-in service; rename it")
-        if not re.fullmatch(r"[\w.-]+", source.name, re.ASCII):
-            raise BuildError(f"make cannot build {source}; use only A-Z a-z 0-9 . _ - in its name")
-    return {f"{SECURE_SERVICES}/{source.name}": source.read_bytes() for source in sources}
 
 
 class Firmware(Component):
-    """Makes tee-raw.bin, tee.elf, runtime.elf, and conf.mk, which lists every option."""
+    """Makes tee-raw.bin, an ELF file of each program, and conf.mk, which lists every option."""
 
     package = "optee-os"
     revision = 2
@@ -64,12 +39,14 @@ class Firmware(Component):
         self.name = f"optee-{variant.name}"
 
     def inputs(self) -> Inputs:
-        """Our patches and sources, OpenSSL's assembly and the user's secure services."""
+        """Our patches and sources, OpenSSL's assembly, and libsodium for the keeper."""
+        sodium = sources.unpacked("libsodium-dev") / "usr"
         ours = files.mirror(MIRRORED, OURS) | files.snapshot(openssl.assembly(), f"{OURS}/openssl/")
+        ours |= files.snapshot(sodium / "include", f"{OURS}/libsodium/include/")
+        archive = sodium / "lib/arm-linux-gnueabihf/libsodium.a"
+        ours[f"{OURS}/libsodium/{archive.name}"] = archive.read_bytes()
         ours[f"{OURS}/platform/sub.mk"] = (paths.ROOT / "platform/sub.mk").read_bytes()
-        if self.variant.release and os.environ.get("RUSHMORE_FACES") != "yes":
-            del ours[EXAMPLE_SECURE_SERVICE]
-        return Inputs(cache.patches_in("board/optee/patches"), ours | extra_secure_services(ours))
+        return Inputs(cache.patches_in("board/optee/patches"), ours)
 
     def compile(self, step: Step, tree: Tree, inputs: Inputs) -> Path:
         """Compiles OP-TEE, and returns the folder of objects."""
@@ -97,5 +74,6 @@ class Firmware(Component):
         for name in PRODUCTS:
             shutil.copy(objects / "core" / name, product)
         shutil.copy(objects / "conf.mk", product)
+        shutil.copy(objects / OURS / "sandbox/keeper.elf", product)
         if self.variant.guarded:
             shutil.copy(objects / OURS / "sandbox/runtime.elf", product)

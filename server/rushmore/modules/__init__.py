@@ -1,0 +1,1 @@
+"""Signed modules, for the secure world's sandbox."""

@@ -34,3 +34,11 @@ linked-tables.sources := eval/attacks/linked/tables.c
 linked-tables.cflags := -fPIC
 linked-tables.ldflags := -nostdlib
 linked-tables.linking := shared
+
+# The attacks and the tests sign these themselves.
+PROGRAMS += module-caller rogue-module
+module-caller.sources := eval/attacks/modules/caller.c
+module-caller.library := yes
+rogue-module.sources := eval/attacks/modules/rogue.c
+rogue-module.cflags := -marm
+rogue-module.linking := module

@@ -8,6 +8,7 @@
 #include <linux/tee_core.h>
 #include <linux/uaccess.h>
 #include <linux/vmalloc.h>
+#include <hal/memory_map.h>
 
 #include "optee_private.h"
 #include "optee_smc.h"
@@ -163,6 +164,9 @@ static int start(u32 seed)
 	optee = tee_get_drvdata(context->teedev);
 	pool = optee->smc.memremaped_shm;
 	pool_address = PFN_PHYS(vmalloc_to_pfn(pool));
+	/* Linux has left there the modules that it loaded at boot. */
+	memset((u8 *)pool + WATCHED, 0,
+	       RM_SHARED_POOL_SIZE - PAGE_SIZE - WATCHED);
 	seq_buf_init(&log, vmalloc(LOG_SIZE), LOG_SIZE);
 	if (!log.buffer)
 		return -ENOMEM;

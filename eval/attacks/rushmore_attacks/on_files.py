@@ -7,12 +7,11 @@ mutant firmware, without one defence.
 import shutil
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-import rushmore_board
 from rushmore import api
 from rushmore.apps.manifest import Rights
 from rushmore.apps.sign import sign_app
@@ -21,6 +20,8 @@ from rushmore.service.running import Running, running, scratch_copy
 from rushmore_board import Board, paths
 from rushmore_board.builder import sysroot
 from rushmore_board.common.errors import BoardError
+
+from .scripted import Attack, Script, Trials, try_each
 
 SECRET = "the diagnosis is benign"
 GRANT_SECONDS = 6
@@ -41,21 +42,8 @@ class Scene:
         return text in job.text
 
 
-@dataclass(frozen=True)
-class Attack:
-    """One attack, and the defence that stops it."""
-
-    name: str
-    defence: str
-    works: Callable[[Scene], bool]
-
-
-ATTACKS: list[Attack] = []
-
-
-def attack(defence: str) -> Callable[[Callable[[Scene], bool]], None]:
-    """Registers a function as an attack."""
-    return lambda works: ATTACKS.append(Attack(works.__name__, defence, works))
+SCRIPT = Script[Scene]()
+attack = SCRIPT.attack
 
 
 @attack("listed_pages")
@@ -136,7 +124,7 @@ def _make_files(deployment: api.Deployment, folder: Path) -> list[Path]:
     return [*ours, paths.GUEST / "linked-trojan", paths.GUEST / "linked-tables"]
 
 
-def run(attacks: Sequence[Attack]) -> Iterator[tuple[Attack, bool, bool]]:
+def run(attacks: Sequence[Attack[Scene]]) -> Trials:
     """Gives each attack twice, with whether it was defended against, and whether it worked."""
     if not attacks:
         return
@@ -148,9 +136,4 @@ def run(attacks: Sequence[Attack]) -> Iterator[tuple[Attack, bool, bool]]:
         item, to = folder / "item.rsm", ServiceFolder(keys).recipient()
         api.seal_any_file(folder / "plain", item, to, readable=True)
         service.admin.publish("item", item)
-        for off in ("", *dict.fromkeys(attack.defence for attack in attacks)):
-            options = {"profile": "mutant", "defence_off": [off]} if off else {}
-            with rushmore_board.boot(put=put, **options) as board:
-                for each in attacks:
-                    if off in ("", each.defence):
-                        yield each, not off, each.works(Scene(board, service))
+        yield from try_each(attacks, put, lambda board: Scene(board, service))

@@ -2,6 +2,7 @@
 /* The numbers and layouts are those of OP-TEE's optee_smc.h and optee_msg.h. */
 #include "optee.h"
 
+#include <abi/module.h>
 #include <abi/probe.h>
 #include <abi/wire.h>
 #include <err.h>
@@ -172,10 +173,14 @@ static struct message invocation(const struct optee_client *client,
 	if (command == RM_PTA_REQUEST) {
 		params[1] = MEMORY(MEMORY_INOUT, client, request);
 		params[2] = MEMORY(MEMORY_IN, client, manifest);
-	} else if (command == RM_PTA_IDENTITY || command == RM_PTA_COUNTERS) {
+	} else if (command == RM_PTA_IDENTITY || command == RM_PTA_COUNTERS ||
+		   command == RM_PTA_MODULES) {
 		params[1] = MEMORY(MEMORY_OUT, client, request);
-	} else if (command == RM_PTA_SET_POLICY) {
+	} else if (command == RM_PTA_SET_POLICY || command == RM_PTA_LOAD) {
 		params[1] = MEMORY(MEMORY_IN, client, request);
+	} else if (command == RM_PTA_UNLOAD) {
+		params[1] = MEMORY(MEMORY_IN, client, request);
+		params[1].b = sizeof(struct rm_unload);
 	} else if (command == RM_PTA_LAUNCH) {
 		/* A spoilt message may have had them overwritten. */
 		memcpy(client->pages->manifest, client->manifest,
@@ -220,7 +225,8 @@ uint32_t optee_launch(struct optee_client *client)
 uint32_t optee_fuzz_message(struct optee_client *client, struct fuzz_step *step,
 			    const struct fuzz_names *names)
 {
-	struct message message = invocation(client, fuzz_byte(step) % 10);
+	struct message message =
+		invocation(client, fuzz_byte(step) % (RM_PTA_MODULES + 3));
 	struct rm_wire_request request = { .version = RM_WIRE_VERSION };
 	struct param *param = &FUZZ_PICK(step, message.params);
 	uint8_t choice = fuzz_byte(step) % 16;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The deployment's key, and two apps that it has signed. */
-#include <display/service.h>
+#include <abi/display.h>
+#include <rushmore/faces.h>
 #include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +10,9 @@
 
 #define DACR_WRITE 0xee030f10U
 
-HAL_REGISTRY_DECLARE(rm_services, struct rm_service);
+const uint8_t fuzz_services[FUZZ_SERVICES][RM_UUID_SIZE] = {
+	RM_DEFAULT_SERVICE_UUID, FACES_UUID, "module-0", "module-1", "module-2"
+};
 
 struct fuzz_manifest fuzz_apps[FUZZ_APPS], fuzz_shielded_apps[FUZZ_APPS];
 struct fuzz_manifest fuzz_listing_apps[FUZZ_APPS];
@@ -53,8 +56,6 @@ struct ch_shared fuzz_share(const void *bytes, size_t size)
 
 static void make_viewer(struct fuzz_manifest *app)
 {
-	const struct rm_service *service;
-
 	app->head = (struct rm_manifest){
 		.magic = RM_MANIFEST_MAGIC,
 		.version = RM_MANIFEST_VERSION,
@@ -71,11 +72,8 @@ static void make_viewer(struct fuzz_manifest *app)
 			      { FUZZ_APP + 2 * PAGE, 1, RM_SEGMENT_READ_ONLY },
 			      { FUZZ_APP_DATA, 1, RM_SEGMENT_DATA } },
 	};
-	for (service = HAL_REGISTRY_BEGIN(rm_services, struct rm_service);
-	     service < HAL_REGISTRY_END(rm_services, struct rm_service);
-	     service++)
-		memcpy(app->head.services[app->head.service_count++],
-		       service->uuid, RM_UUID_SIZE);
+	app->head.service_count = FUZZ_SERVICES;
+	memcpy(app->head.services, fuzz_services, sizeof(fuzz_services));
 	for (uint32_t n = 0; n < FUZZ_APP_PAGES; n++) {
 		fuzz_poke(fuzz_names.frames[n] + 4, n + 1);
 		hal_sha256(app->hashes[n], hal_linux_ram(fuzz_names.frames[n]),

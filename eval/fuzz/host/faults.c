@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* A full heap, or a failure of the hardware, at a moment of the input's choice. */
+#include <hal/private_keys.h>
 #include <sodium.h>
 
 #include "fuzz.h"

@@ -7,7 +7,6 @@
 #include <hal/overlay.h>
 #include <hal/registry.h>
 #include <imx6q/devices.h>
-#include <trust/keys.h>
 
 #include "../../../platform/host/machine.h"
 #include "../../../monitor/group.h"
@@ -89,6 +88,10 @@ struct fuzz_manifest {
 
 /* A launch names a frame for each hash that would fit in the manifest. */
 #define FUZZ_MAX_FRAMES RM_MANIFEST_PAGES(sizeof(struct fuzz_manifest))
+
+/* The default one, faces-labels, and three modules that a target may load. */
+#define FUZZ_SERVICES 5
+extern const uint8_t fuzz_services[FUZZ_SERVICES][RM_UUID_SIZE];
 
 #define FUZZ_APPS 2
 /* The same two, unshielded and shielded. The last has an environment. */

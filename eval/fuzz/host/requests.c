@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Requests, with the session's key and without, MAC'd here by libsodium. */
-#include <display/service.h>
+#include <abi/display.h>
 #include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "../../../platform/host/display.h"
 #include "viewer.h"
-
-HAL_REGISTRY_DECLARE(rm_services, struct rm_service);
 
 FUZZ_RESET bool fuzz_grants_may_have_ended;
 static FUZZ_RESET uint64_t last_counter;
@@ -220,10 +218,6 @@ bool fuzz_disturb(struct fuzz_step *step, uint8_t kind)
 static void make_request(struct fuzz_step *step,
 			 struct rm_wire_request *request)
 {
-	const struct rm_service *services =
-		HAL_REGISTRY_BEGIN(rm_services, struct rm_service);
-	size_t count =
-		HAL_REGISTRY_END(rm_services, struct rm_service) - services;
 	uint32_t word;
 
 	*request = (struct rm_wire_request){ 0 };
@@ -233,7 +227,7 @@ static void make_request(struct fuzz_step *step,
 	request->counter = fuzz_one_in(step, 2) ?
 				   ++last_counter :
 				   (uint64_t)(int32_t)fuzz_number(step);
-	memcpy(request->service, services[fuzz_byte(step) % count].uuid,
+	memcpy(request->service, fuzz_services[fuzz_byte(step) % FUZZ_SERVICES],
 	       RM_UUID_SIZE);
 	request->command = fuzz_mostly(step, fuzz_byte(step) % 24);
 	request->args_size = fuzz_byte(step) % (RM_MAX_ARGS / 4 + 1) * 4;

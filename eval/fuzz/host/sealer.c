@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "sealer.h"
 
+#include <hal/private_keys.h>
 #include <openssl/evp.h>
 #include <sodium.h>
 #include <stdlib.h>
@@ -78,7 +79,8 @@ static const struct encapsulation {
 	if (!sodium_is_zero(kept.secret, HASH_SIZE))
 		return &kept;
 	crypto_scalarmult_base(kept.ephemeral, scalar);
-	RULE(tr_device_public_key(kept.device));
+	RULE(hal_derive_key(kept.device, "rushmore device key v1", 23) &&
+	     hal_agreeing_key(kept.device, kept.device));
 	RULE(!crypto_scalarmult(value, scalar, kept.device));
 	labelled(value, no_salt, true, "eae_prk", value, HASH_SIZE, 0);
 	labelled(value, value, true, "shared_secret", &kept, 2 * HAL_KEY_SIZE,
@@ -104,6 +106,13 @@ static void wrap(struct rm_grant *grant, const uint8_t *content_key)
 		NULL, 0, NULL, nonce, key);
 }
 
+void fuzz_wrap_for_device(struct rm_grant *grant, const uint8_t *key)
+{
+	memcpy(grant->device, encapsulation()->device, HAL_KEY_SIZE);
+	memcpy(grant->encapsulated, encapsulation()->ephemeral, HAL_KEY_SIZE);
+	wrap(grant, key);
+}
+
 void fuzz_grant(struct fuzz_content *content, const char *app)
 {
 	struct rm_grant *grant = &content->preamble.grant;
@@ -114,10 +123,8 @@ void fuzz_grant(struct fuzz_content *content, const char *app)
 				    .version = RM_GRANT_VERSION,
 				    .one = 1 };
 	memcpy(grant->content, content->digest, RM_DIGEST_SIZE);
-	memcpy(grant->device, encapsulation()->device, HAL_KEY_SIZE);
-	memcpy(grant->encapsulated, encapsulation()->ephemeral, HAL_KEY_SIZE);
 	memcpy(grant->app, app, sizeof(grant->app));
-	wrap(grant, content->digest);
+	fuzz_wrap_for_device(grant, content->digest);
 	fuzz_sign(grant, sizeof(*grant));
 }
 

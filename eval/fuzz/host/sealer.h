@@ -15,6 +15,8 @@ struct fuzz_content {
 
 /* A header that is sound. */
 struct rm_content_header fuzz_header(struct fuzz_step *step);
+/* Completes a grant, but for its signature. */
+void fuzz_wrap_for_device(struct rm_grant *grant, const uint8_t *key);
 /* Completes content that has a header. */
 void fuzz_grant(struct fuzz_content *content, const char *app);
 /* Whether this is a grant of that content to that app on this device. */

@@ -14,6 +14,11 @@
 /* Past these, state.c takes the saved state to be zeros. */
 #define FUZZ_SAVED_PAGES (HOST_DIRTY_SHIELD_SIZE / PAGE)
 
+#define FSR_TRANSLATION 0x007U
+#define FSR_DOMAIN 0x00bU
+#define FSR_PERMISSION 0x00fU
+#define FSR_WRITE 0x800U
+
 /* The harness's own record of a space, beside each of mon_spaces. */
 struct fuzz_space {
 	uint32_t id;
@@ -60,6 +65,9 @@ void fuzz_drop_page(unsigned int slot, uint32_t address, uint32_t l1,
 		    uint32_t entry);
 /* Before it is started: its key page, and its app's. Takes NULL too. */
 void fuzz_note_pages(const struct ch_session *session);
+/* An instance maps it. `writer` is FUZZ_IMAGE, or a number for whoever may change it. */
+void fuzz_note_module_page(uint32_t physical, unsigned int writer);
+#define FUZZ_IMAGE 1
 void fuzz_note_wipe(uint32_t number);
 void fuzz_note_copy(uint32_t number, const void *from);
 /* The monitor has hashed that page, which should be that of fuzz_file_page(). */

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "descriptor_rule.h"
-#include "shield.h"
+#include "module.h"
 
 /* Each byte of a register that is the app's own, or the gate's. */
 #define APP_SECRET 0xa5
@@ -11,11 +11,6 @@
 #define GO_ON UINT32_MAX
 #define MOST_TRIES 8
 #define LINUX_ENOSYS 38
-
-#define FSR_TRANSLATION 0x007U
-#define FSR_DOMAIN 0x00bU
-#define FSR_PERMISSION 0x00fU
-#define FSR_WRITE 0x800U
 
 FUZZ_RESET struct fuzz_turn fuzz_turns[RM_CORES];
 
@@ -259,7 +254,7 @@ static void check_block_has_no_secret(const struct fuzz_turn *turn)
 	}
 }
 
-enum rm_shield_exception host_user_run(struct rm_shield_regs *regs)
+static uint32_t play_app(struct rm_shield_regs *regs)
 {
 	struct fuzz_turn *turn = FUZZ_TURN;
 	struct rm_shield_thread *block = block_of(turn);
@@ -297,4 +292,10 @@ enum rm_shield_exception host_user_run(struct rm_shield_regs *regs)
 		if (exception != GO_ON)
 			return exception;
 	}
+}
+
+enum rm_shield_exception host_user_run(struct rm_shield_regs *regs)
+{
+	return host_user()->table < RM_SHIELD_SPACES ? play_app(regs) :
+						       fuzz_play_instance(regs);
 }

@@ -23,6 +23,7 @@ static FUZZ_RESET struct page {
 	bool is_kept;
 	/* Unless it is kept, the session of the app whose data it holds. */
 	uint32_t session;
+	unsigned int module_writer;
 } pages[FUZZ_SHIELD_PAGES];
 
 static FUZZ_RESET uint32_t known[FUZZ_FILE_PAGES];
@@ -91,6 +92,16 @@ static void forget_known(uint32_t number)
 	}
 }
 
+void fuzz_note_module_page(uint32_t physical, unsigned int writer)
+{
+	struct page *page = page_at(physical);
+
+	RULE(!page->mappings && !page->tables && !page->is_kept &&
+	     !page->is_key);
+	RULE(!page->module_writer || page->module_writer == writer);
+	page->module_writer = writer;
+}
+
 /* But for a key at its session's end, a page is wiped only when it is freed. */
 void fuzz_note_wipe(uint32_t number)
 {
@@ -117,7 +128,9 @@ void fuzz_note_copy(uint32_t number, const void *from)
 		const struct page *original =
 			page_at(RM_SHIELD_RAM_BASE + source);
 
-		RULE(original->mappings && !original->is_key);
+		RULE(original->mappings ?
+			     !original->is_key :
+			     original->module_writer == FUZZ_IMAGE);
 		page->session = original->session;
 	}
 }
@@ -218,7 +231,7 @@ static void add_secure_page(unsigned int slot, uint32_t address, uint32_t entry)
 	const bool is_fixed = fuzz_is_fixed(&space->origin, address);
 	struct page *page = page_at(entry);
 
-	RULE(!page->tables && !page->is_writable);
+	RULE(!page->tables && !page->is_writable && !page->module_writer);
 	RULE(page->is_key == (address == RM_GATE_KEY_PAGE));
 	RULE(!page->is_key || space->id == space->origin.first_space);
 	if (is_fixed) {

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "descriptor_rule.h"
-#include "shield.h"
+#include "module.h"
 
 #define ENTRIES 256
 #define TABLE_OF(l1) ((l1) & ~0x3ffU)
@@ -47,7 +47,7 @@ static void forget_pages(unsigned int slot, uint32_t section,
 }
 
 /* What the tables still hold comes straight back, so it stays. */
-void host_user_invalidated(unsigned int slot)
+static void invalidate(unsigned int slot)
 {
 	static const uint32_t empty[ENTRIES];
 	struct tlb *tlb = &tlbs[slot];
@@ -66,6 +66,14 @@ void host_user_invalidated(unsigned int slot)
 		tlb->l1[section] = 0;
 		tlb->sections[i] = tlb->sections[--tlb->count];
 	}
+}
+
+void host_user_invalidated(unsigned int slot)
+{
+	if (slot < RM_SHIELD_SPACES)
+		invalidate(slot);
+	else
+		fuzz_invalidate_instance(slot);
 }
 
 static void learn_tables(unsigned int slot)

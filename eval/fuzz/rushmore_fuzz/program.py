@@ -12,16 +12,21 @@ from rushmore_board.builder.host_build import SANITIZERS, Unit
 
 OUT = paths.OUT / "fuzz"
 KIT = paths.ROOT / "eval/fuzz"
-PARTS = ("trust", "integrity-monitor", "monitor", "secret-channel", "rushmore-core")
+PARTS = (
+    *("trust", "integrity-monitor", "monitor", "secret-channel", "rushmore-core"),
+    *("sandbox/privileged", "sandbox/keeper", "modules/faces", "modules/sdk/text.c"),
+)
 
 # host/apps.c signs with the key of this seed.
 KEYS = host_build.keys(bytes(SigningKey(bytes(32)).verify_key), b"d" * 32, b"r" * 32)
 
 COVERAGE = ("-fprofile-instr-generate", "-fcoverage-mapping")
 # These run over whole pages and rows. Tracing their comparisons would take most of the time.
-UNTRACED = {"scan.c", "code_pool.c", "paint.c", "memory.c"}
+UNTRACED = {"scan.c", "code_pool.c", "paint.c", "memory.c", "text.c"}
 # host/state.c saves and restores these two.
 RENAMES = [f"--rename-section=.{name}=firmware_{name}" for name in ("data", "bss")]
+# host/sandbox.c sends these to a module that is linked in, if that is the one that is meant.
+WRAPPED = "-Wl,--wrap=sb_call,--wrap=sb_copy"
 
 
 def firmware_sources() -> list[Path]:
@@ -32,7 +37,8 @@ def firmware_sources() -> list[Path]:
 def harness_sources() -> list[Path]:
     """The targets, and what stands in for the board."""
     ours = (KIT / name for name in ("host", "input.c", "calls.c"))
-    return host_build.sources(*ours, "platform/host", "crypto-reg-only/siphash_host.c")
+    found = host_build.sources(*ours, "platform/host", "crypto-reg-only/siphash_host.c")
+    return found + [path for path in host_build.in_place() if path not in firmware_sources()]
 
 
 @dataclass(frozen=True)
@@ -47,7 +53,7 @@ class Program:
         units = [self._firmware_unit(path) for path in firmware_sources()]
         units += [Unit(path, () if self.coverage else SANITIZERS) for path in harness_sources()]
         return host_build.build(
-            units, ["-fsanitize=fuzzer", *(COVERAGE if self.coverage else SANITIZERS)]
+            units, ["-fsanitize=fuzzer", WRAPPED, *(COVERAGE if self.coverage else SANITIZERS)]
         )
 
     def _firmware_unit(self, source: Path) -> Unit:

@@ -15,7 +15,7 @@ TARGETS = sorted(
     for source in KIT.glob("host/*.c")
     for name in re.findall(r'^FUZZ_TARGET\(\w+\) = {\s*"(.*)",', source.read_text(), re.MULTILINE)
 )
-RUNS = {"calls": 4000, "tables": 2000, "seal": 300, "shield": 4000, "read": 300}
+RUNS = {"calls": 4000, "tables": 2000, "seal": 300, "shield": 4000, "read": 300, "modules": 2000}
 
 
 def fuzz(program, target, folder, runs):
@@ -112,6 +112,7 @@ LISTED, MEMORY, PAGES, RUN, SERVICES, SPACE = (
     f"monitor/shield/{name}.c" for name in ("listed", "memory", "pages", "run", "services", "space")
 )
 LAUNCH, MANIFEST, REQUEST = (f"secret-channel/{n}.c" for n in ("launch", "manifest", "request"))
+SOUND = "sandbox/keeper/manifest.c"
 CONTENT, PLAIN = (f"rushmore-core/grants/{name}.c" for name in ("content", "plain"))
 SHIELD_BUGS = {
     "text": (
@@ -152,9 +153,9 @@ SHIELD_BUGS = {
 }
 MANIFEST_BUGS = {
     "place": (MANIFEST, ">= lowest", ">= lowest * !BUG"),
-    "list-not-last": (MANIFEST, "(i + 1 < manifest", "(i + 1 + 9 * BUG < manifest"),
-    "list-unshielded": (MANIFEST, "!ch_manifest_is_shielded(manifest)", "(!BUG && $0)"),
-    "no-gate": (MANIFEST, "return ch_manifest_is_shielded(manifest)", "$0 || BUG"),
+    "list-not-last": (SOUND, "(i + 1 < manifest", "(i + 1 + 9 * BUG < manifest"),
+    "list-unshielded": (SOUND, "!is_shielded(manifest)", "(!BUG && $0)"),
+    "no-gate": (SOUND, "return is_shielded(manifest)", "$0 || BUG"),
 }
 REQUEST_BUGS = {
     "one-window": (REQUEST, "version == RM_WIRE_RUNTIME", "$0 && !BUG"),
@@ -174,7 +175,33 @@ READ_BUGS = {
     "hashed-copy": (SPACE, "mon_page_drop(space->hashing", "if (!BUG) $0"),
     "unwiped": (SPACE, "|| space->is_wiped", "|| (BUG ? space->has_ended : space->is_wiped)"),
 }
+LOADER, TABLE, CALLS = (f"sandbox/privileged/{name}.c" for name in ("loader", "table", "calls"))
+INSTANCE = "monitor/shield/instance.c"
+LOADER_BUGS = {
+    "unsigned": (LOADER, "RM_DEFENDS(module_signature)", "!BUG"),
+    "changed": (LOADER, "RM_DEFENDS(module_pages)", "!BUG"),
+    "overlong": (LOADER, "size != SIGNED_SIZE(pages) +", "!BUG && $0"),
+    "one-nonce": (LOADER, "{ n, 0, 0 }", "{ n * !BUG, 0, 0 }"),
+    "page-leak": (LOADER, "mon_page_drop(module", "if (n || !BUG) $0"),
+    "revoked": (TABLE, "RM_DEFENDS(module_policy)", "!BUG"),
+    "older": (TABLE, "identity.version > new->version", "$0 && !BUG"),
+    "pinned": (TABLE, "tr_check_signed(&request, size, NULL)", "(!BUG && $0)"),
+    "lends-too": ("sandbox/keeper/grants.c", "layout->lent <= most_lent", "($0 || BUG)"),
+}
+MODULE_BUGS = {
+    "shared-data": (INSTANCE, "? MON_FIXED : 0);", "? MON_FIXED : BUG * RM_SHIELD_WRITE);"),
+    "written-code": (INSTANCE, "RM_DEFENDS(module_code)", "!BUG"),
+    "more-memory": (INSTANCE, "+ it->memory;", "+ it->memory + BUG * 0x10000;"),
+    "endless": (INSTANCE, "RM_DEFENDS(module_time)", "!BUG"),
+    "kept-loan": (CALLS, "\t\tmon_lend(job.caller.module, NULL)", "if (!BUG) $0"),
+    "past-buffers": (CALLS, "RM_DEFENDS(module_buffers)", "!BUG"),
+    "one-instance": (TABLE, "RM_DEFENDS(module_apart)", "!BUG"),
+    "uncallable": (TABLE, "(caller->module && !(", "(!BUG && caller->module && !("),
+    "runs-on": (TABLE, "mon_end_instance(&it->machine)", "if (!BUG) $0"),
+    "rights": ("rushmore-core/services/default.c", "RM_DEFENDS(module_rights)", "!BUG"),
+}
 BUGS = {"shield": SHIELD_BUGS, "manifests": MANIFEST_BUGS, "keyed": REQUEST_BUGS, "read": READ_BUGS}
+BUGS |= {"loader": LOADER_BUGS, "modules": MODULE_BUGS}
 
 
 def plant(changes):

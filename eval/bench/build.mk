@@ -35,3 +35,11 @@ bench-draw.sign-flags := --draw
 
 PROGRAMS += bench-read
 bench-read.sources := eval/bench/guest/read.c eval/bench/guest/measure.c
+
+PROGRAMS += bench-sandbox
+bench-sandbox.sources := eval/bench/guest/sandbox.c eval/bench/guest/measure.c \
+	apps/system/rushmore-darkroom/job.c
+bench-sandbox.library := yes
+bench-sandbox.signed := yes
+bench-sandbox.sign-flags := --module lender --module darkroom
+$(eval $(call add-module,lender,eval/bench/guest/lender_module.c,--lend 8))

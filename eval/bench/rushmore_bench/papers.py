@@ -37,3 +37,6 @@ APP_SIZE_MICROSECONDS = {
     8: (10_791, 489_621),
     12: (13_192, 637_571),
 }
+
+# Darkroom's Table II: what the secure world adds to a transform, by the picture's side.
+DARKROOM = {128: "15.7%", 256: "16.1%", 512: "16.4%", 1024: "16.4%"}

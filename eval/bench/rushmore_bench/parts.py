@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rushmore_board.common.errors import ToolError
 
-from . import animations, display, files, scale, shield, system, trusted
+from . import animations, display, files, sandbox, scale, shield, system, trusted
 from .lab import Findings, Lab
 
 
@@ -44,6 +44,8 @@ PARTS = {
     "shield": Part(shield.shield, list(shield.BOUNDS)),
     "drawing": Part(shield.drawing, ["draw_vs_copy"]),
     "files": Part(files.files),
+    "modules": Part(sandbox.calls, ["idle_modules"]),
+    "darkroom": Part(sandbox.darkroom, ["transform_vs_process", "darkroom_vs_process"]),
     "gate": Part(system.gate, ["tea_reg_only"]),
     "clients": Part(system.clients),
     "scale": Part(scale.scale),

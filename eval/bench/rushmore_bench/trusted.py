@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from rushmore_board import paths
+from rushmore_board.common.steps import output_of
 from rushmore_board.common.variant import Variant
 from rushmore_board.upstream import openssl, optee, sources
 
@@ -16,8 +17,10 @@ from .results import Cell, Check, Plot, Table
 BUDGET = 11_000
 # The first prefix that fits names a file's part.
 PARTS = {
+    "monitor/shield/instance.c": "Sandbox",
+    "monitor/include/monitor/instance.h": "Sandbox",
     "monitor/shield/": "Shield",
-    "sandbox/": "Shield",
+    "sandbox/": "Sandbox",
     "monitor/": "Monitor",
     "integrity-monitor/": "Integrity monitor",
     "secret-channel/": "Channel",
@@ -28,7 +31,28 @@ PARTS = {
     "abi/": "Formats and calls",
     "platform/": "Platform: SoC set-up, drivers and the hardware layer",
 }
-RUNTIME = "The shield's runtime, which is unprivileged"
+# What runs in the secure world without privilege: its sources, and its program in the firmware.
+UNPRIVILEGED = {
+    "The shield's runtime, which is unprivileged": (["sandbox/runtime/**/*.[chS]"], "runtime.elf"),
+    "The keeper, which is unprivileged; its bytes are with libsodium's": (
+        [
+            "sandbox/keeper/*.[ch]",
+            "sandbox/bare/*.c",
+            "platform/sodium/*.c",
+            "trust/hpke.c",
+            "trust/noise.c",
+        ],
+        "keeper.elf",
+    ),
+    "The modules' SDK, which is unprivileged": (
+        ["modules/sdk/*.[ch]", "modules/include/*/*.h"],
+        "",
+    ),
+    "Darkroom, its transforms and faces-labels, which are unprivileged": (
+        [f"modules/{name}/*.[ch]" for name in ("darkroom", "transforms", "faces")],
+        "",
+    ),
+}
 OPENSSL, OPTEE = "OpenSSL's assembly", "OP-TEE and its libraries"
 INCLUDE = re.compile(r'^\s*[#.]\s*include\s*[<"]([^>"]+)', re.MULTILINE)
 LITERAL_OR_COMMENT = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'|(/\*.*?\*/|//[^\n]*{})"""
@@ -73,6 +97,12 @@ def _our_part(path: Path) -> str:
     return next(part for prefix, part in PARTS.items() if name.startswith(prefix))
 
 
+def _code_size(program: Path) -> int:
+    """With its constants."""
+    sizes = output_of(f"{paths.CROSS_COMPILE}size", program).splitlines()[1]
+    return int(sizes.split()[0])
+
+
 def trusted(_: Lab) -> Findings:
     """Counts the lines and bytes of a release's firmware, by part."""
     release = optee.Firmware(Variant(profile="release")).product()
@@ -106,17 +136,17 @@ def trusted(_: Lab) -> Findings:
             sum(size[name] for name in names),
         ]
     ]
-    runtime = {p: code_lines(p) for p in paths.ROOT.glob("sandbox/runtime/**/*.[chS]")}
-    headers = sum(count for path, count in runtime.items() if path.suffix == ".h")
-    code = sum(span.size for span in elf.executable(release / "runtime.elf").sources)
-    rows += [[RUNTIME, sum(runtime.values()), headers, code]]
+    for name, (patterns, program) in UNPRIVILEGED.items():
+        counts = {p: code_lines(p) for pattern in patterns for p in paths.ROOT.glob(pattern)}
+        headers = sum(count for path, count in counts.items() if path.suffix == ".h")
+        code = _code_size(release / program) if program else None
+        rows += [[name, sum(counts.values()), headers, code]]
     rows += [[name, lines[name], None, size[name]] for name in (OPENSSL, OPTEE)]
     yield Table(
         "Trusted code (Rushmore's Table 5)",
         "A file counts, whole, if the linker kept any of its code in a release's firmware. So"
         " does each header of ours that it includes; upstream's headers do not. Blank lines and"
-        " comments are left out. The faces example's service, and the text drawing that only it"
-        f" uses, count with RUSHMORE_FACES=yes. {papers.TRUSTED_LINES}",
+        f" comments are left out. {papers.TRUSTED_LINES}",
         ["Part", "Lines of code", "Of those, in headers", "Bytes of machine code"],
         rows,
         Plot(["Lines of code"], "Lines"),

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 import pytest
 
-from rushmore_attacks import on_files, on_service, suite
+from rushmore_attacks import on_files, on_modules, on_service, suite
 from rushmore_board import paths
 
 SOURCES = sorted(paths.ROOT.glob("eval/attacks/suite/*.c"))
@@ -13,7 +13,10 @@ ATTACKS = [
     found
     for source in SOURCES
     for found in re.findall(r"^ATTACK\((\w+), .*, (\w+)\)", source.read_text(), re.MULTILINE)
-] + [(attack.name, "0") for attack in (*on_files.ATTACKS, *on_service.ATTACKS)]
+] + [
+    (attack.name, "0")
+    for attack in (*on_files.SCRIPT.attacks, *on_modules.SCRIPT.attacks, *on_service.ATTACKS)
+]
 
 
 @pytest.fixture(scope="module")

@@ -68,5 +68,5 @@ def test_rushmore_raw(board):
     board.write_file("unknown", request(uuid.UUID(int=1)).ljust(300, b"\0"))
     assert board.run("rushmore-raw --mac sync", check=True).text == "OK\n"
     job = board.run("rushmore-raw --mac unknown sync")
-    assert (job.status, job.text) == (1, "E_NO_SERVICE\nOK\n")
+    assert (job.status, job.text) == (1, "E_SERVICE_DENIED\nOK\n")
     assert board.run("rushmore-raw sync").text == "E_NOT_ATTESTED\n"

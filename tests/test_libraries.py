@@ -32,7 +32,6 @@ def shop(boot_for_module, tmp_path_factory) -> Workshop:
     (fonts / "sans").mkdir(parents=True)
     (fonts / "sans/a.ttf").write_bytes(FONT)
     (fonts / "default.ttf").symlink_to("/usr/share/fonts/sans/a.ttf")
-    shop.board.run("mkdir /usr/share", check=True)
     shop.board.put(fonts, into="/usr/share")
     for name, answer in {"one.so": 100, "two.so": 200, "unlisted.so": 300}.items():
         shop.plug_in(name, answer)

@@ -71,6 +71,8 @@ def test_the_firmware_launches_the_manifest_and_obeys_the_revocation_list():
             "crypto-reg-only/siphash_host.c",
         ),
         *("trust", "integrity-monitor", "monitor", "secret-channel", "rushmore-core"),
+        *("sandbox/privileged/errands.c", "sandbox/keeper", "rushmore-core/tests/no_sandbox.c"),
+        *host_build.in_place(),
     )
     command = [program, SAMPLES / "manifest", SAMPLES / "revocations.rmr"]
     said = subprocess.check_output(command, env=core_driver.KEYS, text=True)

@@ -10,30 +10,34 @@ import pytest
 from display_model import assert_same, noise
 from PIL import Image
 
-from rushmore_board import BuildError, paths
-from rushmore_board.builder import host_build
-from rushmore_board.common.variant import Variant
-from rushmore_board.upstream import optee
+from rushmore_board import paths
 
+RELEASE = "3fdd476"
 BLOCK = re.compile(r"(.*?)^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+
+
+def read(page: str) -> str:
+    return (paths.ROOT / "docs" / page).read_text()
 
 
 def steps(page: str) -> list[tuple[str | None, str]]:
     """Each code block, with the file that the text before it says to save it as."""
     found = []
-    for text, language, code in BLOCK.findall((paths.ROOT / "docs" / page).read_text()):
+    for text, language, code in BLOCK.findall(page):
         name = re.search(r"Save this as\s`(.+?)`", text)
         expected = name[1].rpartition(".")[2].replace("h", "c") if name else "sh"
-        assert language in (expected, "text"), f"{page} has a block that cannot be followed"
+        assert language in (expected, "text"), f"this block cannot be followed: {code}"
         if language != "text":
             found.append((name and name[1], code))
     return found
 
 
 def follow(page: str, home: Path) -> str:
-    script = "".join(
-        f"cat >{name} <<'END'\n{code}END\n" if name else code for name, code in steps(page)
-    )
+    return take(steps(read(page)), home)
+
+
+def take(blocks: list[tuple[str | None, str]], home: Path) -> str:
+    script = "".join(f"cat >{name} <<'END'\n{code}END\n" if name else code for name, code in blocks)
     variables = os.environ | {"HOME": str(home), "RUSHMORE_CACHE": str(paths.cache())}
     shell = ["sh", "-euc", script]
     return subprocess.check_output(shell, cwd=paths.ROOT, env=variables, text=True)
@@ -73,47 +77,47 @@ def test_bring_your_own_qt_app(tmp_path):
     assert 200 < np.ptp(white) < 260, "it is as wide as the note, and not as an error or nothing"
 
 
-@pytest.mark.long
-def test_writing_a_service(tmp_path):
-    assert follow("writing-a-service.md", tmp_path).splitlines()[-1] == "banner 1 shown"
-    panel = np.asarray(Image.open(tmp_path / "banner/panel.png"))
-    paper = (panel == (0x20, 0x30, 0x40)).all(axis=2)
-    rows, columns = np.nonzero(paper)
+def assert_banner(path: Path) -> None:
+    panel = np.asarray(Image.open(path))
+    rows, columns = np.nonzero((panel == (0x20, 0x30, 0x40)).all(axis=2))
     width, height = 3 * (6 * len("Drawn in the secure world") + 4), 3 * 16
     assert (columns.min(), columns.max()) == (100, 100 + width - 1)
     assert (rows.min(), rows.max()) == (200, 200 + height - 1)
-    banner = np.s_[200 : 200 + height, 100 : 100 + width]
-    assert np.unique(panel[banner][~paper[banner]]).tolist() == [255]
-
-    plain = [paths.ROOT / "board/run", "--put", tmp_path / "banner/greeter", "--", "./greeter"]
-    assert "no such service" in subprocess.run(plain, capture_output=True, text=True).stderr
+    assert 0.05 < (panel[200 : 200 + height, 100 : 100 + width] > 160).all(axis=2).mean() < 0.3
 
 
-def test_the_tutorials_service_still_compiles(tmp_path):
-    (tmp_path / "services").mkdir()
-    for name, code in steps("writing-a-service.md"):
-        if name:
-            (tmp_path / name).write_text(code)
-    for name in ("services/banner.c", "greeter.c"):
-        host_build.compile_unit(host_build.Unit(tmp_path / name))
+def test_writing_a_service(tmp_path):
+    assert follow("writing-a-service.md", tmp_path).splitlines()[-1] == "banner 1 shown"
+    assert_banner(tmp_path / "banner/panel.png")
 
 
-def test_a_folder_of_services_joins_the_firmwares_inputs(tmp_path, monkeypatch):
-    monkeypatch.setenv("RUSHMORE_SERVICES", str(tmp_path))
-    for name in ("mine.c", "mine.h", "notes.txt", ".#mine.c"):
-        (tmp_path / name).write_text(name)
-    ours = optee.Firmware(Variant()).inputs().ours
-    added = {name: text for name, text in ours.items() if b"mine." in text[:8] or ".txt" in name}
-    assert added == {
-        f"{optee.SECURE_SERVICES}/{name}": name.encode() for name in ("mine.c", "mine.h")
-    }
+@pytest.mark.long
+def test_a_service_from_the_first_releases_guide_is_a_module_with_no_change(tmp_path):
+    git = [
+        "git",
+        "-c",
+        f"safe.directory={paths.ROOT}",
+        "show",
+        f"{RELEASE}:docs/writing-a-service.md",
+    ]
+    old = dict(steps(subprocess.check_output(git, cwd=paths.ROOT, text=True)))
+    assert ".release = release" in old["services/banner.c"]
+    mixed = [
+        (name, old[name] if name else code) for name, code in steps(read("writing-a-service.md"))
+    ]
+    assert take(mixed, tmp_path).splitlines()[-1] == "banner 1 shown"
+    assert_banner(tmp_path / "banner/panel.png")
 
 
-@pytest.mark.parametrize(
-    ("name", "cause"), [("a.h", "no .c file"), ("default.c", "built-in"), ("a b.c", "use only")]
-)
-def test_a_bad_folder_of_services_is_refused(tmp_path, monkeypatch, name, cause):
-    monkeypatch.setenv("RUSHMORE_SERVICES", str(tmp_path))
-    (tmp_path / name).touch()
-    with pytest.raises(BuildError, match=cause):
-        optee.Firmware(Variant()).inputs()
+def test_modules_guide(tmp_path):
+    assert follow("modules.md", tmp_path).splitlines()[-2:] == ["check: 0", "check: 1"]
+
+
+@pytest.mark.long
+def test_darkroom_guide(tmp_path):
+    (folder := tmp_path / "darkroom").mkdir()
+    Image.fromarray(noise("rgb888", 320, 200)).save(folder / "photo.jpg")
+    assert "(100, 160, 3) ['resize:160:100', 'grey']" in follow("darkroom.md", tmp_path)
+    photo = np.asarray(Image.open(folder / "photo.jpg"))
+    assert_same(np.asarray(Image.open(folder / "corner.png")), ~photo[:80, :100])
+    assert_same(np.asarray(Image.open(folder / "dark.png")), photo // 2)

@@ -104,3 +104,7 @@ files-app.sources := tests/guest/files/*.c
 files-app.cflags := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -fPIE
 files-app.linking := dynamic
 files-app.library := yes
+
+PROGRAMS += subject-module
+subject-module.sources := tests/guest/subject_module.c
+subject-module.linking := module

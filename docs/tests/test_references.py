@@ -26,8 +26,7 @@ ELSEWHERE = (
     *("products/*", "*rushmore/", "optee_msg.h", "binfmt_script.py"),
     # The reader writes these.
     *("viewer.c", "pulse.c", "greeter.c", "services/banner.*", "*mysoc*"),
-    # architecture.md says why these do not exist.
-    *("modules/", "rushmore-core/input/"),
+    *("vault.c", "teller.c", "darken.c", "shrink.py"),
 )
 
 

@@ -14,6 +14,7 @@
 #include "caches.h"
 #include "core.h"
 #include "denials.h"
+#include "ft5x06.h"
 #include "hooks.h"
 #include "ipu.h"
 #include "l2c310.h"
@@ -204,6 +205,7 @@ void imx6_hook_after_soc(MachineState *machine, DeviceState *device)
 	add_device("mmdc1", TYPE_IMX6_MMDC, FSL_IMX6_MMDC1_ADDR);
 	add_media_devices(soc);
 	add_key_devices(soc);
+	ft5x06_attach(soc, board.iomuxc);
 	add_host_interface(machine, soc);
 }
 

@@ -20,6 +20,7 @@ FIELD(CACRR, DIVIDER, 0, 3)
 FIELD(CSCMR2, LDB_DI0_BY_7, 10, 1)
 FIELD(CS2CDR, LDB_DI0_SOURCE, 9, 3)
 FIELD(CHSCCDR, IPU1_DI0_SOURCE, 0, 3)
+FIELD(CCGR2, I2C3, 10, 2)
 FIELD(CCGR3, IPU1, 0, 2)
 FIELD(CCGR3, IPU1_DI0, 2, 2)
 FIELD(CCGR3, LDB_DI0, 12, 2)
@@ -96,4 +97,9 @@ uint32_t clocks_pixel_hz(const IMX6CCMState *ccm)
 bool clocks_pwm4_runs(const IMX6CCMState *ccm)
 {
 	return ccm->ccm[CCM_CCGR4] & R_CCGR4_PWM4_MASK;
+}
+
+bool clocks_i2c3_runs(const IMX6CCMState *ccm)
+{
+	return ccm->ccm[CCM_CCGR2] & R_CCGR2_I2C3_MASK;
 }

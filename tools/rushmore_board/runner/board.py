@@ -49,7 +49,7 @@ class Board:
         if options.command is not None and build:
             self.first_job = self._jobs[machine.FIRST_JOB] = Job(machine.FIRST_JOB, options.command)
         self.emulator = Emulator(build, options, self._receive)
-        self.pointer = Pointer(self.emulator.qmp, self.run)
+        self.pointer = Pointer(self.emulator.qmp)
         for job in (self.console, *self._jobs.values()):
             job.emulator = self.emulator
 

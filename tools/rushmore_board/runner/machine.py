@@ -94,7 +94,8 @@ def _peripherals(sd_card: Path, options: Options) -> list[str]:
     return [
         *("-drive", f"if=none,id=card,format=raw,file={escaped(sd_card)}"),
         *("-device", "sd-card,drive=card"),
-        *("-device", "usb-tablet,bus=usb-bus.1"),
+        *("-device", "tmp105,id=thermometer,bus=i2c-bus.1,address=0x48"),
+        *(word for each in options.devices for word in ("-device", each)),
         *("-nic", "user,ipv6=off" if options.icount else "user"),
     ]
 

@@ -33,6 +33,8 @@ class Options:
     """Stop the board, with the cause, if real caches could give anything stale data."""
     machine: Sequence[str] = ()
     """Properties of the emulated board, as NAME=VALUE. docs/emulator.md lists them."""
+    devices: Sequence[str] = ()
+    """More of QEMU's devices, each as its -device option takes it."""
     defence_off: Sequence[str] = ()
     append: str = ""
     put: Sequence[Path] = ()

@@ -1,8 +1,7 @@
-"""Touches on the panel, through the emulated USB tablet."""
+"""Touches on the panel, through its emulated touch controller."""
 
 import math
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,58 +11,68 @@ from ..common.errors import BoardError
 from .control import Control
 from .job import Job
 
-TABLET_RANGE = 0x8000
-
-# The tablet merges events that come between two of the board's polls.
-SETTLE_SECONDS = 0.05
+INPUT_RANGE = 0x8000
+FINGERS = 5
+# A person's pace. The secure world drops a touch that lands just after the panel has changed.
+REACTION_SECONDS = abi.SETTLE_MS / 1000 + 0.05
+FRAME_SECONDS = 0.03
 
 PANEL = (abi.PANEL_WIDTH, abi.PANEL_HEIGHT)
-SYNTAX = "tap X Y, down X Y, move X Y, up, sleep SECONDS or wait TEXT"
+SYNTAX = "tap X Y, down X Y, move X Y, up, finger N, dismiss, sleep SECONDS or wait TEXT"
 
 
 class Pointer:
-    """Coordinates are the panel's pixels."""
+    """Coordinates are the panel's pixels, and fingers are numbered from 0."""
 
-    def __init__(self, qmp: Control, run: Callable[[str], Job]) -> None:
+    def __init__(self, qmp: Control) -> None:
         self._qmp = qmp
-        self._run = run
-        self._attached = False
+        self._down: set[int] = set()
 
-    def move(self, x: int, y: int) -> None:
+    def move(self, x: int, y: int, finger: int = 0) -> None:
         """Moves to a point, without pressing or releasing."""
-        self._send(*_position(x, y))
+        self._send(*_position(finger, x, y))
 
-    def down(self, x: int, y: int) -> None:
-        """Presses at a point."""
-        self._send(*_position(x, y), _button(down=True))
+    def down(self, x: int, y: int, finger: int = 0, *, at_once: bool = False) -> None:
+        """Presses at a point. The first finger takes as long as a person, unless `at_once`."""
+        if not self._down and not at_once:
+            time.sleep(REACTION_SECONDS)
+        self._down.add(finger)
+        self._send(*_position(finger, x, y), _event("begin", finger))
 
-    def up(self) -> None:
+    def up(self, finger: int = 0) -> None:
         """Releases."""
-        self._send(_button(down=False))
+        self._down.discard(finger)
+        self._send(_event("end", finger))
 
-    def tap(self, x: int, y: int) -> None:
+    def tap(self, x: int, y: int, finger: int = 0) -> None:
         """Presses and releases at a point."""
-        self.down(x, y)
-        self.up()
+        self.down(x, y, finger)
+        self.up(finger)
+
+    def dismiss(self, seconds: float = 1.5 * abi.DISMISS_MS / 1000) -> None:
+        """Holds three fingers on the panel, which clears the overlay."""
+        for finger in range(abi.FINGERS + 1):
+            self.down(560 + 80 * finger, 400, finger)
+        time.sleep(seconds)
+        for finger in range(abi.FINGERS + 1):
+            self.up(finger)
 
     def _send(self, *events: dict[str, object]) -> None:
-        if not self._attached:
-            self._run("until [ -e /dev/input/event0 ]; do sleep 0.05; done")
-            self._attached = True
         self._qmp.call("input-send-event", events=events)
-        time.sleep(SETTLE_SECONDS)
+        time.sleep(FRAME_SECONDS)
 
 
-def _position(x: int, y: int) -> list[dict[str, object]]:
-    """The middle of the pixel, so that either way of scaling back gives that pixel."""
+def _event(kind: str, finger: int, axis: str = "x", value: int = 0) -> dict[str, object]:
+    data = {"type": kind, "slot": finger, "tracking-id": finger, "axis": axis, "value": value}
+    return {"type": "mtt", "data": data}
+
+
+def _position(finger: int, x: int, y: int) -> list[dict[str, object]]:
+    """The middle of the pixel, so that scaling back gives that pixel."""
     return [
-        {"type": "abs", "data": {"axis": axis, "value": int((at + 0.5) * TABLET_RANGE / size)}}
+        _event("data", finger, axis, int((at + 0.5) * INPUT_RANGE / size))
         for axis, at, size in zip("xy", (x, y), PANEL, strict=True)
     ]
-
-
-def _button(*, down: bool) -> dict[str, object]:
-    return {"type": "btn", "data": {"button": "left", "down": down}}
 
 
 @dataclass(frozen=True)
@@ -74,6 +83,7 @@ class Action:
     point: tuple[int, ...] = ()
     seconds: float = 0
     text: str = ""
+    finger: int = 0
 
 
 def parse(path: Path) -> list[Action]:
@@ -97,8 +107,10 @@ def _parse_line(line: str) -> Action:
             0 <= int(x) < width and 0 <= int(y) < height
         ):
             return Action(verb, point=(int(x), int(y)))
-        case ["up"]:
-            return Action("up")
+        case ["up" | "dismiss" as verb]:
+            return Action(verb)
+        case ["finger", number] if 0 <= int(number) < FINGERS:
+            return Action("finger", finger=int(number))
         case ["sleep", seconds] if 0 <= float(seconds) < math.inf:
             return Action("sleep", seconds=float(seconds))
         case ["wait", _, *_]:
@@ -108,12 +120,16 @@ def _parse_line(line: str) -> Action:
 
 def play(actions: list[Action], pointer: Pointer, job: Job) -> None:
     """A second `wait` for the same text waits until it is printed a second time."""
-    waited = []
+    waited, finger = [], 0
     for action in actions:
         if action.verb == "wait":
             waited.append(action.text)
             job.wait_for(action.text, None, waited.count(action.text))
         elif action.verb == "sleep":
             time.sleep(action.seconds)
+        elif action.verb == "finger":
+            finger = action.finger
+        elif action.verb == "dismiss":
+            pointer.dismiss()
         else:
-            getattr(pointer, action.verb)(*action.point)
+            getattr(pointer, action.verb)(*action.point, finger)

@@ -11,4 +11,7 @@
 uint32_t im_adopt(const struct im_kernel *kernel, uint32_t linux_l1,
 		  uint32_t *address);
 
+/* space.c: moves this core from Linux's tables to the monitor's, in space 0. */
+void im_load_tables(void);
+
 #endif

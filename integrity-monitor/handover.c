@@ -11,7 +11,6 @@
 #include <integrity/mmu.h>
 
 #include "adopt.h"
-#include "space.h"
 
 #define SCTLR_MMU (1U << 0)
 #define SCTLR_DCACHE (1U << 2)

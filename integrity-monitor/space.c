@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Address spaces: which is current on each core, and what each may map. */
-#include "space.h"
+#include "adopt.h"
 
 #include <hal/cpu.h>
 #include <hal/defence.h>

@@ -29,7 +29,8 @@
 	X(SHIELD_SHARE, mon_shield_share, "a shared page", 2, SHIELD, SHARED_ADDRESS, DESCRIPTOR) \
 	X(SHIELD_UNSHARE, mon_shield_unshare, "an unshare", 2, SHIELD, SHARED_ADDRESS, SHARED_ADDRESS) \
 	X(SHIELD_ADOPT, mon_shield_adopt, "an adoption", 1, SHIELD) \
-	X(SHIELD_END, mon_shield_end, "a shield's end", 1, SHIELD)
+	X(SHIELD_END, mon_shield_end, "a shield's end", 1, SHIELD) \
+	X(TOUCH, mon_linux_touch, "a touch", 1, SESSION)
 /* clang-format on */
 
 #endif

@@ -74,14 +74,6 @@ static bool is_unchanged(struct mon_thread *thread, const uint32_t *r)
 	       im_current_space() == thread->group->space;
 }
 
-static void obey_linux(struct mon_context *context, const uint32_t *r)
-{
-	context->regs.cpsr = PSR_ATTESTED | (r[4] & PSR_THUMB);
-	context->regs.sp = r[5];
-	context->regs.lr = r[6];
-	context->tls = r[7];
-}
-
 uint32_t mon_resume(struct mon_core *core)
 {
 	const uint32_t *r = core->regs.r;
@@ -93,7 +85,10 @@ uint32_t mon_resume(struct mon_core *core)
 		if (RM_DEFENDS(context))
 			return mon_violation(thread->group,
 					     RUSHMORE_E_CONTEXT_CHANGED, r[3]);
-		obey_linux(&thread->context, r);
+		thread->context.regs.cpsr = PSR_ATTESTED | (r[4] & PSR_THUMB);
+		thread->context.regs.sp = r[5];
+		thread->context.regs.lr = r[6];
+		thread->context.tls = r[7];
 	}
 
 	thread->state = MON_RUNNING;

@@ -39,19 +39,22 @@ struct core_picture {
 	uint64_t ends; /* with the grant that it came from */
 };
 
-struct core_stripe_set {
-	uint32_t words[RM_MAX_STRIPES / 32];
+/* A stripe of a back buffer. While it is claimed, a call is decrypting it. */
+enum {
+	CORE_ABSENT,
+	CORE_CLAIMED,
+	CORE_VERIFIED
 };
 
 struct core_surface {
 	struct core_picture front, back;
-	/* Of the back buffer: being decrypted now, and known to be good. */
-	struct core_stripe_set claimed, verified;
+	uint8_t stripes[RM_MAX_STRIPES];
+	unsigned int claims; /* the calls that have claimed some */
 
 	/* These mean something only while there is a front picture. */
 	struct rm_view view;
 	struct core_rect visible; /* on the panel, and not empty */
-	uint8_t owner;
+	uint8_t owner, is_shielded, is_in_front;
 	uint8_t unchanged_in; /* a bit for each buffer's scene: see panel.c */
 	struct core_surface *above;
 };
@@ -67,7 +70,7 @@ struct core_tally {
 
 struct core_handshake {
 	uint64_t began;
-	uint32_t next; /* the command that it awaits, or 0 */
+	uint32_t next; /* the enum sb_task that it awaits, or 0 */
 	uint8_t state[SB_HANDSHAKE_SIZE];
 };
 

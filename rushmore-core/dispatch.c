@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Hands each call to the default service or a module, and clears up after a caller. */
+#include <hal/defence.h>
 #include <sandbox/modules.h>
 #include <string.h>
 #include <trust/memory.h>
 
 #include "app.h"
-#include "display/compositor.h"
-#include "display/panel.h"
 #include "display/surface.h"
-#include "grants/expiry.h"
+#include "display/panel.h"
+#include "grants/grants.h"
+#include "input/touch.h"
 #include "services/default.h"
 
 static bool may_use(const struct rm_caller *caller, const uint8_t *uuid)
@@ -21,16 +22,18 @@ static bool may_use(const struct rm_caller *caller, const uint8_t *uuid)
 	return caller->anonymous;
 }
 
-static enum rushmore_status admits(const struct rm_manifest *manifest,
-				   size_t size)
+static enum rushmore_status plan_launch(const struct rm_manifest *manifest,
+					size_t size,
+					struct rm_launch_plan *plan)
 {
-	const struct {
-		struct rm_manifest manifest;
-		uint32_t size;
-	} in = { *manifest, size };
+	struct sb_launch in = { *manifest, size, plan->load_bias };
+	struct sb_errand errand = { SB_PLAN_LAUNCH, &in, sizeof(in), plan,
+				    .out_size = sizeof(*plan) };
 
-	return sb_ask_keeper(&(struct sb_errand){ SB_CHECK_MANIFEST, &in,
-						  .in_size = sizeof(in) });
+	in.manifest.flags |= !RM_DEFENDS(shield) * RM_MANIFEST_UNSHIELDED |
+			     !RM_DEFENDS(draw_right) * RM_MANIFEST_DRAW |
+			     !RM_DEFENDS(read_right) * RM_MANIFEST_READ;
+	return sb_ask_keeper(&errand);
 }
 
 static enum rushmore_status dispatch(const struct rm_caller *caller,
@@ -74,9 +77,10 @@ static void release(unsigned int slot)
 	core_unlock();
 }
 
-CH_HANDLER(display_core) = { admits,
+CH_HANDLER(display_core) = { plan_launch,
 			     dispatch,
 			     release,
 			     sb_manage,
 			     core_panel_withdraw,
-			     core_panel_is_withdrawing };
+			     core_panel_is_withdrawing,
+			     core_on_touch };

@@ -1,3 +1,3 @@
 # SPDX-License-Identifier: BSD-2-Clause
 srcs-y += $(patsubst $(sub-dir)/%,%,$(sort $(wildcard \
-	$(sub-dir)/*.c $(foreach job,display grants services,$(sub-dir)/$(job)/*.c))))
+	$(sub-dir)/*.c $(foreach job,display grants input services,$(sub-dir)/$(job)/*.c))))

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause
-# The runtime and the keeper are programs of their own, which the firmware carries as bytes.
+# The runtime, the keeper and the starter are programs of their own, which the firmware carries as bytes.
 sb-root := $(sub-dir)/..
 sb-out := $(sub-dir-out)
 sb-headers := $(wildcard $(addprefix $(sb-root)/,$(addsuffix /include/*/*.h,abi platform sandbox trust)))
@@ -22,14 +22,22 @@ sb-keeper := $(wildcard $(addprefix $(sb-root)/,sandbox/keeper/*.[cS] sandbox/ba
 $(sb-out)/keeper.elf: $(sb-keeper) $(sb-headers) $(wildcard $(sub-dir)/keeper/*)
 	@mkdir -p $(@D)
 	$(CROSS_COMPILE)gcc $(sb-flags) -mfpu=neon -isystem $(sb-root)/libsodium/include \
+		$(if $(filter y,$(CFG_RM_GUARD)),,-DSB_LINUX_HAS_THE_BUSES) \
 		$(addprefix -I$(sb-root)/,sandbox/include trust/include platform/$(RM_SOC)/include) \
-		-T $(sb-root)/sandbox/keeper/keeper.ld $(sb-keeper) -lgcc -o $@
+		-T $(sb-root)/sandbox/bare/program.ld $(sb-keeper) -lgcc -o $@
+
+sb-starter := $(wildcard $(sb-root)/platform/$(RM_SOC)/starter/*.c) $(sb-root)/sandbox/bare/string.c
+$(sb-out)/starter.elf: $(sb-starter) $(sb-headers) $(wildcard $(sb-root)/platform/$(RM_SOC)/starter/*.h \
+		$(sb-root)/platform/$(RM_SOC)/include/*/*.h)
+	@mkdir -p $(@D)
+	$(CROSS_COMPILE)gcc $(sb-flags) -Wno-missing-field-initializers -mfpu=neon -I$(sb-root)/platform/$(RM_SOC)/include \
+		-T $(sb-root)/sandbox/bare/program.ld $(sb-starter) -lgcc -o $@
 
 $(sb-out)/%.bin: $(sb-out)/%.elf
 	$(CROSS_COMPILE)objcopy -O binary -j .text $< $@
 
-srcs-y += $(addprefix privileged/,calls.c errands.c keeper_image.c loader.c table.c)
+srcs-y += $(addprefix privileged/,calls.c errands.c loader.c programs.c table.c touch_driver.c)
 srcs-$(CFG_RM_GUARD) += privileged/runtime_image.c
 cflags-y += -Wa,-I$(sb-out)
-$(sb-out)/privileged/keeper_image.o: $(sb-out)/keeper.bin
+$(sb-out)/privileged/programs.o: $(sb-out)/keeper.bin $(sb-out)/starter.bin
 $(sb-out)/privileged/runtime_image.o: $(sb-out)/runtime.bin

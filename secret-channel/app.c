@@ -167,36 +167,17 @@ static enum rushmore_status scan_code(const struct ch_app *app,
 	return RUSHMORE_OK;
 }
 
-static enum rushmore_status check_signature(struct ch_app *app)
-{
-	enum rushmore_status status = tr_check_signed(
-		app->manifest, app->manifest_size, app->measurement);
-
-	if (status == RUSHMORE_E_BAD_SIGNATURE && !RM_DEFENDS(signature))
-		return RUSHMORE_OK;
-	return status;
-}
-
-static enum rushmore_status
-measure(struct ch_app *app, const volatile uint32_t *frames, uint32_t *address)
-{
-	enum rushmore_status status = RUSHMORE_E_TOO_MANY_APPS;
-
-	if (pin_pages(app))
-		status = check_pages(app, frames, hash_page, address);
-	/* No privileged code can run a shielded app's pages. */
-	if (status == RUSHMORE_OK && !app->shielded)
-		status = scan_code(app, address);
-	return status;
-}
-
 /* Only a signed manifest may evict another app's pages. */
 static enum rushmore_status load_new(struct ch_app candidate,
 				     const volatile uint32_t *frames,
 				     struct ch_app **app, uint32_t *address)
 {
-	enum rushmore_status status = check_signature(&candidate);
+	enum rushmore_status status =
+		tr_check_signed(candidate.manifest, candidate.manifest_size,
+				candidate.measurement);
 
+	if (!RM_DEFENDS(signature))
+		status = RUSHMORE_OK;
 	if (status == RUSHMORE_OK && !(*app = make_room(candidate.pages)))
 		status = RUSHMORE_E_TOO_MANY_APPS;
 	if (status != RUSHMORE_OK) {
@@ -206,21 +187,27 @@ static enum rushmore_status load_new(struct ch_app candidate,
 
 	**app = candidate;
 	kept_pages += candidate.pages;
-	status = measure(*app, frames, address);
+	status = pin_pages(*app) ?
+			 check_pages(*app, frames, hash_page, address) :
+			 RUSHMORE_E_TOO_MANY_APPS;
+	/* No privileged code can run a shielded app's pages. */
+	if (status == RUSHMORE_OK && !candidate.shielded)
+		status = scan_code(*app, address);
 	if (status != RUSHMORE_OK)
 		discard(*app);
 	return status;
 }
 
 enum rushmore_status ch_app_load(struct rm_manifest *manifest, size_t size,
+				 const struct rm_launch_plan *plan,
 				 const volatile uint32_t *frames,
 				 struct ch_app **app, uint32_t *address)
 {
 	struct ch_app candidate = {
 		.manifest = manifest,
 		.manifest_size = size,
-		.pages = ch_manifest_pages(manifest, size),
-		.shielded = ch_manifest_is_shielded(manifest),
+		.pages = plan->pages,
+		.shielded = plan->caller.shielded,
 		.last_launch = ++launches,
 	};
 

@@ -71,17 +71,12 @@ enum rushmore_status ch_request(struct ch_shared message,
 /* window.c: accepts a counter once. The caller holds the lock. */
 bool ch_window_accept(struct ch_window *window, uint64_t counter);
 
-/* manifest.c */
-struct rm_rights ch_manifest_rights(const struct rm_manifest *manifest);
-bool ch_manifest_is_shielded(const struct rm_manifest *manifest);
-uint32_t ch_manifest_pages(const struct rm_manifest *manifest, size_t size);
-bool ch_manifest_fits(const struct rm_manifest *manifest, uint32_t load_bias);
-
 /*
  * app.c, for one launch at a time. Takes over `manifest`, which is sound and
  * on the heap. `address` is that of a page at fault, as it was linked.
  */
 enum rushmore_status ch_app_load(struct rm_manifest *manifest, size_t size,
+				 const struct rm_launch_plan *plan,
 				 const volatile uint32_t *frames,
 				 struct ch_app **app, uint32_t *address);
 

@@ -12,10 +12,7 @@
 
 #define KEY_WORDS (RM_GATE_KEY_SIZE / sizeof(uint32_t))
 
-/* Where a shielded app goes that can go anywhere: one of 256 places. */
-#define FIRST_BIAS 0x400000U
-#define BIAS_STEP 0x10000U
-
+_Static_assert(RM_MANIFEST_MAX_SEGMENTS <= IM_MAX_REGIONS, "an image has room");
 _Static_assert(RM_GATE_MAC_SHARE == MON_MAC_KEY * RM_GATE_KEY_SIZE &&
 		       RM_GATE_TEA_SHARE == MON_TEA_KEY * RM_GATE_KEY_SIZE,
 	       "the page holds the shares in order");
@@ -47,23 +44,6 @@ static bool make_keys(struct mon_process *process)
 	return made;
 }
 
-static void describe_caller(struct rm_caller *caller, const struct ch_app *app)
-{
-	const struct rm_manifest *manifest = app->manifest;
-
-	memcpy(caller->name, manifest->name, sizeof(caller->name));
-	memcpy(caller->measurement, app->measurement, sizeof(app->measurement));
-	caller->shielded = app->shielded;
-	caller->may_draw =
-		app->shielded &&
-		(manifest->flags & RM_MANIFEST_DRAW || !RM_DEFENDS(draw_right));
-	caller->may_read =
-		app->shielded &&
-		(manifest->flags & RM_MANIFEST_READ || !RM_DEFENDS(read_right));
-	caller->version = manifest->app_version;
-	caller->rights = ch_manifest_rights(manifest);
-}
-
 static void describe_image(struct im_image *image, const struct ch_app *app,
 			   uint32_t load_bias)
 {
@@ -86,19 +66,18 @@ static void describe_image(struct im_image *image, const struct ch_app *app,
 	}
 }
 
-static void describe_process(struct mon_process *process,
-			     const struct ch_app *app, uint32_t load_bias)
+static void describe(struct ch_session *session, const struct ch_app *app,
+		     const struct rm_launch_plan *plan)
 {
-	const struct rm_manifest *manifest = app->manifest;
-	const struct rm_manifest_segment *last =
-		&manifest->segments[manifest->segment_count - 1];
+	struct mon_process *process = session->process;
 
-	describe_image(&process->image, app, load_bias);
-	process->entry = manifest->entry + load_bias;
-	process->gate =
-		manifest->gate ? manifest->gate + load_bias : RM_SHIELD_GATE;
-	if (last->kind == RM_SEGMENT_FILES)
-		process->file_list = last->address + load_bias;
+	session->caller = plan->caller;
+	session->caller.slot = process->slot;
+	memcpy(session->caller.measurement, app->measurement, HAL_SHA256_SIZE);
+	describe_image(&process->image, app, plan->load_bias);
+	process->entry = plan->entry;
+	process->gate = plan->gate;
+	process->file_list = plan->file_list;
 	process->shielded = app->shielded;
 	process->copies = app->copies;
 	process->hashes = ch_page_hash(app, 0);
@@ -139,7 +118,8 @@ static enum rushmore_status prepare_shield(struct mon_process *process,
 		       RUSHMORE_E_INTERNAL;
 }
 
-static enum rushmore_status open_session(struct ch_app *app, uint32_t load_bias,
+static enum rushmore_status open_session(struct ch_app *app,
+					 const struct rm_launch_plan *plan,
 					 uint32_t *id)
 {
 	struct ch_session *session = ch_session_reserve();
@@ -148,10 +128,9 @@ static enum rushmore_status open_session(struct ch_app *app, uint32_t load_bias,
 
 	if (!session)
 		return RUSHMORE_E_TOO_MANY_APPS;
-	describe_caller(&session->caller, app);
-	describe_process(session->process, app, load_bias);
+	describe(session, app, plan);
 	if (app->shielded)
-		status = prepare_shield(session->process, app, load_bias);
+		status = prepare_shield(session->process, app, plan->load_bias);
 	if (status == RUSHMORE_OK && !make_keys(session->process))
 		status = RUSHMORE_E_INTERNAL;
 
@@ -174,25 +153,11 @@ static enum rushmore_status open_session(struct ch_app *app, uint32_t load_bias,
 	return status;
 }
 
-/* Linux chooses no address of a shielded app's. */
-static bool place(const struct rm_manifest *manifest, uint32_t *load_bias)
-{
-	uint8_t step;
-
-	if (ch_manifest_is_shielded(manifest) &&
-	    (manifest->flags & RM_MANIFEST_RELOCATABLE)) {
-		if (!hal_random(&step, sizeof(step)))
-			return false;
-		*load_bias = FIRST_BIAS + step * BIAS_STEP;
-	}
-	return ch_manifest_fits(manifest, *load_bias);
-}
-
 static enum rushmore_status launch(struct ch_shared shared,
 				   struct ch_shared frames, uint32_t load_bias,
 				   uint32_t *result)
 {
-	const uint32_t linux_bias = load_bias;
+	struct rm_launch_plan plan = { .load_bias = load_bias };
 	struct rm_manifest *manifest;
 	enum rushmore_status status;
 	struct ch_app *app;
@@ -207,17 +172,18 @@ static enum rushmore_status launch(struct ch_shared shared,
 	if (!manifest)
 		return RUSHMORE_E_INTERNAL;
 	memcpy(manifest, shared.bytes, shared.size);
-	status = ch_handler()->admits(manifest, shared.size);
-	if (status || !place(manifest, &load_bias)) {
+	status = ch_handler()->plan(manifest, shared.size, &plan);
+	if (status) {
 		free(manifest);
-		return status ?: RUSHMORE_E_BAD_MANIFEST;
+		return status;
 	}
 
-	status = ch_app_load(manifest, shared.size, frames.bytes, &app, result);
+	status = ch_app_load(manifest, shared.size, &plan, frames.bytes, &app,
+			     result);
 	if (status == RUSHMORE_OK)
-		return open_session(app, load_bias, result);
+		return open_session(app, &plan, result);
 	if (*result)
-		*result += linux_bias;
+		*result += load_bias;
 	return status;
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* A shielded caller's memory. The unauthenticated firmware has no such caller. */
+/* A shielded caller's memory, touches and end. The unauthenticated firmware has no such caller. */
 #include <abi/shield.h>
 #include <hal/lock.h>
 #include <hal/timer.h>
@@ -38,4 +38,20 @@ uint64_t ch_end_overdue(void)
 
 	hal_unlock(masks);
 	return next;
+}
+
+void ch_post_touch(uint32_t listeners, const struct rm_touch *touch)
+{
+	const uint32_t masks = hal_lock();
+
+	mon_post_touch(listeners, touch);
+	hal_unlock(masks);
+}
+
+void ch_dismiss(unsigned int slot)
+{
+	const uint32_t masks = hal_lock();
+
+	mon_end_process(&mon_processes[slot], RUSHMORE_E_DISMISSED, 0);
+	hal_unlock(masks);
 }

@@ -135,14 +135,6 @@ static void leave(struct ch_session *session)
 		ch_reap();
 }
 
-static void count_refusal(enum rushmore_status status)
-{
-	uint32_t masks = hal_lock();
-
-	hal_log_refusal(&mon_counters.requests_refused, "a request", status, 0);
-	hal_unlock(masks);
-}
-
 enum rushmore_status ch_request(struct ch_shared message,
 				struct ch_shared payload)
 {
@@ -158,7 +150,11 @@ enum rushmore_status ch_request(struct ch_shared message,
 		serve(&x, payload);
 		memcpy(message.bytes, &x.reply, sizeof(x.reply));
 	} else {
-		count_refusal(status);
+		const uint32_t masks = hal_lock();
+
+		hal_log_refusal(&mon_counters.requests_refused, "a request",
+				status, 0);
+		hal_unlock(masks);
 	}
 	hal_wipe(x.key, sizeof(x.key));
 	if (x.session)

@@ -1,26 +1,94 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* The content's ciphers: ChaCha20-Poly1305 (RFC 8439), its bare stream, and the platform's AES. */
 #include <abi/content.h>
+#include <hal/crypto.h>
+#include <hal/simd.h>
 #include <hal/util.h>
+#include <string.h>
 #include <trust/cipher.h>
+#include <trust/memory.h>
 
-static enum rushmore_status aes_gcm_open(const struct hal_aead *message)
+#define CHACHA20_BLOCK 64
+
+void tr_chacha20(const struct hal_aead *message, uint32_t block, uint8_t *data,
+		 size_t size)
 {
-	return hal_aes_open(HAL_AES_GCM, message);
+	uint32_t counter[4] = { block };
+
+	memcpy(counter + 1, message->nonce, RM_NONCE_SIZE);
+	for (size_t done = 0; done < size; done += HAL_SIMD_CHUNK) {
+		size_t chunk = HAL_MIN(size - done, (size_t)HAL_SIMD_CHUNK);
+		uint32_t section = hal_simd_begin();
+
+		hal_simd_chacha20(data + done, chunk, message->key, counter);
+		hal_simd_end(section);
+		counter[0] += HAL_SIMD_CHUNK / CHACHA20_BLOCK;
+	}
 }
 
-static enum rushmore_status aes_ccm_open(const struct hal_aead *message)
+static void absorb_padded(struct hal_poly1305 *mac, const uint8_t *data,
+			  size_t size)
 {
-	return hal_aes_open(HAL_AES_CCM, message);
+	for (size_t done = 0; done < size; done += HAL_SIMD_CHUNK) {
+		size_t chunk = HAL_MIN(size - done, (size_t)HAL_SIMD_CHUNK);
+		size_t tail = chunk % HAL_POLY1305_BLOCK;
+		uint32_t section = hal_simd_begin();
+
+		hal_simd_poly1305_update(mac, data + done, chunk - tail);
+		if (tail) {
+			uint8_t last[HAL_POLY1305_BLOCK] = { 0 };
+
+			memcpy(last, data + size - tail, tail);
+			hal_simd_poly1305_update(mac, last, sizeof(last));
+		}
+		hal_simd_end(section);
+	}
 }
 
-tr_cipher_fn *tr_cipher(unsigned int id)
+static void start_mac(struct hal_poly1305 *mac, const struct hal_aead *message)
 {
-	static tr_cipher_fn *const ciphers[] = {
-		[RM_CIPHER_CHACHA20_POLY1305] = tr_chacha20_poly1305_open,
-		[RM_CIPHER_AES_256_GCM] = aes_gcm_open,
-		[RM_CIPHER_AES_256_CCM] = aes_ccm_open,
-		[RM_CIPHER_VISUAL] = tr_visual_key_image,
-	};
+	uint32_t key[8] = { 0 };
+	uint32_t section;
 
-	return id < HAL_COUNT(ciphers) ? ciphers[id] : NULL;
+	tr_chacha20(message, 0, (uint8_t *)key, sizeof(key));
+	section = hal_simd_begin();
+	hal_simd_poly1305_init(mac, key);
+	hal_simd_end(section);
+	hal_wipe(key, sizeof(key));
+}
+
+static bool has_good_tag(const struct hal_aead *message)
+{
+	const uint64_t sizes[2] = { message->aad_size, message->size };
+	struct hal_poly1305 mac;
+	uint8_t tag[RM_TAG_SIZE];
+	uint32_t section;
+	bool good;
+
+	start_mac(&mac, message);
+	absorb_padded(&mac, message->aad, message->aad_size);
+	absorb_padded(&mac, message->data, message->size);
+	section = hal_simd_begin();
+	hal_simd_poly1305_update(&mac, sizes, sizeof(sizes));
+	hal_simd_poly1305_final(&mac, tag);
+	hal_simd_end(section);
+	good = hal_equal_secret(tag, message->tag, sizeof(tag));
+	hal_wipe(&mac, sizeof(mac));
+	hal_wipe(tag, sizeof(tag));
+	return good;
+}
+
+enum rushmore_status tr_open(unsigned int cipher,
+			     const struct hal_aead *message)
+{
+	if (cipher == RM_CIPHER_AES_256_GCM || cipher == RM_CIPHER_AES_256_CCM)
+		return hal_aes_open(cipher == RM_CIPHER_AES_256_CCM, message);
+	/* Linux's share is dropped, so the picture is in no memory at all. */
+	if (cipher == RM_CIPHER_VISUAL)
+		tr_wipe(message->data, message->size);
+	else if (!has_good_tag(message))
+		return RUSHMORE_E_BAD_TAG;
+	tr_chacha20(message, cipher != RM_CIPHER_VISUAL, message->data,
+		    message->size);
+	return RUSHMORE_OK;
 }

@@ -123,16 +123,42 @@ bool tr_noise_evidence(struct tr_noise *noise, const uint8_t *device_key,
 	return ok;
 }
 
-bool tr_noise_open_grant(const struct tr_noise *noise,
-			 struct rm_fetch_grant *grant)
+static bool receive(const struct tr_noise *noise, uint32_t number, void *bytes,
+		    size_t size)
 {
 	const struct hal_aead message = {
 		.key = noise->key,
-		.nonce = (const uint32_t[]){ 0, 0, 0 },
-		.data = (uint8_t *)&grant->terms,
-		.size = sizeof(grant->terms),
-		.tag = grant->tag,
+		.nonce = (const uint32_t[]){ 0, number, 0 },
+		.data = bytes,
+		.size = size - RM_TAG_SIZE,
+		.tag = (uint8_t *)bytes + size - RM_TAG_SIZE,
 	};
 
 	return hal_aead_open(&message);
+}
+
+bool tr_noise_open_grant(const struct tr_noise *noise,
+			 struct rm_fetch_grant *grant)
+{
+	return receive(noise, 0, grant, sizeof(*grant));
+}
+
+bool tr_noise_seal_message(const struct tr_noise *noise,
+			   struct rm_fetch_message *message)
+{
+	const struct hal_aead sealed = {
+		.key = (const void *)noise->chain,
+		.nonce = (const uint32_t[]){ 0, 0, 0 },
+		.data = (uint8_t *)message + sizeof(message->grant),
+		.size = sizeof(message->message) + sizeof(message->signature),
+	};
+
+	memcpy(message->grant, noise->hash, sizeof(message->grant));
+	return hal_aead_seal(&sealed, message->tag);
+}
+
+bool tr_noise_open_reply(const struct tr_noise *noise,
+			 struct rm_fetch_reply *reply)
+{
+	return receive(noise, 1, reply, sizeof(*reply));
 }

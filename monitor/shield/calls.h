@@ -12,5 +12,6 @@ uint32_t mon_shield_share(struct mon_core *core);
 uint32_t mon_shield_unshare(struct mon_core *core);
 uint32_t mon_shield_adopt(struct mon_core *core);
 uint32_t mon_shield_end(struct mon_core *core);
+uint32_t mon_linux_touch(struct mon_core *core);
 
 #endif

@@ -63,6 +63,22 @@ bool mon_start_instance(struct mon_instance *instance,
 	return ok;
 }
 
+bool mon_give_device(const struct mon_instance *instance,
+		     const struct hal_registers ranges[2])
+{
+	const uint32_t masks = hal_lock();
+	bool ok = true;
+
+	for (unsigned int n = 0; n < 2; n++)
+		for (uint32_t at = 0; ok && at < ranges[n].size;
+		     at += HAL_PAGE_SIZE)
+			ok = mon_map_registers(instance->space,
+					       RM_MODULE_REGISTERS(n) + at,
+					       ranges[n].start + at);
+	hal_unlock(masks);
+	return ok;
+}
+
 static struct mon_space *space_of(struct mon_place place, bool *is_ram)
 {
 	const struct mon_instance *it = place.instance;
@@ -119,13 +135,13 @@ enum rushmore_status mon_run_instance(struct mon_instance *instance,
 		uint32_t masks;
 		void *bytes;
 
+		if (*ticks < 0)
+			return RUSHMORE_E_MODULE_TIMEOUT;
 		hal_user_take_turn(&turn);
 		*ticks -= (int64_t)turn.ticks;
 		if (__atomic_load_n(&instance->space->has_ended,
 				    __ATOMIC_RELAXED))
 			return RUSHMORE_E_MODULE_ENDED;
-		if (*ticks < 0 && RM_DEFENDS(module_time))
-			return RUSHMORE_E_MODULE_TIMEOUT;
 		if (turn.fault.exception == RM_EXCEPTION_SVC)
 			return RUSHMORE_OK;
 		masks = hal_lock();

@@ -99,7 +99,10 @@ static uint32_t *find_entry(struct mon_space *space, uint32_t address,
 
 	if (!sections[0]) {
 		mon_page_t tables = make ? take_page(space) : 0;
-		uint32_t kind = mon_is_shared(address)	    ? L1_NON_SECURE :
+		/* An instance shares nothing with Linux, and has its device there. */
+		uint32_t kind = mon_is_shared(address) &&
+						space->slot < RM_SHIELD_SPACES ?
+					L1_NON_SECURE :
 				address >= RM_GATE_KEY_PAGE ? L1_KEY_DOMAIN :
 							      0;
 
@@ -161,6 +164,18 @@ bool mon_map_page(struct mon_space *space, uint32_t address, mon_page_t page,
 	mon_page_hold(page);
 	hal_dsb();
 	return true;
+}
+
+bool mon_map_registers(struct mon_space *space, uint32_t address,
+		       uint32_t frame)
+{
+	uint32_t *entry =
+		space->has_ended ? NULL : find_entry(space, address, true);
+
+	if (entry)
+		*entry = frame | MAPPED | NO_EXECUTE | READABLE;
+	hal_dsb();
+	return entry;
 }
 
 uint32_t mon_touch(struct mon_space *space, uint32_t address, bool is_write)

@@ -5,8 +5,6 @@
 
 #include "shield.h"
 
-#define NS_PER_TICK (1000000 / HAL_TICKS_PER_MS)
-
 static bool may_change(uint32_t address)
 {
 	return !(address % HAL_PAGE_SIZE) &&
@@ -98,6 +96,7 @@ void mon_serve(struct mon_space *space, struct mon_shielded *thread,
 {
 	volatile uint32_t *theirs = thread->block->runtime.r;
 	const uint32_t r[3] = { theirs[0], theirs[1], theirs[2] };
+	struct mon_process *process;
 	uint64_t now;
 
 	switch (call) {
@@ -105,7 +104,7 @@ void mon_serve(struct mon_space *space, struct mon_shielded *thread,
 		theirs[0] = change(space, call, r);
 		break;
 	case RM_SHIELD_TIME:
-		now = hal_timer_now() * NS_PER_TICK;
+		now = hal_timer_now() * HAL_NS_PER_TICK;
 		theirs[0] = (uint32_t)now;
 		theirs[1] = now >> 32;
 		break;
@@ -124,6 +123,11 @@ void mon_serve(struct mon_space *space, struct mon_shielded *thread,
 		break;
 	case RM_SHIELD_CHECK:
 		theirs[0] = mon_check_page(space, r[0], r[1], r[2]);
+		break;
+	case RM_SHIELD_TOUCH:
+		process = mon_space_process(space);
+		mon_take_touch(process ? &process->touches : NULL, r[0],
+			       thread->block->runtime.r);
 		break;
 	default:
 		mon_end_space(space, r[0],

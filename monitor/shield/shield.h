@@ -128,6 +128,8 @@ void mon_replace_page(struct mon_space *space, uint32_t address,
  */
 bool mon_map_page(struct mon_space *space, uint32_t address, mon_page_t page,
 		  uint32_t rights);
+bool mon_map_registers(struct mon_space *space, uint32_t address,
+		       uint32_t frame);
 /* RM_OK if the access can be tried again, RM_DENIED or RM_FULL. */
 uint32_t mon_touch(struct mon_space *space, uint32_t address, bool is_write);
 /* One of the four calls of the runtime's. Returns `start` if it had no page. */
@@ -158,6 +160,9 @@ bool mon_drop_child(struct mon_space *space);
 bool mon_is_small(const struct mon_space *space);
 /* When `space` could get no page: ends some space, or wipes some of one. */
 void mon_make_room(struct mon_space *space);
+
+/* touches.c. The queue may be NULL. */
+void mon_take_touch(struct mon_touches *queue, bool keeps_it, uint32_t r[4]);
 
 /* services.c: the runtime's calls from RM_SHIELD_PROTECT on. */
 void mon_serve(struct mon_space *space, struct mon_shielded *thread,

@@ -89,24 +89,34 @@ UNWIND(	.cantunwind)
 END_FUNC hal_user_enter
 
 /*
- * Monitor mode borrows the calling thread's stack, since what lies below its own is
- * OP-TEE's record of Linux. hal_user_end() sets SCR for Linux, so that is put back.
+ * Monitor mode borrows the caller's stack, since what lies below its own is OP-TEE's
+ * record of Linux. hal_user_end() sets SCR for Linux, so that is put back. The caller may
+ * be in FIQ mode, over a thread whose ip, lr and spsr must then outlast the turn.
  */
 FUNC hal_user_take_turn , :
 UNWIND(	.cantunwind)
-	push	{r4-r6, lr}
+	push	{r4-r8, lr}
 	mrs	r4, cpsr
+	mrs	r7, spsr
 	mov	r1, sp
-	cpsid	aif, #CPSR_MODE_MON
+	cpsid	aif, #CPSR_MODE_SVC
+	mrs	r3, spsr
+	stmdb	r1!, {r2, r3, ip, lr}
+	cps	#CPSR_MODE_MON
 	read_scr r5
 	mov	r6, sp
 	mov	sp, r1
 	bl	hal_user_turn_in_monitor
 	write_scr r5
 	isb
+	mov	r1, sp
 	mov	sp, r6
+	cps	#CPSR_MODE_SVC
+	ldm	r1, {r2, r3, ip, lr}
+	msr	spsr_fsxc, r3
 	msr	cpsr_fsxc, r4
-	pop	{r4-r6, pc}
+	msr	spsr_fsxc, r7
+	pop	{r4-r8, pc}
 END_FUNC hal_user_take_turn
 
 /*

@@ -30,15 +30,14 @@ static bool decrypt(EVP_CIPHER_CTX *context, bool ccm,
 	       (ccm || EVP_DecryptFinal(context, plain, &written));
 }
 
-enum rushmore_status hal_aes_open(enum hal_aes_mode mode,
-				  const struct hal_aead *message)
+enum rushmore_status hal_aes_open(bool is_ccm, const struct hal_aead *message)
 {
 	EVP_CIPHER_CTX *context = EVP_CIPHER_CTX_new();
 	uint8_t *plain = malloc(message->size);
 	enum rushmore_status result = RUSHMORE_E_INTERNAL;
 
 	if (context && plain)
-		result = decrypt(context, mode == HAL_AES_CCM, message, plain) ?
+		result = decrypt(context, is_ccm, message, plain) ?
 				 RUSHMORE_OK :
 				 RUSHMORE_E_BAD_TAG;
 	if (result == RUSHMORE_OK)

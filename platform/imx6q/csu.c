@@ -39,6 +39,9 @@ static const uint8_t linux_devices[] = {
 	HIGH(8), /* Ethernet */
 	HIGH(10), /* uSDHC 3 */
 	LOW(11), /* uSDHC 4 */
+#ifndef CFG_RM_GUARD /* which has no trusted touch */
+	HIGH(11), LOW(12), HIGH(12), /* I2C 1 to 3 */
+#endif
 	HIGH(34), /* UART 2 */
 	LOW(35), /* UART 3 */
 };

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Starts the display, and keeps the overlay's memory and its LED. */
+/* The overlay's memory, its flips and its LED. The starter sets up the rest. */
 #include <arm.h>
 #include <hal/overlay.h>
-#include <imx-regs.h>
+#include <imx6q/devices.h>
+#include <imx6q/overlay.h>
 #include <initcall.h>
 #include <io.h>
 #include <kernel/panic.h>
@@ -15,31 +16,18 @@
 #include "display.h"
 
 #define CACHE_LINE 32
-#define MAX_POLLS 10000000
 
-/* Pad CSI0_MCLK. The CSU must close GPIO5, and so GPIO6, to Linux. */
-#define LED_GPIO_BASE 0x020ac000
-#define LED_PIN BIT32(19)
-#define LED_PAD_MUX 0x25c
-#define PAD_AS_GPIO 5
-#define GPIO_DATA 0
-#define GPIO_DIRECTION 4
+#define IPU_GPR 0x0e4
+#define IPU_GPR_WRITES_CLEAR_READY 0xf0300000
+/* That is 0. Turning the plane off instead would stall its flips. */
+#define IPU_DP_GLOBAL_ALPHA BIT32(2)
 
 register_phys_mem(MEM_AREA_RAM_SEC, RM_DISPLAY_RAM_BASE, RM_DISPLAY_RAM_SIZE);
+register_phys_mem_pgdir(MEM_AREA_IO_SEC, IMX6_IPU1, IMX6_IPU1_SIZE);
 
 static uint8_t *ram;
-static vaddr_t l2_cache;
-static vaddr_t led_gpio;
-
-static volatile bool is_started, is_shut;
-
-void display_await(vaddr_t address, uint32_t mask, uint32_t value)
-{
-	for (unsigned int i = 0; i < MAX_POLLS; i++)
-		if ((io_read32(address) & mask) == value)
-			return;
-	panic("the display hardware does not answer");
-}
+static vaddr_t l2_cache, led_gpio, ipu;
+static volatile bool is_shut;
 
 void *hal_display_ram(void)
 {
@@ -78,7 +66,19 @@ void hal_overlay_drain(void)
 void hal_overlay_queue(unsigned int buffer)
 {
 	hal_overlay_drain();
-	display_select_buffer(buffer);
+	io_write32(ipu + IPU_BUFFER_READY(buffer), BIT32(IPU_FOREGROUND));
+}
+
+unsigned int hal_overlay_front(void)
+{
+	return io_read32(ipu + IPU_CURRENT_BUFFER) >> IPU_FOREGROUND & 1;
+}
+
+void hal_overlay_cancel(unsigned int buffer)
+{
+	io_write32(ipu + IPU_GPR, IPU_GPR_WRITES_CLEAR_READY);
+	io_write32(ipu + IPU_BUFFER_READY(buffer), BIT32(IPU_FOREGROUND));
+	io_write32(ipu + IPU_GPR, 0);
 }
 
 void hal_overlay_pause(void)
@@ -88,32 +88,27 @@ void hal_overlay_pause(void)
 
 void hal_overlay_set_led(bool lit)
 {
-	io_clrsetbits32(led_gpio + GPIO_DATA, LED_PIN, lit ? LED_PIN : 0);
+	io_clrsetbits32(led_gpio, LED_PIN, lit ? LED_PIN : 0);
 	/* Another core may be shutting it, with no lock. */
 	dsb();
 	if (is_shut)
-		io_clrbits32(led_gpio + GPIO_DATA, LED_PIN);
+		io_clrbits32(led_gpio, LED_PIN);
 }
 
 void hal_overlay_shut(void)
 {
 	is_shut = true;
-	if (!is_started)
+	if (!ipu)
 		return;
 	dsb();
-	display_hide_overlay(true);
+	io_write32(ipu + IPU_DP_CONF, IPU_DP_OVERLAY | IPU_DP_GLOBAL_ALPHA);
+	io_clrsetbits32(ipu + IPU_SRM_PRI2, IPU_SRM_DP_MASK,
+			IPU_SRM_DP_AT_NEXT_FRAME);
 	hal_overlay_set_led(false);
 }
 
-static void start_led(void)
-{
-	led_gpio = hal_register(LED_GPIO_BASE);
-	hal_overlay_set_led(false);
-	io_setbits32(led_gpio + GPIO_DIRECTION, LED_PIN);
-	io_write32(hal_register(IOMUXC_BASE) + LED_PAD_MUX, PAD_AS_GPIO);
-}
-
-static TEE_Result start_display(void)
+/* Before the starter has the display read that RAM. */
+static TEE_Result prepare_display(void)
 {
 	ram = phys_to_virt(RM_DISPLAY_RAM_BASE, MEM_AREA_RAM_SEC,
 			   RM_DISPLAY_RAM_SIZE);
@@ -125,13 +120,11 @@ static TEE_Result start_display(void)
 	hal_overlay_clean((uint32_t *)(void *)ram, 2 * HAL_OVERLAY_PIXELS);
 	hal_overlay_drain();
 
-	start_led();
-	display_start_clocks();
-	display_start_ipu();
-	display_start_backlight();
 	display_start_timer();
-	is_started = true;
+	display_start_touch();
+	led_gpio = hal_register(IMX6_GPIO5);
+	ipu = hal_register(IMX6_IPU1);
 	return TEE_SUCCESS;
 }
 
-driver_init_late(start_display);
+driver_init(prepare_display);

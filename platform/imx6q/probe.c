@@ -5,13 +5,16 @@
 #include <hal/soc.h>
 #include <hal/timer.h>
 #include <imx-regs.h>
+#include <imx6q/backdrop.h>
+#include <imx6q/devices.h>
+#include <imx6q/overlay.h>
 #include <util.h>
 
 #include "display.h"
 
-#define IPU_STATUS_5 (IPU1_COMMON_BASE + 0x210)
+#define IPU_STATUS_5 (IMX6_IPU1 + 0x210)
 #define FRAME_WAS_LATE (BIT32(IPU_BACKGROUND) | BIT32(IPU_FOREGROUND))
-#define IPU_STATUS_10 (IPU1_COMMON_BASE + 0x224)
+#define IPU_STATUS_10 (IMX6_IPU1 + 0x224)
 #define DI0_RAN_DRY BIT32(19)
 #define READ_FAILED BIT32(30)
 
@@ -23,10 +26,9 @@
 static uint32_t flip_background(void)
 {
 	uint32_t plane = BIT32(IPU_BACKGROUND);
-	bool front = hal_register_read(IPU1_COMMON_BASE + IPU_CURRENT_BUFFER) &
-		     plane;
+	bool front = hal_register_read(IMX6_IPU1 + IPU_CURRENT_BUFFER) & plane;
 
-	hal_register_write(IPU1_COMMON_BASE + IPU_BUFFER_READY(!front), plane);
+	hal_register_write(IMX6_IPU1 + IPU_BUFFER_READY(!front), plane);
 	return front;
 }
 
@@ -42,7 +44,7 @@ static bool is_backlight_driven(void)
 {
 	return hal_register_read(IOMUXC_BASE + BACKLIGHT_PAD_MUX) ==
 		       PAD_AS_PWM4 &&
-	       (hal_register_read(PWM4_BASE + PWM_CONTROL) & PWM_ENABLE);
+	       (hal_register_read(PWM4 + PWM_CONTROL) & PWM_ENABLE);
 }
 
 static uint32_t take_denial(uint32_t tzasc)

@@ -35,6 +35,15 @@
 #define ALARM_LOW 0x10
 #define ALARM_HIGH 0x14
 
+#define PLL1 IMX6_ANATOP
+#define PLL_MULTIPLIER GENMASK_32(6, 0)
+#define PLL_STEP_KHZ 12000
+#define PLL_BYPASS BIT32(16)
+#define CCSR (IMX6_CCM + 0x0c)
+#define CCSR_BYPASS_PLL1 BIT32(2)
+#define CACRR (IMX6_CCM + 0x10)
+#define CACRR_DIVIDER GENMASK_32(2, 0)
+
 static vaddr_t timer;
 static uint32_t prescaler;
 static hal_alarm *on_alarm;
@@ -50,7 +59,7 @@ uint64_t hal_timer_now(void)
 	return reg_pair_to_64(high, low);
 }
 
-static void set_this_cores_alarm(uint64_t when)
+void display_set_alarm(uint64_t when)
 {
 	io_write32(timer + CONTROL, RUNNING);
 	io_write32(timer + STATUS, STATUS_RANG);
@@ -64,7 +73,7 @@ static void set_this_cores_alarm(uint64_t when)
 
 static enum itr_return ring(struct itr_handler *handler __unused)
 {
-	set_this_cores_alarm(on_alarm());
+	display_set_alarm(on_alarm());
 	return ITRR_HANDLED;
 }
 
@@ -80,9 +89,13 @@ void hal_timer_ring(hal_alarm *alarm)
 /* 0 if no prescaler gives the rate of our ticks. */
 static uint32_t find_prescaler(void)
 {
-	uint32_t input_khz = clocks_core_khz() / 2;
+	const uint32_t pll = hal_register_read(PLL1);
+	const uint32_t input_khz =
+		(pll & PLL_MULTIPLIER) * PLL_STEP_KHZ /
+		((hal_register_read(CACRR) & CACRR_DIVIDER) + 1) / 2;
 
-	if (input_khz % HAL_TICKS_PER_MS ||
+	if (pll & PLL_BYPASS || hal_register_read(CCSR) & CCSR_BYPASS_PLL1 ||
+	    input_khz % HAL_TICKS_PER_MS ||
 	    input_khz > MAX_PRESCALER * HAL_TICKS_PER_MS)
 		return 0;
 	return input_khz / HAL_TICKS_PER_MS;
@@ -94,13 +107,17 @@ void display_check_timer(void)
 		hal_panic("Linux changed the cores' clock before the handover");
 }
 
-/* Both interrupts become FIQs, which the normal world cannot mask. */
+void display_add_handler(struct itr_handler *handler)
+{
+	if (interrupt_add_handler_with_chip(interrupt_get_main_chip(), handler))
+		panic("an interrupt is taken");
+}
+
 void display_start_timer(void)
 {
-	static struct itr_handler handlers[] = {
-		{ .it = INTERRUPT, .handler = ring },
-		{ .it = DOORBELL, .handler = ring },
-	};
+	static struct itr_handler alarm = { .it = INTERRUPT, .handler = ring };
+	static struct itr_handler doorbell = { .it = DOORBELL,
+					       .handler = ring };
 
 	prescaler = find_prescaler();
 	if (!prescaler)
@@ -108,9 +125,7 @@ void display_start_timer(void)
 			"the cores must run from PLL1, at a multiple of 4 MHz up to 1024");
 	timer = hal_register(GLOBAL_TIMER);
 	io_write32(timer + CONTROL, RUNNING);
-	for (size_t i = 0; i < ARRAY_SIZE(handlers); i++)
-		if (interrupt_add_handler_with_chip(interrupt_get_main_chip(),
-						    &handlers[i]))
-			panic("an interrupt of the timer is taken");
+	display_add_handler(&alarm);
+	display_add_handler(&doorbell);
 	interrupt_enable(interrupt_get_main_chip(), DOORBELL);
 }

@@ -15,42 +15,31 @@
 #define TAG_SIZE 16
 #define CACHE_LINE 32
 
-static TEE_Result decrypt(void *context, const struct hal_aead *message,
-			  uint8_t *plain)
+enum rushmore_status hal_aes_open(bool is_ccm, const struct hal_aead *message)
 {
-	size_t size = message->size;
-	TEE_Result result = crypto_authenc_init(
-		context, TEE_MODE_DECRYPT, (const void *)message->key, KEY_SIZE,
-		(const void *)message->nonce, NONCE_SIZE, TAG_SIZE,
-		message->aad_size, message->size);
-
-	if (result)
-		return result;
-	result = crypto_authenc_update_aad(context, TEE_MODE_DECRYPT,
-					   message->aad, message->aad_size);
-	if (!result)
-		result = crypto_authenc_dec_final(context, message->data,
-						  message->size, plain, &size,
-						  message->tag, TAG_SIZE);
-	crypto_authenc_final(context);
-	return result;
-}
-
-enum rushmore_status hal_aes_open(enum hal_aes_mode mode,
-				  const struct hal_aead *message)
-{
-	uint32_t algorithm =
-		mode == HAL_AES_CCM ? TEE_ALG_AES_CCM : TEE_ALG_AES_GCM;
+	uint32_t algorithm = is_ccm ? TEE_ALG_AES_CCM : TEE_ALG_AES_GCM;
 	uint8_t *plain =
 		memalign(CACHE_LINE, ROUNDUP(message->size, CACHE_LINE));
 	void *context = NULL;
+	size_t size = message->size;
 	TEE_Result result;
 
 	if (!plain)
 		return RUSHMORE_E_INTERNAL;
 	result = crypto_authenc_alloc_ctx(&context, algorithm);
 	if (!result)
-		result = decrypt(context, message, plain);
+		result = crypto_authenc_init(
+			context, TEE_MODE_DECRYPT, (const void *)message->key,
+			KEY_SIZE, (const void *)message->nonce, NONCE_SIZE,
+			TAG_SIZE, message->aad_size, size);
+	if (!result) {
+		result =
+			crypto_authenc_update_aad(context, TEE_MODE_DECRYPT, message->aad, message->aad_size) ?:
+				crypto_authenc_dec_final(
+					context, message->data, size, plain,
+					&size, message->tag, TAG_SIZE);
+		crypto_authenc_final(context);
+	}
 	if (!result)
 		memcpy(message->data, plain, message->size);
 	crypto_authenc_free_ctx(context);

@@ -3,12 +3,11 @@
  * Paints the surfaces into the overlay buffer that the display is not reading,
  * then flips. Each buffer has a list of the areas in which it is out of date.
  */
-#include "compositor.h"
+#include "surface.h"
 
 #include <hal/overlay.h>
 #include <trust/memory.h>
 
-#include "memory.h"
 #include "paint.h"
 #include "panel.h"
 
@@ -31,20 +30,24 @@ static unsigned int queued; /* the buffer with the newest picture */
 static unsigned int joined_flips;
 static struct core_surface *bottom;
 
-bool core_is_occupied_locked(unsigned int slot, struct core_rect rect)
+bool core_is_occupied_locked(const struct rm_caller *caller,
+			     struct core_rect rect)
 {
 	for (const struct core_surface *s = bottom; s; s = s->above)
-		if (s->owner != slot &&
+		if (s->owner != caller->slot &&
+		    s->is_in_front == caller->is_in_front &&
 		    !core_rect_is_empty(core_rect_overlap(s->visible, rect)))
 			return true;
 	return false;
 }
 
+#define DEPTH(s) (((int64_t)(s)->is_in_front << 32) + (s)->view.z)
+
 void core_stack_locked(struct core_surface *surface)
 {
 	struct core_surface **link = &bottom;
 
-	while (*link && (*link)->view.z <= surface->view.z)
+	while (*link && DEPTH(*link) <= DEPTH(surface))
 		link = &(*link)->above;
 	surface->above = *link;
 	*link = surface;

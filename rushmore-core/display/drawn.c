@@ -9,9 +9,8 @@
 #include <string.h>
 
 #include "../services/default.h"
-#include "compositor.h"
-#include "paint.h"
 #include "surface.h"
+#include "paint.h"
 
 #define PIXEL_SIZE sizeof(uint32_t)
 

@@ -8,7 +8,7 @@
  *
  * A block that is not in use is zero.
  */
-#include "memory.h"
+#include "surface.h"
 
 #include <hal/overlay.h>
 #include <string.h>

@@ -2,7 +2,6 @@
 /* What only a module may do: read sealed data, and show pixels that it has made. */
 #include <sandbox/modules.h>
 
-#include "compositor.h"
 #include "surface.h"
 
 static enum rushmore_status read_locked(const struct rm_caller *caller,

@@ -256,21 +256,14 @@ static void convert_rows(uint32_t *overlay, const struct core_surface *surface,
 	}
 }
 
-static void paint_scalar(uint32_t *overlay, const struct core_surface *surface,
-			 struct core_rect rect)
+/* paint_any() uses NEON only to repeat a row. */
+void core_paint_plainly(uint32_t *overlay, const struct core_surface *surface,
+			struct core_rect rect)
 {
 	if (surface->front.format == RM_FORMAT_PAIRS)
 		paint_pairs(overlay, surface, rect);
 	else
 		paint_any(overlay, surface, rect);
-}
-
-/* paint_any() uses NEON only to repeat a row. */
-void core_paint_row(uint32_t *overlay, const struct core_surface *surface,
-		    struct core_rect rect)
-{
-	rect.bottom = rect.top + 1;
-	paint_scalar(overlay, surface, rect);
 }
 
 void core_paint(uint32_t *overlay, const struct core_surface *surface,
@@ -286,5 +279,5 @@ void core_paint(uint32_t *overlay, const struct core_surface *surface,
 		rect.left = whole_groups.right;
 	}
 	if (!core_rect_is_empty(rect))
-		paint_scalar(overlay, surface, rect);
+		core_paint_plainly(overlay, surface, rect);
 }

@@ -12,11 +12,13 @@
  */
 #include "panel.h"
 
+#include <hal/defence.h>
 #include <hal/lock.h>
 #include <hal/overlay.h>
 #include <string.h>
 
-#include "memory.h"
+#include "../input/touch.h"
+#include "surface.h"
 #include "paint.h"
 #include "tally.h"
 
@@ -62,6 +64,25 @@ static bool shows_something(unsigned int buffer, uint64_t now)
 	return false;
 }
 
+/* It says that a touch on anything that the overlay shows is secure. */
+static void set_led(uint64_t now)
+{
+	const struct core_layer *layer =
+		scenes[newest].layers + scenes[newest].count;
+	struct core_rect hidden = { 0 }; /* by the topmost */
+	bool is_secure = core_touch_is_secure_held();
+
+	while (layer > scenes[newest].layers) {
+		if ((--layer)->ends <= now)
+			continue;
+		is_secure &= layer->is_shielded ||
+			     core_rect_contains(hidden, layer->visible);
+		hidden = hidden.right ? hidden : layer->visible;
+	}
+	hal_overlay_set_led(hidden.right &&
+			    (is_secure || !RM_DEFENDS(touch_led)));
+}
+
 /* Shows what lies under an ended layer, in one cell. Returns the work done. */
 static size_t uncover(unsigned int buffer, const struct core_layer *below,
 		      struct core_rect cell)
@@ -74,7 +95,7 @@ static size_t uncover(unsigned int buffer, const struct core_layer *below,
 		return width;
 	}
 	if (below->surface->unchanged_in & 1U << buffer) {
-		core_paint_row(core_overlay(buffer), below->surface, cell);
+		core_paint_plainly(core_overlay(buffer), below->surface, cell);
 	} else {
 		/* Its frame is gone, and Linux must not show through it. */
 		for (int32_t x = cell.left; x < cell.right; x++)
@@ -114,6 +135,9 @@ static uint64_t wipe_ended(unsigned int buffer, uint64_t now, size_t *work)
 	for (size_t i = 0; i < scenes[buffer].count; i++) {
 		struct core_layer *layer = &scenes[buffer].layers[i];
 
+		if (layer->ends <= now &&
+		    layer->next_row < layer->visible.bottom)
+			core_stir_held(layer, now);
 		while (layer->ends <= now && *work < WORK_AT_ONCE &&
 		       layer->next_row < layer->visible.bottom)
 			*work += wipe_next_row(buffer, layer, now);
@@ -126,7 +150,7 @@ static uint64_t wipe_ended(unsigned int buffer, uint64_t now, size_t *work)
 static uint64_t on_alarm(void)
 {
 	/* First, since an app that it ends must leave the panel. */
-	const uint64_t next_reader = ch_end_overdue();
+	uint64_t other = ch_end_overdue();
 	uint32_t masks = hal_spin_lock(&lock);
 	const uint64_t now = hal_timer_now();
 	const unsigned int front = hal_overlay_front();
@@ -136,21 +160,43 @@ static uint64_t on_alarm(void)
 
 	end_layers(&scenes[0], ended);
 	end_layers(&scenes[1], ended);
-	hal_overlay_set_led(shows_something(newest, now));
+	set_led(now);
 	alarm_at = wipe_ended(front, now, &work);
 	next = wipe_ended(!front, now, &work);
 	next = alarm_at = HAL_MIN(alarm_at, next);
 	hal_overlay_drain();
 	if (next)
 		__atomic_fetch_and(&shown, ~ended, __ATOMIC_SEQ_CST);
+	next = HAL_MIN(next, other);
+	other = core_touch_alarm_held(now);
 	hal_spin_unlock(&lock, masks);
-	next = HAL_MIN(next, next_reader);
+	next = HAL_MIN(next, other);
 	return next > now ? next : hal_timer_now() + LINUX_TURN;
 }
 
 void core_panel_ring(void)
 {
 	hal_timer_ring(on_alarm);
+}
+
+const struct core_scene *core_panel_hold(uint32_t *masks)
+{
+	*masks = hal_spin_lock(&lock);
+	return &scenes[newest];
+}
+
+void core_panel_let_go(uint32_t masks)
+{
+	set_led(hal_timer_now());
+	hal_spin_unlock(&lock, masks);
+}
+
+void core_panel_dismiss_held(void)
+{
+	for (size_t i = 0; i < scenes[newest].count; i++) {
+		ch_dismiss(scenes[newest].layers[i].owner);
+		core_panel_withdraw(scenes[newest].layers[i].owner);
+	}
 }
 
 void core_panel_withdraw(unsigned int slot)
@@ -197,6 +243,7 @@ static uint64_t record(unsigned int buffer, struct core_surface *bottom)
 					     s->visible,
 					     s->front.ends,
 					     s->owner,
+					     s->is_shielded,
 					     s->visible.top };
 		/* The interrupt cannot take the lock under which that is read. */
 		if (s->front.format != CORE_FORMAT_DRAWN)
@@ -205,7 +252,9 @@ static uint64_t record(unsigned int buffer, struct core_surface *bottom)
 		owners |= 1U << s->owner;
 	}
 	scene->queued_at = hal_timer_now();
-	__atomic_fetch_or(&shown, owners, __ATOMIC_SEQ_CST);
+	core_compare_scenes_held(
+		&scenes[!buffer], scene,
+		__atomic_fetch_or(&shown, owners, __ATOMIC_SEQ_CST));
 	return owners & __atomic_load_n(&gone, __ATOMIC_SEQ_CST) ? 0 : ends;
 }
 
@@ -219,7 +268,7 @@ bool core_panel_queue_locked(unsigned int buffer, struct core_surface *bottom)
 		newest = buffer;
 		is_landing = true;
 		hal_overlay_queue(buffer);
-		hal_overlay_set_led(bottom != NULL);
+		set_led(scenes[buffer].queued_at);
 		if (ends < alarm_at)
 			hal_timer_ring(on_alarm);
 	} else {
@@ -245,7 +294,7 @@ void core_panel_recall_locked(void)
 		hal_overlay_cancel(newest);
 		is_landing = hal_overlay_front() == newest;
 		newest = hal_overlay_front();
-		hal_overlay_set_led(shows_something(newest, hal_timer_now()));
+		set_led(hal_timer_now());
 	}
 	hal_spin_unlock(&lock, masks);
 }

@@ -3,7 +3,7 @@
 #ifndef CORE_PANEL_H
 #define CORE_PANEL_H
 
-#include "../app.h"
+#include "scene.h"
 
 /* Call it before a surface's front picture or view changes. */
 void core_panel_forget_locked(struct core_surface *surface);
@@ -23,6 +23,12 @@ bool core_panel_is_withdrawing(unsigned int slot);
 bool core_panel_is_gone(unsigned int slot);
 /* Once no scene has the slot's surfaces, and before the slot is used again. */
 void core_panel_release_locked(unsigned int slot);
+
+/* These take and give back its spinlock, around a look at the newest scene. */
+const struct core_scene *core_panel_hold(uint32_t *masks);
+void core_panel_let_go(uint32_t masks);
+/* Ends the session of each app in that scene, and takes its pictures off. */
+void core_panel_dismiss_held(void);
 
 /* Has the timer's interrupt look again at all that is to end. */
 void core_panel_ring(void);

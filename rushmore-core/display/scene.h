@@ -11,12 +11,13 @@ struct core_layer {
 	struct rm_view view;
 	struct core_rect visible;
 	uint64_t ends;
-	unsigned int owner;
+	uint8_t owner, is_shielded;
 	int32_t next_row; /* to wipe, once it has ended */
 };
 
 struct core_scene {
-	uint64_t queued_at;
+	/* The second is since when its top layer has been that, where it is. */
+	uint64_t queued_at, steady_since;
 	size_t count;
 	struct core_layer
 		layers[RM_MAX_CALLERS * RM_MAX_SURFACES]; /* bottom up */

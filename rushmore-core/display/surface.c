@@ -5,10 +5,7 @@
 #include <sandbox/modules.h>
 #include <string.h>
 
-#include "compositor.h"
-#include "memory.h"
 #include "panel.h"
-#include "stripes.h"
 
 /* No surface is larger, so one that starts farther off cannot be seen. */
 #define FARTHEST (RM_CONTENT_MAX_SIDE * RM_MAX_ZOOM)
@@ -30,20 +27,14 @@ bool core_picture_holds(const struct core_picture *picture,
 	return picture->bytes && !memcmp(&picture->id, frame, sizeof(*frame));
 }
 
-bool core_is_decrypting_locked(const struct core_surface *surface)
-{
-	return core_stripes_meet(&surface->claimed, &surface->claimed);
-}
-
 bool core_is_decrypted_locked(const struct core_surface *surface,
 			      const struct rm_frame_id *frame)
 {
 	size_t count =
 		(surface->back.size + RM_STRIPE_SIZE - 1) / RM_STRIPE_SIZE;
-	struct core_stripe_set all = core_stripe_range(0, count);
 
-	return core_picture_holds(&surface->back, frame) &&
-	       !memcmp(&surface->verified, &all, sizeof(all));
+	return core_picture_holds(&surface->back, frame) && !surface->claims &&
+	       !memchr(surface->stripes, CORE_ABSENT, count);
 }
 
 static bool suits(const struct rm_view *view,
@@ -100,13 +91,14 @@ check_view_locked(const struct rm_caller *caller, const struct rm_view *view,
 		return RUSHMORE_E_BAD_POSITION;
 	if (!core_rect_contains(area, visible))
 		return RUSHMORE_E_OUTSIDE_AREA;
-	if (core_is_occupied_locked(caller->slot, visible))
+	if (core_is_occupied_locked(caller, visible))
 		return RUSHMORE_E_OCCUPIED;
 	return RUSHMORE_OK;
 }
 
 /* The view has been checked against the picture that will be in front. */
-static void place_locked(unsigned int slot, struct core_surface *surface,
+static void place_locked(const struct rm_caller *caller,
+			 struct core_surface *surface,
 			 const struct rm_view *view,
 			 const struct core_picture *picture)
 {
@@ -118,7 +110,9 @@ static void place_locked(unsigned int slot, struct core_surface *surface,
 		core_damage_locked(surface->visible);
 	if (shown && restack)
 		core_unstack_locked(surface);
-	surface->owner = (uint8_t)slot;
+	surface->owner = (uint8_t)caller->slot;
+	surface->is_shielded = caller->shielded;
+	surface->is_in_front = caller->is_in_front;
 	surface->view = *view;
 	surface->visible = visible_part(view, picture);
 	if (restack)
@@ -139,10 +133,10 @@ static enum rushmore_status present_locked(const struct rm_caller *caller,
 	if (core_has_ended(next.ends))
 		return RUSHMORE_E_EXPIRED;
 	core_expect_end_locked(next.ends);
-	place_locked(caller->slot, surface, view, &next);
+	place_locked(caller, surface, view, &next);
 	surface->back = surface->front;
 	surface->front = next;
-	memset(&surface->verified, 0, sizeof(surface->verified));
+	memset(surface->stripes, CORE_ABSENT, sizeof(surface->stripes));
 	if (memcmp(surface->back.id.content, next.id.content, RM_DIGEST_SIZE) !=
 	    0)
 		core_picture_free_locked(caller->slot, &surface->back);
@@ -157,10 +151,10 @@ enum rushmore_status core_make_picture_locked(const struct rm_caller *caller,
 {
 	enum rushmore_status status = RUSHMORE_E_BAD_ARGUMENT;
 
-	if (core_is_decrypting_locked(surface))
+	if (surface->claims)
 		return RUSHMORE_E_BUSY;
 	core_picture_free_locked(caller->slot, &surface->back);
-	memset(&surface->verified, 0, sizeof(surface->verified));
+	memset(surface->stripes, CORE_ABSENT, sizeof(surface->stripes));
 	if (!core_picture_alloc_locked(caller->slot, &made, size))
 		return RUSHMORE_E_SHARE_FULL;
 	surface->back = made;
@@ -209,8 +203,7 @@ enum rushmore_status rm_arrange(const struct rm_caller *caller,
 		status =
 			check_view_locked(caller, &args->view, &surface->front);
 	if (!status) {
-		place_locked(caller->slot, surface, &args->view,
-			     &surface->front);
+		place_locked(caller, surface, &args->view, &surface->front);
 		core_flip_locked();
 	}
 	core_unlock();
@@ -224,7 +217,7 @@ static enum rushmore_status remove_locked(unsigned int slot,
 
 	if (!shown && !surface->back.bytes)
 		return RUSHMORE_E_NO_SURFACE;
-	if (core_is_decrypting_locked(surface))
+	if (surface->claims)
 		return RUSHMORE_E_BUSY;
 	core_discard_locked(slot, surface);
 	if (shown)

@@ -11,8 +11,7 @@ struct core_surface *core_surface(const struct rm_caller *caller,
 
 bool core_picture_holds(const struct core_picture *picture,
 			const struct rm_frame_id *frame);
-/* These two are about the back picture. */
-bool core_is_decrypting_locked(const struct core_surface *surface);
+/* Whether the back picture is that frame, whole. */
 bool core_is_decrypted_locked(const struct core_surface *surface,
 			      const struct rm_frame_id *frame);
 
@@ -27,5 +26,28 @@ enum rushmore_status core_make_picture_locked(const struct rm_caller *caller,
 					      struct core_picture made,
 					      size_t size, const void *bytes,
 					      const struct rm_view *view);
+
+/* memory.c: the display's RAM, with the overlay's two buffers and each app's pictures. */
+uint32_t *core_overlay(unsigned int buffer);
+/* The bytes are zero. Returns false if the app has no room. */
+bool core_picture_alloc_locked(unsigned int slot, struct core_picture *picture,
+			       size_t size);
+/* Wipes the bytes and the struct. An empty picture is ignored. */
+void core_picture_free_locked(unsigned int slot, struct core_picture *picture);
+
+/* compositor.c: the stack of those that are shown, and the repainting of what changes. */
+
+/* Whether another app has a surface there. */
+bool core_is_occupied_locked(const struct rm_caller *caller,
+			     struct core_rect rect);
+void core_stack_locked(struct core_surface *surface);
+void core_unstack_locked(struct core_surface *surface);
+void core_damage_locked(struct core_rect rect);
+/* Unstacks the surface, and wipes its front picture. */
+void core_take_down_locked(unsigned int slot, struct core_surface *surface);
+
+void core_flip_locked(void);
+/* Flips, and repaints the buffer that was shown, so no old pixel is left. */
+void core_scrub_locked(void);
 
 #endif

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Has the keeper check a header and its grant, and keeps the content's key. */
-#include "content.h"
+#include "grants.h"
 
 #include <string.h>
 

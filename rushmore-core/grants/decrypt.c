@@ -4,21 +4,16 @@
  * under the lock and decrypts them outside it. While any is claimed, the back
  * buffer is not freed, shown or given to another frame.
  */
-#include <hal/crypto.h>
 #include <string.h>
 #include <trust/cipher.h>
 #include <trust/memory.h>
 
-#include "../display/memory.h"
-#include "../display/stripes.h"
 #include "../display/surface.h"
-#include "content.h"
-#include "expiry.h"
+#include "grants.h"
 
 /* All that a call needs while it does not hold the lock. */
 struct job {
 	struct core_content content;
-	struct core_stripe_set stripes;
 	uint8_t *frame;
 };
 
@@ -52,9 +47,9 @@ start_frame_locked(unsigned int slot, struct core_surface *surface,
 {
 	struct core_picture *back = &surface->back;
 
-	if (core_is_decrypting_locked(surface))
+	if (surface->claims)
 		return RUSHMORE_E_BUSY;
-	memset(&surface->verified, 0, sizeof(surface->verified));
+	memset(surface->stripes, CORE_ABSENT, sizeof(surface->stripes));
 	if (memcmp(back->id.content, frame->content, RM_DIGEST_SIZE) != 0)
 		core_picture_free_locked(slot, back);
 	if (!back->bytes &&
@@ -85,12 +80,12 @@ static enum rushmore_status claim_locked(const struct rm_caller *caller,
 		return status;
 
 	surface->back.ends = content->ends;
-	job->stripes =
-		core_stripe_range(args->first_stripe, args->stripe_count);
-	if (core_stripes_meet(&surface->claimed, &job->stripes))
+	if (memchr(surface->stripes + args->first_stripe, CORE_CLAIMED,
+		   args->stripe_count))
 		return RUSHMORE_E_BUSY;
-	core_mark_stripes(&surface->claimed, &job->stripes, true);
-	core_mark_stripes(&surface->verified, &job->stripes, false);
+	memset(surface->stripes + args->first_stripe, CORE_CLAIMED,
+	       args->stripe_count);
+	surface->claims++;
 	job->content = *content;
 	job->frame = surface->back.bytes;
 	return RUSHMORE_OK;
@@ -127,7 +122,7 @@ enum rushmore_status core_open_stripe(const struct core_content *content,
 	tr_copy(message.data, ciphertext, message.size);
 	tr_copy(tag, ciphertext + message.size, sizeof(tag));
 
-	status = tr_cipher(header->cipher)(&message);
+	status = tr_open(header->cipher, &message);
 	/* This second look only chooses between two refusals. */
 	if (status == RUSHMORE_E_BAD_TAG &&
 	    memcmp(message.data, ciphertext, message.size) != 0)
@@ -171,8 +166,9 @@ enum rushmore_status rm_decrypt(const struct rm_caller *caller,
 	tr_wipe_stack();
 
 	core_lock();
-	core_mark_stripes(&surface->claimed, &job.stripes, false);
-	core_mark_stripes(&surface->verified, &job.stripes, !status);
+	memset(surface->stripes + args->first_stripe,
+	       status ? CORE_ABSENT : CORE_VERIFIED, args->stripe_count);
+	surface->claims--;
 	core_expire_locked();
 	core_unlock();
 	return status;

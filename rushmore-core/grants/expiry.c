@@ -3,14 +3,11 @@
  * Wipes the keys and pictures whose grants have ended. That takes the lock, so
  * it waits for Linux to make a call. The panel does not wait: see display/panel.c.
  */
-#include "expiry.h"
+#include "grants.h"
 
 #include <string.h>
 
-#include "../display/compositor.h"
-#include "../display/memory.h"
 #include "../display/surface.h"
-#include "content.h"
 
 /* One that is not yet over is looked at again when it is. */
 static bool is_over(uint64_t ends)
@@ -28,12 +25,12 @@ static void expire_surface(unsigned int slot, struct core_surface *surface)
 	if (!surface->back.bytes || !is_over(surface->back.ends))
 		return;
 	/* The call that is decrypting comes back here when it is done. */
-	if (core_is_decrypting_locked(surface)) {
+	if (surface->claims) {
 		core_expect_end_locked(surface->back.ends);
 		return;
 	}
 	core_picture_free_locked(slot, &surface->back);
-	memset(&surface->verified, 0, sizeof(surface->verified));
+	memset(surface->stripes, CORE_ABSENT, sizeof(surface->stripes));
 }
 
 /* Content stays open without its key, so that it can still give a receipt. */

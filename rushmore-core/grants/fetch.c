@@ -1,23 +1,22 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Has the keeper get a content key from a service. Each caller has one handshake. A
- * step takes it out of the app and puts back the next, so none can run twice.
+ * Has the keeper get a content key from a service, and then pass it one message. Each
+ * caller has one handshake. A step takes it out of the app and puts back the next, so none can run twice.
  */
 #include <hal/defence.h>
+#include <hal/memory.h>
 #include <string.h>
 
 #include "../services/default.h"
-#include "content.h"
-#include "expiry.h"
-#include "receipt.h"
+#include "grants.h"
 
-static bool take(struct core_handshake *kept, uint32_t command,
+static bool take(struct core_handshake *kept, enum sb_task task,
 		 struct core_handshake *taken)
 {
 	bool found;
 
 	core_lock();
-	found = kept->next == command;
+	found = kept->next == task;
 	if (found) {
 		*taken = *kept;
 		if (RM_DEFENDS(grant_once))
@@ -49,8 +48,24 @@ static enum rushmore_status accept_locked(const struct rm_caller *caller,
 	return RUSHMORE_OK;
 }
 
+static bool read_message(unsigned int slot, const struct rm_call *call,
+			 void *message)
+{
+	const uint32_t address = *(const uint32_t *)call->args;
+	uint32_t masks;
+	const void *theirs = ch_look_at(slot, address, false, &masks);
+	const bool is_whole =
+		theirs && call->args_size == sizeof(address) &&
+		address % HAL_PAGE_SIZE <= HAL_PAGE_SIZE - RM_MESSAGE_SIZE;
+
+	if (is_whole)
+		memcpy(message, theirs, RM_MESSAGE_SIZE);
+	ch_let_go(masks);
+	return is_whole;
+}
+
 enum rushmore_status core_fetch(const struct rm_caller *caller,
-				struct rm_call *call)
+				struct rm_call *call, enum sb_task task)
 {
 	struct core_handshake *kept =
 		&core_app(RM_DEFENDS(grant_owner) ? caller->slot : 0)
@@ -61,27 +76,29 @@ enum rushmore_status core_fetch(const struct rm_caller *caller,
 		struct sb_opened opened;
 		uint8_t message[RM_MAX_RESULT];
 	} out;
-	struct sb_errand errand = { SB_HELLO + call->command - RM_FETCH_HELLO,
-				    call->args,
-				    call->args_size,
-				    &out,
-				    sizeof(out),
-				    caller,
-				    handshake.state };
+	struct sb_errand errand = {
+		task,	     call->args, call->args_size, &out,
+		sizeof(out), caller,	 handshake.state
+	};
 	enum rushmore_status status = RUSHMORE_E_NO_HANDSHAKE;
 
-	if (call->command == RM_FETCH_HELLO ||
-	    take(kept, call->command, &handshake))
+	if (task == SB_TELL) {
+		if (!read_message(caller->slot, call, &out))
+			return RUSHMORE_E_BAD_ARGUMENT;
+		errand.in = &out;
+		errand.in_size = RM_MESSAGE_SIZE;
+	}
+	if (task == SB_HELLO || take(kept, task, &handshake))
 		status = sb_ask_keeper(&errand);
-	handshake.next = call->command + 1;
+	handshake.next = task + 1;
 	core_lock();
-	if (!status && call->command == RM_FETCH_ACCEPT) {
+	if (!status && task == SB_ACCEPT)
 		status = accept_locked(caller, &out.opened, handshake.began,
 				       call);
-	} else if (!status) {
-		*kept = handshake;
+	else if (!status)
 		memcpy(call->result, &out, call->result_size = errand.out_size);
-	}
+	if (!status && task != (RM_DEFENDS(grant_once) ? SB_HEAR : SB_ACCEPT))
+		*kept = handshake;
 	core_unlock();
 	hal_wipe(&handshake, sizeof(handshake));
 	hal_wipe(&out, sizeof(out));

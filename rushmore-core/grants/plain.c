@@ -4,7 +4,6 @@
  * forge the content for others.
  */
 #include <abi/shield.h>
-#include <hal/crypto.h>
 #include <hal/defence.h>
 #include <hal/memory.h>
 #include <stdlib.h>
@@ -12,7 +11,7 @@
 
 #include "../display/panel.h"
 #include "../services/default.h"
-#include "content.h"
+#include "grants.h"
 
 void core_limit_reader_locked(unsigned int slot)
 {

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Has the keeper sign the total of what the panel has shown under a grant. */
-#include "receipt.h"
+#include "grants.h"
 
 #include <string.h>
 
-#include "../display/compositor.h"
+#include "../display/surface.h"
 #include "../display/panel.h"
 #include "../display/tally.h"
 

@@ -6,15 +6,18 @@
 #include <hal/defence.h>
 #include <string.h>
 
-#include "../grants/expiry.h"
+#include "../grants/grants.h"
 
 /* Who may ask: an app, or a module with one of these flags. */
 #define APP 0x100
 #define DRAWERS (APP | RM_MODULE_DRAW)
 #define ANYONE (DRAWERS | RM_MODULE_READ)
+/* The keeper does it, and knows the sizes. */
+#define KEEPERS 0x200
 
 static const struct command {
-	uint16_t args, result, askers;
+	uint16_t args, result,
+		askers; /* with KEEPERS, `args` is an enum sb_task */
 } commands[] = {
 	[RM_OPEN] = { RM_DIGEST_SIZE, sizeof(struct rm_content_header),
 		      ANYONE },
@@ -26,8 +29,11 @@ static const struct command {
 	[RM_ARRANGE] = { sizeof(struct rm_arrange_args), 0, DRAWERS },
 	[RM_REMOVE] = { sizeof(uint32_t), 0, DRAWERS },
 	[RM_FLIP... RM_SYNC] = { 0, 0, DRAWERS },
-	/* The keeper knows these sizes. */
-	[RM_FETCH_HELLO... RM_FETCH_ACCEPT] = { 0, 0, ANYONE },
+	[RM_FETCH_HELLO] = { SB_HELLO, 0, ANYONE | KEEPERS },
+	[RM_FETCH_ATTEST] = { SB_ATTEST, 0, ANYONE | KEEPERS },
+	[RM_FETCH_ACCEPT] = { SB_ACCEPT, 0, ANYONE | KEEPERS },
+	[RM_FETCH_TELL] = { SB_TELL, 0, APP | KEEPERS },
+	[RM_FETCH_HEAR] = { SB_HEAR, 0, APP | KEEPERS },
 	[RM_TIME_LEFT] = { RM_DIGEST_SIZE, sizeof(uint64_t), ANYONE },
 	[RM_SIGN_RECEIPT] = { RM_DIGEST_SIZE, RM_RECEIPT_SIZE, DRAWERS },
 	[RM_DRAW] = { sizeof(struct rm_draw_args), 0, APP },
@@ -109,8 +115,8 @@ enum rushmore_status core_serve(const struct rm_caller *caller,
 	core_lock();
 	core_expire_locked();
 	core_unlock();
-	if (call->command >= RM_FETCH_HELLO && call->command <= RM_FETCH_ACCEPT)
-		return core_fetch(caller, call);
+	if (command->askers & KEEPERS)
+		return core_fetch(caller, call, command->args);
 	if (call->args_size != command->args)
 		return RUSHMORE_E_BAD_COMMAND;
 	status = run(caller, call);

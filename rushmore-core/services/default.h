@@ -4,13 +4,14 @@
 #define CORE_DEFAULT_H
 
 #include <abi/display.h>
+#include <sandbox/keeper.h>
 
 enum rushmore_status core_serve(const struct rm_caller *caller,
 				struct rm_call *call);
 
 /* A step of a handshake, as the modules' display/service.h describes them. */
 enum rushmore_status core_fetch(const struct rm_caller *caller,
-				struct rm_call *call);
+				struct rm_call *call, enum sb_task task);
 
 /*
  * Shows pixels of the caller's own, from the panel's next refresh. They are read

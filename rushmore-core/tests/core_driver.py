@@ -44,7 +44,7 @@ State = namedtuple("State", "led flips_queued pauses pixels_cleaned")
 
 
 def build(*sources: Path | str, options=(), link=()) -> Path:
-    hal = [f"platform/host/{name}.c" for name in ("aes", "crypto", "overlay", "simd")]
+    hal = [f"platform/host/{name}.c" for name in ("aes", "crypto", "devices", "overlay", "simd")]
     doubles = [TESTS / f"{name}.c" for name in ("label_service", "no_memory", "no_sandbox")]
     core = ["trust", "rushmore-core", "sandbox/privileged/errands.c", "sandbox/keeper", *hal]
     core += [*doubles, *host_build.in_place()]
@@ -163,7 +163,7 @@ class App:
         kind = (self.anonymous, self.shielded and not self.anonymous)
         caller = struct.pack("<I??32s32s", self.slot, *kind, self.name.encode(), self.measurement)
         rights = (*self.area, self.surfaces, len(self.services), b"".join(self.services))
-        caller += struct.pack("<6H128s2xI24x", *rights, self.version)
+        caller += struct.pack("<6H128s6xI28x", *rights, self.version)
         head = caller + service + struct.pack("<III4x", command, len(args), stop)
         status, self.result = self.core.ask(_CALL, head + args + payload)
         return _STATUS[status]

@@ -12,6 +12,7 @@
 
 #include "../../platform/host/display.h"
 #include "../app.h"
+#include "../input/touch.h"
 
 #define APPS_SIZE (RM_MAX_CALLERS * sizeof(struct core_app))
 
@@ -192,5 +193,6 @@ static uint8_t *serve(void)
 
 int main(void)
 {
+	core_on_touch();
 	return serve() != NULL;
 }

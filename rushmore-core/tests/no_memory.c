@@ -30,3 +30,14 @@ uint64_t ch_end_overdue(void)
 {
 	return HAL_NEVER;
 }
+
+void ch_post_touch(uint32_t listeners, const struct rm_touch *touch)
+{
+	(void)listeners, (void)touch;
+}
+
+void ch_dismiss(unsigned int slot)
+{
+	(void)slot;
+	abort();
+}

@@ -32,3 +32,10 @@ bool sb_copy(const struct rm_caller *caller, void *to, const void *from,
 	memcpy(to, from, size);
 	return true;
 }
+
+/* A driver that has started, and that nobody touches. */
+uint64_t sb_run_touch_driver(sb_finger *report)
+{
+	report((const uint32_t[4]){ 0 }, 1);
+	return 0;
+}

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* The device's three steps of a handshake with a content service. */
+/* The device's three steps of a handshake with a content service, and the two after. */
 #include <string.h>
 #include <trust/noise.h>
 #include <trust/signed.h>
@@ -33,11 +33,9 @@ enum rushmore_status keeper_hello(struct sb_keeper_call *call)
 		       RUSHMORE_E_BAD_HANDSHAKE;
 }
 
-enum rushmore_status keeper_attest(struct sb_keeper_call *call)
+static bool claim(const struct sb_keeper_call *call, struct rm_claims *claims)
 {
 	const struct rm_caller *caller = &call->caller;
-	struct rm_fetch_evidence *evidence = (void *)call->out;
-	struct rm_claims *claims = &evidence->claims;
 
 	memcpy(claims->app, caller->name, sizeof(claims->app));
 	memcpy(claims->measurement, caller->measurement,
@@ -45,7 +43,14 @@ enum rushmore_status keeper_attest(struct sb_keeper_call *call)
 	claims->app_version = caller->version;
 	claims->flags = (caller->anonymous ? 0 : RM_CLAIM_ATTESTED) |
 			(caller->shielded ? RM_CLAIM_SHIELDED : 0);
-	return hal_verifying_key(claims->receipt_key, call->receipt_seed) &&
+	return hal_verifying_key(claims->receipt_key, call->receipt_seed);
+}
+
+enum rushmore_status keeper_attest(struct sb_keeper_call *call)
+{
+	struct rm_fetch_evidence *evidence = (void *)call->out;
+
+	return claim(call, &evidence->claims) &&
 			       tr_noise_evidence((void *)call->handshake,
 						 call->device_key,
 						 (const void *)call->in,
@@ -75,4 +80,38 @@ enum rushmore_status keeper_accept(struct sb_keeper_call *call)
 	return memcmp(opened->digest, terms->content, RM_DIGEST_SIZE) != 0 ?
 		       RUSHMORE_E_WRONG_CONTENT :
 		       keeper_check_header(&opened->header);
+}
+
+enum rushmore_status keeper_tell(struct sb_keeper_call *call)
+{
+	const struct tr_noise *noise = (const void *)call->handshake;
+	struct rm_statement said = { .magic = RM_STATEMENT_MAGIC,
+				     .version = RM_STATEMENT_VERSION };
+	struct rm_fetch_message *sent = (void *)call->out;
+	uint8_t digest[HAL_SHA256_SIZE];
+
+	memcpy(said.grant, noise->hash, sizeof(said.grant));
+	memcpy(said.message, call->in, sizeof(said.message));
+	memcpy(sent->message, call->in, sizeof(sent->message));
+	return claim(call, &said.claims) &&
+			       hal_agreeing_key(said.device,
+						call->device_key) &&
+			       hal_sha256(digest, &said,
+					  offsetof(struct rm_statement,
+						   signature)) &&
+			       hal_sign(sent->signature, call->receipt_seed,
+					digest) &&
+			       tr_noise_seal_message(noise, sent) ?
+		       RUSHMORE_OK :
+		       RUSHMORE_E_INTERNAL;
+}
+
+enum rushmore_status keeper_hear(struct sb_keeper_call *call)
+{
+	struct rm_fetch_reply *reply = (void *)call->in;
+
+	if (!tr_noise_open_reply((const void *)call->handshake, reply))
+		return RUSHMORE_E_BAD_HANDSHAKE;
+	memcpy(call->out, reply->message, sizeof(reply->message));
+	return RUSHMORE_OK;
 }

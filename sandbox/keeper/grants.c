@@ -24,6 +24,15 @@ static bool is_for_this_device(const struct sb_keeper_call *call,
 	       !memcmp(device, grant->device, sizeof(device));
 }
 
+/* It outlives each caller, so it has no right of theirs. Linux may not end trusted touch. */
+static bool driver_is_sound(const struct rm_module_manifest *manifest)
+{
+	return !manifest->device ||
+	       (manifest->device < RM_DEVICES && !manifest->layout.lent &&
+		!(manifest->flags & ~RM_MODULE_PINNED) &&
+		(manifest->device != RM_TOUCH_BUS || manifest->flags));
+}
+
 /* A signature does not excuse it from this. */
 static bool module_is_sound(const struct rm_module_manifest *manifest)
 {
@@ -34,7 +43,7 @@ static bool module_is_sound(const struct rm_module_manifest *manifest)
 	return manifest->magic == RM_MODULE_MAGIC &&
 	       manifest->version == RM_MODULE_VERSION &&
 	       manifest->flags < 2 * RM_MODULE_PINNED &&
-	       !manifest->name[RM_NAME_SIZE - 1] &&
+	       driver_is_sound(manifest) && !manifest->name[RM_NAME_SIZE - 1] &&
 	       (!manifest->grant.magic ||
 		manifest->grant.magic == RM_MODULE_MAGIC) &&
 	       layout->pages <= RM_MODULE_MAX_PAGES &&
@@ -50,6 +59,10 @@ enum rushmore_status keeper_check_module(struct sb_keeper_call *call)
 
 	if (!module_is_sound(manifest))
 		return RUSHMORE_E_BAD_MODULE;
+#ifdef SB_LINUX_HAS_THE_BUSES
+	if (manifest->device)
+		return RUSHMORE_E_DEVICE_TAKEN;
+#endif
 	if (!grant->magic)
 		return RUSHMORE_OK;
 	if (!is_for_this_device(call, grant))

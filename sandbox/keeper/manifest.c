@@ -9,9 +9,10 @@
 #include "tasks.h"
 
 #define USER_PAGES (RM_USER_END / HAL_PAGE_SIZE)
-#define FLAGS                                               \
-	(RM_MANIFEST_RELOCATABLE | RM_MANIFEST_UNSHIELDED | \
-	 RM_MANIFEST_ENVIRONMENT | RM_MANIFEST_DRAW | RM_MANIFEST_READ)
+#define FLAGS                                                            \
+	(RM_MANIFEST_RELOCATABLE | RM_MANIFEST_UNSHIELDED |              \
+	 RM_MANIFEST_ENVIRONMENT | RM_MANIFEST_DRAW | RM_MANIFEST_READ | \
+	 RM_MANIFEST_IN_FRONT)
 
 static bool name_is_sound(const char name[RM_NAME_SIZE])
 {
@@ -85,7 +86,7 @@ static bool gate_is_sound(const struct rm_manifest *manifest)
 	       is_in_code(manifest, manifest->gate + RM_GATE_BODY);
 }
 
-static bool is_sound(const struct rm_manifest *manifest, size_t size)
+uint32_t keeper_count_pages(const struct rm_manifest *manifest, size_t size)
 {
 	uint32_t pages;
 
@@ -93,23 +94,18 @@ static bool is_sound(const struct rm_manifest *manifest, size_t size)
 	    manifest->version != RM_MANIFEST_VERSION ||
 	    (manifest->flags & ~FLAGS) ||
 	    manifest->segment_count > RM_MANIFEST_MAX_SEGMENTS)
-		return false;
+		return 0;
 
 	pages = count_pages(manifest);
 	if (manifest->flags & RM_MANIFEST_ENVIRONMENT)
 		size -= RM_MANIFEST_ENVIRONMENT_SIZE;
 	return pages && pages <= RM_MANIFEST_MAX_PAGES &&
-	       size == RM_MANIFEST_SIZE(pages) &&
-	       name_is_sound(manifest->name) && rights_are_sound(manifest) &&
-	       manifest->entry % 4 != 2 &&
-	       is_in_code(manifest, manifest->entry) && gate_is_sound(manifest);
-}
-
-enum rushmore_status keeper_check_manifest(struct sb_keeper_call *call)
-{
-	const struct rm_manifest *manifest = (const void *)call->in;
-
-	return is_sound(manifest, *(const uint32_t *)(manifest + 1)) ?
-		       RUSHMORE_OK :
-		       RUSHMORE_E_BAD_MANIFEST;
+			       size == RM_MANIFEST_SIZE(pages) &&
+			       name_is_sound(manifest->name) &&
+			       rights_are_sound(manifest) &&
+			       manifest->entry % 4 != 2 &&
+			       is_in_code(manifest, manifest->entry) &&
+			       gate_is_sound(manifest) ?
+		       pages :
+		       0;
 }

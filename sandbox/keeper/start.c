@@ -15,9 +15,9 @@ const uint8_t *hal_deployment_key(void)
 	return CALL->deployment_key;
 }
 
-void sb_keeper_start(void);
+void sb_start(void);
 
-__attribute__((naked, section(".text.start"))) void sb_keeper_start(void)
+__attribute__((naked, section(".text.start"))) void sb_start(void)
 {
 	__asm__("mov sp, %0\n"
 		"mov r0, %1\n"

@@ -39,7 +39,8 @@ static const struct task {
 } tasks[] = {
 	[SB_IDENTIFY] = { identify, 0, 2 * HAL_KEY_SIZE },
 	[SB_SIGN] = { sign, 0, 0 },
-	[SB_CHECK_MANIFEST] = { keeper_check_manifest, 0, 0 },
+	[SB_PLAN_LAUNCH] = { keeper_plan_launch, sizeof(struct sb_launch),
+			     sizeof(struct rm_launch_plan) },
 	[SB_CHECK_MODULE] = { keeper_check_module,
 			      sizeof(struct rm_module_manifest),
 			      RM_CONTENT_KEY_SIZE },
@@ -53,6 +54,10 @@ static const struct task {
 			sizeof(struct rm_fetch_evidence) },
 	[SB_ACCEPT] = { keeper_accept, sizeof(struct rm_accept_args),
 			sizeof(struct sb_opened) },
+	[SB_TELL] = { keeper_tell, RM_MESSAGE_SIZE,
+		      sizeof(struct rm_fetch_message) },
+	[SB_HEAR] = { keeper_hear, sizeof(struct rm_fetch_reply),
+		      RM_MESSAGE_SIZE },
 };
 
 void sb_keep(struct sb_keeper_call *call)

@@ -17,7 +17,9 @@ enum rushmore_status
 keeper_check_header(const struct rm_content_header *header);
 
 /* manifest.c */
-enum rushmore_status keeper_check_manifest(struct sb_keeper_call *call);
+enum rushmore_status keeper_plan_launch(struct sb_keeper_call *call);
+/* How many pages a sound manifest of that size lists. 0 for any other. */
+uint32_t keeper_count_pages(const struct rm_manifest *manifest, size_t size);
 
 /* grants.c */
 enum rushmore_status keeper_check_module(struct sb_keeper_call *call);
@@ -27,5 +29,7 @@ enum rushmore_status keeper_open(struct sb_keeper_call *call);
 enum rushmore_status keeper_hello(struct sb_keeper_call *call);
 enum rushmore_status keeper_attest(struct sb_keeper_call *call);
 enum rushmore_status keeper_accept(struct sb_keeper_call *call);
+enum rushmore_status keeper_tell(struct sb_keeper_call *call);
+enum rushmore_status keeper_hear(struct sb_keeper_call *call);
 
 #endif

@@ -5,8 +5,6 @@
  */
 #include <abi/wire.h>
 #include <hal/defence.h>
-#include <hal/lock.h>
-#include <hal/platform.h>
 #include <hal/timer.h>
 #include <hal/util.h>
 #include <sandbox/keeper.h>
@@ -84,7 +82,8 @@ static enum rushmore_status pass_on(const struct job *job, const uint32_t *r)
 		status = job->instance->machine.lent ?
 				 sb_call(&job->caller, &call, job->core) :
 				 RUSHMORE_E_MODULE_DENIED;
-	} else if (fits(r, job->call->payload_size)) {
+	} else if (r[12] == RM_MODULE_CORE &&
+		   fits(r, job->call->payload_size)) {
 		call.payload =
 			(const void *)((uintptr_t)job->call->payload + r[1]);
 		call.payload_size = r[2];
@@ -99,7 +98,9 @@ static enum rushmore_status pass_on(const struct job *job, const uint32_t *r)
 static enum rushmore_status run(const struct job *job)
 {
 	int64_t ticks =
-		job->instance->time_limit_ms * (int64_t)HAL_TICKS_PER_MS;
+		(RM_DEFENDS(module_time) ? job->instance->time_limit_ms :
+					   UINT32_MAX) *
+		(int64_t)HAL_TICKS_PER_MS;
 	uint32_t *r = job->block->state.regs.r;
 	enum rushmore_status status;
 
@@ -107,7 +108,9 @@ static enum rushmore_status run(const struct job *job)
 	       r[12] != RM_MODULE_RETURN) {
 		const uint64_t began = hal_timer_now();
 
-		if (r[12] == RM_MODULE_COPY)
+		if (r[12] == RM_MODULE_TIME)
+			*(uint64_t *)(void *)r = began * HAL_NS_PER_TICK;
+		else if (r[12] == RM_MODULE_COPY)
 			r[0] = copy(job, r) ? RUSHMORE_OK :
 					      RUSHMORE_E_BAD_ARGUMENT;
 		else
@@ -126,17 +129,21 @@ enum rushmore_status sb_call(const struct rm_caller *caller,
 		sb_claim(caller, call->service, &job.instance);
 	enum rushmore_status end = RUSHMORE_E_MODULES_FULL;
 	struct rm_module_block *block;
-	uint32_t masks;
 
 	if (status)
 		return status;
 	if (call->command == RM_MODULE_UNREGISTER) {
-		sb_let_go(job.instance, true);
+		/* A driver's instance is every app's. */
+		sb_let_go(job.instance, job.instance->owner == caller->slot);
 		return RUSHMORE_OK;
 	}
 	job.caller.module = &job.instance->machine;
 	job.caller.module_flags = job.instance->identity.flags;
 	job.block = block = mon_page_bytes(job.instance->machine.block);
+	/* Only a driver's caller ever changes. */
+	if (!block->caller.name[0] || job.instance->owner != caller->slot)
+		memcpy(&block->caller, caller,
+		       offsetof(struct rm_caller, call_state));
 	memcpy(block->args, call->args, call->args_size);
 	if (call->command > RM_MODULE_UNREGISTER && !caller->module)
 		memcpy(job.buffer, call->args, sizeof(job.buffer));
@@ -151,10 +158,7 @@ enum rushmore_status sb_call(const struct rm_caller *caller,
 		mon_lend(job.caller.module, NULL);
 	status = end ?: block->state.regs.r[0];
 	if (end) {
-		masks = hal_lock();
-		hal_log_refusal(&mon_counters.instances_ended, "a module", end,
-				block->state.regs.pc);
-		hal_unlock(masks);
+		sb_log_end(job.caller.module, end);
 	} else {
 		call->result_size =
 			HAL_MIN(block->result_size, sizeof(block->result));

@@ -27,7 +27,8 @@ enum rushmore_status sb_ask_keeper(struct sb_errand *errand)
 	memcpy(call.deployment_key, hal_deployment_key(), HAL_KEY_SIZE);
 	if (DERIVE(call.device_key, "rushmore device key v1") &&
 	    DERIVE(call.receipt_seed, "rushmore receipt key v1") &&
-	    (call.task != SB_HELLO || hal_random(call.random, HAL_KEY_SIZE)) &&
+	    ((call.task != SB_HELLO && call.task != SB_PLAN_LAUNCH) ||
+	     hal_random(call.random, HAL_KEY_SIZE)) &&
 	    sb_run_keeper(&call) && call.out_size <= errand->out_size)
 		status = call.status;
 	errand->out_size = status ? 0 : call.out_size;

@@ -52,6 +52,8 @@ static void unload(struct sb_module **module)
 		if (!it->is_busy)
 			free_instance(it);
 	}
+	if ((*module)->manifest.device == RM_TOUCH_BUS)
+		sb_set_touch_driver(NULL);
 	sb_free_module(*module);
 	*module = modules[--count];
 	modules[count] = NULL;
@@ -73,16 +75,22 @@ static enum rushmore_status add(struct sb_module **module)
 	const struct rm_module_identity *new = &(*module)->identity;
 	struct sb_module **old =
 		FIND(manifest.service, (*module)->manifest.service);
+	const uint32_t device = (*module)->manifest.device;
+	const struct sb_module *rival = *FIND(manifest.device, &device);
 	const enum rushmore_status status = judge(new);
 
 	if (status || *FIND(identity.hash, new->hash))
 		return status;
 	if (*old && (*old)->identity.version > new->version)
 		return RUSHMORE_E_TOO_OLD;
+	if (device && rival && rival != *old)
+		return RUSHMORE_E_DEVICE_TAKEN;
 	if (*old)
 		unload(old);
 	if (count == RM_MAX_MODULES)
 		return RUSHMORE_E_MODULES_FULL;
+	if (device == RM_TOUCH_BUS)
+		sb_set_touch_driver(*module);
 	modules[count++] = *module;
 	*module = NULL;
 	return RUSHMORE_OK;
@@ -152,17 +160,17 @@ static bool start(struct sb_instance *it, const struct sb_module *module,
 	char label[2][RM_NAME_SIZE] = { "rushmore module key v1" };
 	struct rm_module_block *block;
 
-	*it = (struct sb_instance){ .module = module,
-				    .identity = module->identity,
-				    .time_limit_ms =
-					    module->manifest.time_limit_ms,
-				    .owner = caller->slot };
-	if (!mon_start_instance(&it->machine, &module->manifest.layout,
-				module->pages, &mon_processes[caller->slot]))
+	*it = (struct sb_instance){
+		.module = module,
+		.identity = module->identity,
+		.time_limit_ms = module->manifest.time_limit_ms,
+		.owner = module->manifest.device ? RM_MAX_CALLERS : caller->slot
+	};
+	if (!sb_start_machine(&it->machine, module,
+			      &mon_processes[caller->slot]))
 		return false;
 	block = mon_page_bytes(it->machine.block);
 	block->manifest = module->manifest;
-	memcpy(&block->caller, caller, offsetof(struct rm_caller, call_state));
 	memcpy(block->deployment_key, hal_deployment_key(), HAL_KEY_SIZE);
 	if (RM_DEFENDS(module_secret))
 		memcpy(label[1], it->identity.name, RM_NAME_SIZE);
@@ -178,12 +186,14 @@ static enum rushmore_status claim(const struct rm_caller *caller,
 
 	if (!module)
 		return RUSHMORE_E_NO_SERVICE;
-	if (caller->module && !(module->identity.flags & RM_MODULE_CALLABLE))
+	if ((caller->module &&
+	     !(module->identity.flags & RM_MODULE_CALLABLE)) ||
+	    module->manifest.device == RM_TOUCH_BUS)
 		return RUSHMORE_E_MODULE_DENIED;
 	for (*found = instances; *found < instances + SB_INSTANCES; ++*found) {
 		if ((*found)->module == module &&
 		    ((*found)->owner == caller->slot ||
-		     !RM_DEFENDS(module_apart)))
+		     module->manifest.device || !RM_DEFENDS(module_apart)))
 			return (*found)->is_busy ? RUSHMORE_E_MODULE_BUSY :
 						   RUSHMORE_OK;
 		if (!unused && !(*found)->machine.space)

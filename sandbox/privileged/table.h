@@ -5,7 +5,7 @@
 
 #include <monitor/instance.h>
 
-#define SB_INSTANCES 56
+#define SB_INSTANCES 55
 
 struct sb_module {
 	struct rm_module_identity identity;
@@ -36,5 +36,13 @@ void sb_free_module(struct sb_module *module);
 enum rushmore_status sb_claim(const struct rm_caller *caller, const uint8_t *id,
 			      struct sb_instance **instance);
 void sb_let_go(struct sb_instance *instance, bool ends_it);
+
+/* touch_driver.c. The first starts a module, with its device if it has one. */
+bool sb_start_machine(struct mon_instance *machine,
+		      const struct sb_module *module,
+		      const struct mon_process *app);
+void sb_log_end(const struct mon_instance *machine, enum rushmore_status why);
+/* Ends the one that there was. Takes NULL too. */
+void sb_set_touch_driver(const struct sb_module *module);
 
 #endif

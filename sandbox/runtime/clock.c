@@ -63,9 +63,14 @@ bool rt_is_monotonic(uint32_t clock)
 	       RM_DEFENDS(own_clock);
 }
 
+int64_t rt_clock_at(uint64_t secure_ns)
+{
+	return offset + (int64_t)secure_ns;
+}
+
 int64_t rt_now(void)
 {
-	return offset + (int64_t)rt_call(RM_SHIELD_TIME, RT_ARGS(0), 0);
+	return rt_clock_at(rt_call(RM_SHIELD_TIME, RT_ARGS(0), 0));
 }
 
 int64_t rt_linux_now(struct rt_thread *thread)

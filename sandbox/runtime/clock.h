@@ -38,6 +38,8 @@ int64_t rt_after(int64_t start, int64_t ns);
 
 bool rt_is_monotonic(uint32_t clock);
 int64_t rt_now(void);
+/* What it read when the secure timer read this. */
+int64_t rt_clock_at(uint64_t secure_ns);
 /* What Linux says its monotonic clock reads. */
 int64_t rt_linux_now(struct rt_thread *thread);
 void rt_clock_start(struct rt_thread *thread);

@@ -7,6 +7,7 @@
 
 #include "access.h"
 #include "calls.h"
+#include "view/view.h"
 
 #define STANDARD_STREAMS 3
 
@@ -55,12 +56,13 @@ void rt_descriptors_start(const struct rt_thread *thread)
 
 static bool is_named(uint32_t path, const char *name, uint32_t size)
 {
-	char given[sizeof("/dev/urandom")];
+	char given[sizeof(RM_SHIELD_PANEL_TOUCHES)];
 
 	return rt_read(given, path, size) && !rt_compare(given, name, size);
 }
 
 #define IS_NAMED(path, name) is_named(path, name, sizeof(name))
+#define STARTS(path, name) is_named(path, name, sizeof(name) - 1)
 
 /* open() and openat(). The mode is an argument only if the flags need one. */
 int32_t rt_open(struct rt_thread *thread, const uint32_t *args)
@@ -70,10 +72,18 @@ int32_t rt_open(struct rt_thread *thread, const uint32_t *args)
 	const bool has_mode = flags & (O_CREAT | __O_TMPFILE);
 	const bool is_random =
 		IS_NAMED(path, "/dev/urandom") || IS_NAMED(path, "/dev/random");
-	int32_t result =
-		rt_forward(thread, __NR_openat, &rt_table[__NR_openat].shape,
-			   RT_ARGS(is_at ? args[0] : (uint32_t)AT_FDCWD, path,
-				   flags, has_mode ? args[is_at + 2] : 0));
+	int32_t result;
+
+	/* An app that had no need of a view has one from its first touch screen on. */
+	if (!rt_has_view && !thread->is_vforked &&
+	    (IS_NAMED(path, RM_SHIELD_PANEL_TOUCHES) ||
+	     STARTS(path, "/dev/input/"))) {
+		rt_has_view = true;
+		return rt_view_call(thread, args);
+	}
+	result = rt_forward(thread, __NR_openat, &rt_table[__NR_openat].shape,
+			    RT_ARGS(is_at ? args[0] : (uint32_t)AT_FDCWD, path,
+				    flags, has_mode ? args[is_at + 2] : 0));
 
 	return rt_descriptor_is(
 		thread, result,

@@ -5,7 +5,7 @@
 
 /* Of enum rm_shield_call and struct rm_shield_thread, which start.c asserts. */
 #define CALL_RETURN 0
-#define CALL_EXIT 15
+#define CALL_EXIT 16
 #define FAULT_PC_FROM_END 268
 #define THREAD_SIZE 424
 #define BLOCK_SHIFT 15
@@ -135,6 +135,14 @@ function rt_call
 	ldm	r1, {r0-r5}
 	svc	#0
 	pop	{r4, r5, r7, pc}
+
+function rt_call_for_four
+	push	{r4, lr}
+	mov	r4, r1
+	mov	ip, r2
+	svc	#0
+	stm	r4, {r0-r3}
+	pop	{r4, pc}
 
 function rt_fp_save
 	vstm	r0!, {d0-d15}

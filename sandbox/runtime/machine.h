@@ -10,6 +10,9 @@
 /* One of the runtime's calls to the monitor. `number` is a system call's. */
 uint64_t rt_call(enum rm_shield_call call, const uint32_t args[6],
 		 uint32_t number);
+/* One that has one argument, and four results. */
+void rt_call_for_four(uint32_t argument, void *results,
+		      enum rm_shield_call call);
 
 /*
  * The only ways to the app's memory and to Linux's. Each reads a byte once, and

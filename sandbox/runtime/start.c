@@ -16,7 +16,7 @@
 /* Nothing is mapped just below the stack, so that even a large frame faults. */
 #define STACK_GAP (1U << 20)
 
-_Static_assert(RM_SHIELD_RETURN == 0 && RM_SHIELD_EXIT == 15 &&
+_Static_assert(RM_SHIELD_RETURN == 0 && RM_SHIELD_EXIT == 16 &&
 		       sizeof(struct rm_shield_thread) == 424 &&
 		       offsetof(struct rm_shield_thread, fault.pc) ==
 			       424 - 268 &&

@@ -21,11 +21,17 @@ struct rm_caller {
 	char name[RM_NAME_SIZE];
 	uint8_t measurement[32];
 	struct rm_rights rights;
-	bool may_draw, may_read;
+	bool may_draw, may_read, is_in_front;
 	uint32_t version; /* the app's own, from its manifest */
 	/* The firmware's own, for one call. The last two if a module acts for the app. */
 	void *call_state, *module;
 	uint32_t module_flags;
+};
+
+/* What follows from an app's manifest. Its addresses are those that it will run at. */
+struct rm_launch_plan {
+	uint32_t load_bias, pages, entry, gate, file_list;
+	struct rm_caller caller; /* but for the slot and the measurement */
 };
 
 struct rm_call {

@@ -14,6 +14,7 @@
 #define RM_MAX_OPEN_CONTENTS 32
 #define RM_MAX_ZOOM 16
 #define RM_RECEIPT_SIZE 184
+#define RM_MESSAGE_SIZE 80
 /* In longer content, a receipt counts frames that are this far apart as one. */
 #define RM_RECEIPT_EXACT_FRAMES 4096
 
@@ -135,6 +136,13 @@ enum rm_command {
 	RM_READ_DATA = 18,
 	/* args: struct rm_pixels_args */
 	RM_SHOW_PIXELS = 19,
+	/*
+	 * An app's again, after RM_FETCH_ACCEPT. args: the address of RM_MESSAGE_SIZE bytes
+	 * in one private page, a uint32_t. result: struct rm_fetch_message
+	 */
+	RM_FETCH_TELL = 20,
+	/* args: struct rm_fetch_reply. result: its message */
+	RM_FETCH_HEAR = 21,
 };
 
 _Static_assert(sizeof(struct rm_decrypt_args) == 48, "no padding");

@@ -67,9 +67,33 @@ struct rm_terms {
 	uint32_t zero;
 };
 
-/* Service to device: the first and only transport message. */
+/* Service to device: its first transport message. */
 struct rm_fetch_grant {
 	struct rm_terms terms; /* sealed */
+	uint8_t tag[RM_TAG_SIZE];
+};
+
+#define RM_STATEMENT_MAGIC 0x54534d52 /* "RMST" */
+#define RM_STATEMENT_VERSION 1
+
+/* The device's word that a shielded app said this, under a grant. Signed as a receipt is. */
+struct rm_statement {
+	uint32_t magic, version;
+	uint8_t grant[32], device[32];
+	struct rm_claims claims;
+	uint8_t message[RM_MESSAGE_SIZE], signature[64];
+};
+
+/* Device to service: its only transport message, which ends that statement. */
+struct rm_fetch_message {
+	uint8_t grant[32];
+	uint8_t message[RM_MESSAGE_SIZE], signature[64]; /* sealed together */
+	uint8_t tag[RM_TAG_SIZE];
+};
+
+/* Service to device: its second and last. */
+struct rm_fetch_reply {
+	uint8_t message[RM_MESSAGE_SIZE]; /* sealed */
 	uint8_t tag[RM_TAG_SIZE];
 };
 

@@ -42,6 +42,8 @@
 #define RM_MANIFEST_DRAW 8
 /* A shielded app may have the plain bytes of content that is sealed readable. */
 #define RM_MANIFEST_READ 16
+/* A shielded app's surfaces may cover those of the apps that lack this. */
+#define RM_MANIFEST_IN_FRONT 32
 
 enum rm_segment_kind {
 	RM_SEGMENT_CODE = 1,

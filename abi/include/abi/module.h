@@ -34,6 +34,8 @@
 #define RM_MODULE_BASE 0x400000
 #define RM_MODULE_LENT 0x10000000
 #define RM_MODULE_LENT_STEP 0x400000
+/* A driver's controller, and the bank of its interrupt's pin. */
+#define RM_MODULE_REGISTERS(n) (RM_SHIELD_SHARED_START + (n)*0x200000)
 
 /* It may change what its caller's surfaces show. */
 #define RM_MODULE_DRAW 1
@@ -43,6 +45,18 @@
 #define RM_MODULE_CALLABLE 4
 /* Only a signed request unloads it. */
 #define RM_MODULE_PINNED 8
+
+/*
+ * What a driver drives. It has one instance, which all apps share. That of the touch
+ * screen serves no app, and runs when its device interrupts.
+ */
+enum rm_device {
+	RM_NO_DEVICE,
+	RM_BUS1,
+	RM_BUS2,
+	RM_TOUCH_BUS,
+	RM_DEVICES
+};
 
 /* From RM_MODULE_BASE come its code, its constants, its data, and then zeros. */
 struct rm_module_layout {
@@ -56,7 +70,8 @@ struct rm_module_manifest {
 	char name[RM_NAME_SIZE];
 	uint8_t service[RM_UUID_SIZE]; /* as an app's manifest lists it */
 	struct rm_module_layout layout;
-	uint32_t time_limit_ms; /* for each request */
+	uint32_t time_limit_ms; /* for each request, or each interrupt */
+	uint32_t device;
 	struct rm_module_entry {
 		char name[28]; /* padded with at least one NUL */
 		uint32_t address;
@@ -91,7 +106,10 @@ struct rm_attestation {
 
 /* A module's calls: an svc, with one of these in r12. The status comes back in r0. */
 enum rm_module_call {
-	/* Answers the request with status r0 and the block's result, and awaits the next. */
+	/*
+	 * Answers the request with status r0 and the block's result, and awaits the next.
+	 * The touch driver sleeps for r0 nanoseconds, or with 0 until its interrupt.
+	 */
 	RM_MODULE_RETURN,
 	/* Copies r2 bytes between its address r0 and offset r1 of a buffer, as r3 says. */
 	RM_MODULE_COPY,
@@ -104,6 +122,10 @@ enum rm_module_call {
 	RM_MODULE_ATTEST,
 	/* Sends command r0, with the block's args, to the module whose hash is its result. */
 	RM_MODULE_CALL,
+	/* As RM_SHIELD_TIME. */
+	RM_MODULE_TIME,
+	/* The touch driver's only. Finger r0 is at r2, r3, and r1 is whether it is down. */
+	RM_MODULE_FINGER,
 };
 
 #define RM_COPY_OUT 1
@@ -115,10 +137,10 @@ struct rm_module_block {
 	uint8_t args[192], result[192];
 	uint32_t command, args_size, payload_size, result_size;
 	uint32_t is_called_by_module;
+	struct rm_caller caller;
 
 	/* These are written once, before it starts. */
 	struct rm_module_manifest manifest;
-	struct rm_caller caller;
 	uint8_t secret
 		[32]; /* the same for this name on this device, for ever */
 	uint8_t seed[32], deployment_key[32];

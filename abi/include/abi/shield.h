@@ -39,7 +39,9 @@
 #define RM_SHIELD_NOTES (RM_SHIELD_SHARED_START + 0x800)
 #define RM_SHIELD_NOTES_SIZE 0x800
 
-/* For the library. With this flag, open() gives what Linux has at that path. */
+/* For the library. A touch screen that spans the panel, whatever the app draws. */
+#define RM_SHIELD_PANEL_TOUCHES "/dev/rushmore-touch"
+/* With this flag, open() gives what Linux has at that path. */
 #define RM_SHIELD_OPEN_AS_IT_IS 0x40000000
 /* A system call. While r0 is not 0, this thread's writes to Linux are meant. */
 #define RM_SHIELD_MEANT 0x0f07a2
@@ -124,6 +126,8 @@ enum rm_shield_call {
 	RM_SHIELD_CHECK,
 	/* As the svc of abi/gate.h, with r0 to r3. */
 	RM_SHIELD_USE_GATE,
+	/* r0 to r3 become the next struct rm_touch, which stays the next if r0 was not 0. */
+	RM_SHIELD_TOUCH,
 	/* Ends the process, with r0 to r2 as the results of RM_SHIELD_ENDED. */
 	RM_SHIELD_EXIT,
 };

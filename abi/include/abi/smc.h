@@ -164,6 +164,13 @@
 /* Ends shielded space r1, wipes it and forgets it. RM_BUSY: ask again. */
 #define RM_SMC_SHIELD_END (RM_SMC_BASE + 20)
 
-#define RM_SMC_COUNT 21
+/*
+ * With r1 = 0, takes the next touch that is Linux's, as a struct rm_touch in r1 to r4.
+ * Otherwise result r1 is whether a touch waits for session r1. The secure world raises
+ * the interrupt of the device tree's "rushmore,touch" node after each.
+ */
+#define RM_SMC_TOUCH (RM_SMC_BASE + 21)
+
+#define RM_SMC_COUNT 22
 
 #endif

@@ -23,6 +23,7 @@
 	X(14, E_SHIELD_FULL, "the secure memory for shielded apps ran out; use less, or end another app") \
 	X(15, E_KERNEL_LIED, "the kernel gave a shielded app an answer that cannot be true") \
 	X(16, E_READ_ENDED, "a grant under which the app had read has ended") \
+	X(17, E_DISMISSED, "the user cleared the overlay, by holding three fingers on the panel") \
 	/* 20-39: the channel */ \
 	X(20, E_BAD_MAC, "the request's MAC is wrong") \
 	X(21, E_REPLAY, "the request's counter was already used, or is too old") \
@@ -98,7 +99,9 @@
 	X(110, E_NO_ENTRY, "the module's manifest lists no such entry point") \
 	X(111, E_MODULE_MEMORY, "the call's buffers do not fit in the module; sign it with more --memory") \
 	X(112, E_NOT_SAVED, "the module has saved nothing under that name") \
-	X(113, E_CALL_OUT, "the module called out, and the app has no handler or has yet to answer")
+	X(113, E_CALL_OUT, "the module called out, and the app has no handler or has yet to answer") \
+	X(114, E_DEVICE_TAKEN, "Linux or another driver has that device") \
+	X(115, E_DRIVER, "the driver's device does not answer, or has no such value")
 /* clang-format on */
 
 #define RUSHMORE_STATUS_ENUM(number, name, text) RUSHMORE_##name = (number),

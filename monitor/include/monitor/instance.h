@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * A space with one thread, which a yielding call runs. Its owner makes one call on
+ * A space with one thread, which a yielding call or an interrupt runs. Its owner makes one call on
  * it at a time, without the lock. Only mon_end_instance() may come from another.
  */
 #ifndef MONITOR_INSTANCE_H
 #define MONITOR_INSTANCE_H
 
 #include <abi/module.h>
+#include <hal/devices.h>
 #include <monitor/process.h>
 
 struct mon_instance {
@@ -28,7 +29,14 @@ bool mon_start_instance(struct mon_instance *instance,
 			const struct rm_module_layout *layout,
 			const mon_page_t *pages, const struct mon_process *app);
 
-/* Up to its next svc, and off `*ticks`. E_MODULE_FAULT, E_MODULE_TIMEOUT, E_MODULE_ENDED. */
+/* Maps those at RM_MODULE_REGISTERS(). */
+bool mon_give_device(const struct mon_instance *instance,
+		     const struct hal_registers ranges[2]);
+
+/*
+ * Up to its next svc, and off `*ticks`. E_MODULE_FAULT, E_MODULE_ENDED, or
+ * E_MODULE_TIMEOUT, after which it could go on.
+ */
 enum rushmore_status mon_run_instance(struct mon_instance *instance,
 				      int64_t *ticks);
 

@@ -8,6 +8,7 @@
 
 #include <abi/counters.h>
 #include <abi/gate.h>
+#include <abi/touch.h>
 #include <integrity/code.h>
 #include <monitor/shield.h>
 #include <rushmore/status.h>
@@ -35,6 +36,12 @@ enum mon_key {
 	MON_KEYS
 };
 
+struct mon_touches {
+	struct rm_touch ring[128];
+	uint32_t read, written;
+	uint32_t fingers; /* a bit for each that it has seen go down */
+};
+
 struct mon_process {
 	uint32_t id; /* which Linux and the app know as their session's */
 	unsigned int slot;
@@ -54,6 +61,7 @@ struct mon_process {
 	/* If it is shielded: at its end, and then until Linux may hear of that. */
 	void (*withdraw)(unsigned int slot);
 	bool (*is_withdrawing)(unsigned int slot);
+	struct mon_touches touches;
 	/* For MODE=rehash: all of the app's copies, and the hash of each. */
 	const im_copy_t *copies;
 	const uint8_t *hashes;
@@ -77,5 +85,8 @@ struct mon_process *mon_find_process(uint32_t id);
 void mon_end_process(struct mon_process *process, enum rushmore_status reason,
 		     uint32_t address);
 void mon_free_process(struct mon_process *process);
+
+/* To each slot that has a bit, if it is live and shielded. The next bit is Linux's. */
+void mon_post_touch(uint32_t listeners, const struct rm_touch *touch);
 
 #endif

@@ -4,13 +4,9 @@
 #define HAL_AES_H
 
 #include <rushmore/status.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-
-enum hal_aes_mode {
-	HAL_AES_GCM,
-	HAL_AES_CCM,
-};
 
 struct hal_aead {
 	const uint32_t *key; /* 8 words */
@@ -22,8 +18,7 @@ struct hal_aead {
 	const uint8_t *tag;
 };
 
-/* Decrypts in place. After E_BAD_TAG or E_INTERNAL the data is as it was. */
-enum rushmore_status hal_aes_open(enum hal_aes_mode mode,
-				  const struct hal_aead *message);
+/* Decrypts in place, in CCM or GCM. After E_BAD_TAG or E_INTERNAL the data is as it was. */
+enum rushmore_status hal_aes_open(bool is_ccm, const struct hal_aead *message);
 
 #endif

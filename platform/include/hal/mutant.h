@@ -70,6 +70,12 @@
 	X(module_rights) /* ... and draws, reads and is called only as signed */ \
 	X(module_apart)	/* ... and has an instance for each app */ \
 	X(module_secret) /* ... and a secret of its own */ \
+	X(driver_alone)	/* ... and if it is a driver has its own device only */ \
+	X(driver_restart) /* ... and is started again after a fault or a hang */ \
+	X(touch_route)	/* a touch on a shielded app's surface goes to that app alone */ \
+	X(touch_settle)	/* ... unless the place has just changed hands */ \
+	X(touch_led)	/* ... and the LED is lit only while that holds */ \
+	X(dismiss)	/* ... and three fingers clear the overlay */ \
 	X(own_addresses) /* the runtime places every mapping */ \
 	X(counts)	/* ... checks each count that Linux returns */ \
 	X(read_once)	/* ... reads the bounce area once */ \
@@ -79,6 +85,7 @@
 	X(own_random)	/* ... has its own random bytes */ \
 	X(own_clock)	/* ... and its own monotonic clock */ \
 	X(environment)	/* ... and lets only listed variables through */ \
+	X(own_touches)	/* ... and gives the app no pointer of Linux's */ \
 	X(listed_only)	/* ... and lets the loader open only listed files */ \
 	X(leaks)	/* ... and keeps a reader's writes from Linux */
 /* clang-format on */

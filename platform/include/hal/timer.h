@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #define HAL_TICKS_PER_MS 2000ULL
+#define HAL_NS_PER_TICK (1000000 / HAL_TICKS_PER_MS)
 #define HAL_NEVER UINT64_MAX
 
 /* In ticks. It never yields. */

@@ -50,7 +50,7 @@ enum rm_shield_exception hal_user_enter(struct rm_shield_regs *regs,
 void hal_user_describe(struct rm_shield_fault *fault);
 void hal_user_key_domain(bool is_open);
 
-/* All of the above at once, for a yielding call that holds no spinlock. */
+/* All of the above at once, for a call or an interrupt that lacks the monitor's lock. */
 struct hal_user_turn {
 	unsigned int table;
 	struct rm_user_state *state;

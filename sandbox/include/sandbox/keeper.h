@@ -17,8 +17,8 @@ enum sb_task {
 	SB_IDENTIFY,
 	/* in: an object that ends in room for a signature. out: that object, signed */
 	SB_SIGN,
-	/* in: an app's struct rm_manifest, and then the size of all that is signed with it */
-	SB_CHECK_MANIFEST,
+	/* in: struct sb_launch. out: struct rm_launch_plan */
+	SB_PLAN_LAUNCH,
 	/* in: struct rm_module_manifest. out: the key of its grant, if it has one */
 	SB_CHECK_MODULE,
 	/* in: struct sb_totals. out: struct rm_receipt */
@@ -29,6 +29,15 @@ enum sb_task {
 	SB_HELLO,
 	SB_ATTEST,
 	SB_ACCEPT,
+	/* And so for these two, but the first takes the message itself. */
+	SB_TELL,
+	SB_HEAR,
+};
+
+struct sb_launch {
+	struct rm_manifest manifest;
+	uint32_t size; /* of all that is signed with it */
+	uint32_t load_bias; /* Linux's */
 };
 
 struct sb_opened {
@@ -70,7 +79,7 @@ enum rushmore_status sb_ask_keeper(struct sb_errand *errand);
 
 /* An errand as the keeper gets it, at SB_KEEPER_CALL. */
 struct sb_keeper_call {
-	_Alignas(8) uint8_t in[sizeof(struct rm_module_manifest)], out[192];
+	_Alignas(8) uint8_t in[sizeof(struct rm_module_manifest)], out[288];
 	uint32_t task, status, in_size, out_size;
 	uint8_t device_key[32], receipt_seed[32], deployment_key[32],
 		random[32];

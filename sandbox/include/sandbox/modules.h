@@ -17,6 +17,14 @@ void sb_release(unsigned int slot);
 /* As struct ch_handler has it. */
 enum rushmore_status sb_manage(uint32_t command, void *bytes, size_t *size);
 
+/* Takes RM_MODULE_FINGER's registers and their time, or NULL when the driver has gone. */
+typedef void sb_finger(const uint32_t *r, uint64_t time);
+/*
+ * For the touch interrupt, and so it never yields. Returns when to run it again whatever
+ * its device does, or 0 to wait for that.
+ */
+uint64_t sb_run_touch_driver(sb_finger *report);
+
 /* To or from the memory of the module that acts for `caller`. */
 bool sb_copy(const struct rm_caller *caller, void *to, const void *from,
 	     size_t size, bool is_to_module);

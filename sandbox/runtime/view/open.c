@@ -94,14 +94,21 @@ static int32_t present_locked(struct rt_thread *thread, int32_t descriptor,
 		return rt_descriptor_is(thread, descriptor, RT_OUTLET);
 	if (is_raw || flags & (O_DIRECTORY | O_PATH))
 		return descriptor;
-	if (RT_MAY(DRAW) && rt_is_within(name->path, "/dev/input"))
-		return rt_open_touch(thread, descriptor, name, flags);
 	if (RT_MAY(READ) && !writes(flags))
 		return rt_open_sealed(thread, descriptor, name, flags);
 	return descriptor;
 }
 
-/* Linux has no part in these. */
+/* Any device of Linux's could forge a touch or a key, so the app gets none of them. */
+static bool is_input(const struct rt_name *name, uint32_t flags)
+{
+	return RM_DEFENDS(own_touches) && !(flags & (O_DIRECTORY | O_PATH)) &&
+	       (is(name, RM_SHIELD_PANEL_TOUCHES) ||
+		(rt_is_within(name->path, "/dev/input") &&
+		 !is(name, "/dev/input")));
+}
+
+/* Linux has no part in what these hold. */
 static int32_t open_ours(struct rt_thread *thread, const struct rt_name *name,
 			 uint32_t flags, uint32_t mode)
 {
@@ -111,11 +118,18 @@ static int32_t open_ours(struct rt_thread *thread, const struct rt_name *name,
 	if (thread->is_vforked)
 		return -EACCES;
 	rt_lock();
-	result = name->kind != RT_TEMPORARY ?
-			 rt_open_screen(thread, flags) :
-			 rt_tmp_open(thread,
+	if (name->kind == RT_TEMPORARY)
+		result = rt_tmp_open(thread,
 				     flags & __O_TMPFILE ? NULL : name->path,
 				     flags, mode);
+	else if (is(name, "/dev/fb0"))
+		result = rt_open_screen(thread, flags);
+	else if (is(name, "/dev/input/event0"))
+		result = rt_open_touch(thread, name, flags, !RT_MAY(DRAW));
+	else if (is(name, RM_SHIELD_PANEL_TOUCHES))
+		result = rt_open_touch(thread, name, flags, true);
+	else
+		result = -ENODEV;
 	rt_unlock();
 	return result;
 }
@@ -137,8 +151,8 @@ int32_t rt_open_name(struct rt_thread *thread, const struct rt_name *name,
 	if (name->kind == RT_ABOVE_LISTED && name->size >= RT_SHORT_PATH)
 		return -ENAMETOOLONG;
 	if (name->kind == RT_TEMPORARY ||
-	    (RT_MAY(DRAW) && is(name, "/dev/fb0") &&
-	     !(flags & RM_SHIELD_OPEN_AS_IT_IS)))
+	    (!(flags & RM_SHIELD_OPEN_AS_IT_IS) &&
+	     (is_input(name, flags) || (RT_MAY(DRAW) && is(name, "/dev/fb0")))))
 		return open_ours(thread, name, flags, mode);
 	if (writes(flags) && !is(name, "/dev/null"))
 		result = rt_guard_name(thread, name);

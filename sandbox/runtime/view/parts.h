@@ -178,8 +178,8 @@ void rt_tmp_unmapped(uint32_t address, uint32_t size);
 int32_t rt_open_screen(struct rt_thread *thread, uint32_t flags);
 /* Before each of the app's calls, without the lock. */
 void rt_screen_before_call(struct rt_thread *thread, const uint32_t *args);
-int32_t rt_open_touch(struct rt_thread *thread, int32_t descriptor,
-		      const struct rt_name *name, uint32_t flags);
+int32_t rt_open_touch(struct rt_thread *thread, const struct rt_name *name,
+		      uint32_t flags, bool spans_panel);
 
 /* channel.c. These need the lock. The first gives a payload's place. */
 enum rushmore_status rt_payload(struct rt_thread *thread, uint32_t *payload);

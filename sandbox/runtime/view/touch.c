@@ -1,22 +1,24 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * To an app that may draw, Linux's pointer is a touch screen that lies on its
- * /dev/fb0. A gesture that starts outside is left out. Linux still makes them all.
+ * A shielded app's touch screen, whose touches come from the secure world. Linux's device
+ * only says when to ask. To an app that may draw, /dev/input/event0 lies on its /dev/fb0,
+ * and leaves out a finger that lands elsewhere. Otherwise it spans the panel.
  *
- * One of Linux's reports becomes several events, of which the app may read only
- * some. So its descriptor is an epoll of the device, and of a flag that some wait.
+ * One touch becomes several events. It stays in the monitor until the app has read them
+ * all, so that the descriptor is ready until then.
  */
+#include <abi/touch.h>
 #include <asm-generic/poll.h>
 #include <linux/input-event-codes.h>
 #include <linux/ioctl.h>
 
+#include "../clock.h"
 #include "parts.h"
 
-#define DEVICES 4
-#define MOST_IN_A_REPORT 7
+#define MOST_IN_A_REPORT 12
 #define EVENT_DEVICE 0x0d40
 #define EVDEV 'E'
-#define EPOLL_ADD 1
+#define TOOL_PALM 2
 
 /* The numbers of evdev's queries. */
 enum {
@@ -41,117 +43,128 @@ struct axis {
 	int32_t value, least, most, rest[3];
 };
 
-static struct touch {
-	enum rt_descriptor owner; /* 0 while it is free */
-	uint32_t device, flag;
-	struct axis axes[2];
-	bool is_pressed, was_pressed, is_ours;
+/* A file's number. */
+enum {
+	ON_THE_PANEL,
+	ON_THE_SURFACE
+};
+
+/* The app's descriptors share all this, so each touch goes to one of them. */
+static struct {
+	uint32_t down; /* a bit for each finger that the app has heard of */
+	uint32_t
+		leader; /* the one that stands for all, to an app that knows one */
 	int32_t at[2], gesture;
 	struct event waiting[MOST_IN_A_REPORT];
 	uint32_t count, next;
-	bool is_flagged;
-} touches[DEVICES];
+} screen;
 
-_Static_assert(RT_HIDDEN + 1 + DEVICES < RT_FIRST_FILE, "each has a kind");
-
-static int32_t side(unsigned int axis)
+static int32_t side(const struct rt_file *file, unsigned int axis)
 {
+	if (file->number == ON_THE_PANEL)
+		return axis ? RM_PANEL_HEIGHT : RM_PANEL_WIDTH;
 	return axis ? rt_manifest->area_height : rt_manifest->area_width;
 }
 
-/* From the surface's corner, and perhaps off it. */
-static int32_t place(const struct touch *touch, unsigned int axis)
+static int32_t place(const struct rt_file *file, const struct rm_touch *touch,
+		     unsigned int axis)
 {
-	const struct axis *range = &touch->axes[axis];
-	const int32_t value =
-		HAL_MAX(range->least, HAL_MIN(range->value, range->most));
-	const uint64_t scaled = (uint64_t)((int64_t)value - range->least) *
-				(axis ? RM_PANEL_HEIGHT : RM_PANEL_WIDTH);
+	int32_t at = axis ? touch->y : touch->x;
 
-	return (int32_t)(scaled /
-			 (uint64_t)((int64_t)range->most - range->least + 1)) -
-	       (axis ? rt_manifest->area_y : rt_manifest->area_x);
+	if (file->number == ON_THE_SURFACE)
+		at -= axis ? rt_manifest->area_y : rt_manifest->area_x;
+	return HAL_MAX(0, HAL_MIN(at, side(file, axis) - 1));
 }
 
-static void add(struct touch *touch, const struct event *report, uint16_t type,
-		uint16_t code, int32_t value)
+static void add(uint16_t type, uint16_t code, int32_t value)
 {
-	touch->waiting[touch->count++] = (struct event){
-		{ report->time[0], report->time[1] }, type, code, value
-	};
+	screen.waiting[screen.count++] =
+		(struct event){ .type = type, code, value };
 }
 
-static void end_report(struct touch *touch, const struct event *report)
+/* A reader of slots sees a palm, and one that knows only BTN_TOUCH sees events lost. */
+static void cancel(void)
 {
-	const bool is_edge = touch->is_pressed != touch->was_pressed;
-	const int32_t at[2] = { place(touch, 0), place(touch, 1) };
-
-	touch->was_pressed = touch->is_pressed;
-	if (is_edge && touch->is_pressed)
-		touch->is_ours = at[0] >= 0 && at[0] < side(0) && at[1] >= 0 &&
-				 at[1] < side(1);
-	if (!touch->is_ours || (!is_edge && !touch->is_pressed))
-		return;
-	touch->count = touch->next = 0;
-	if (is_edge) {
-		touch->gesture = (touch->gesture + 1) & 0xffff;
-		add(touch, report, EV_ABS, ABS_MT_TRACKING_ID,
-		    touch->is_pressed ? touch->gesture : -1);
-		add(touch, report, EV_KEY, BTN_TOUCH, touch->is_pressed);
+	add(EV_SYN, SYN_DROPPED, 0);
+	for (int32_t finger = 0; finger < RM_FINGERS; finger++) {
+		if (!(screen.down >> finger & 1))
+			continue;
+		add(EV_ABS, ABS_MT_SLOT, finger);
+		add(EV_ABS, ABS_MT_TOOL_TYPE, TOOL_PALM);
+		add(EV_ABS, ABS_MT_TRACKING_ID, -1);
 	}
-	for (uint16_t axis = 0; axis < 2 && touch->is_pressed; axis++) {
-		touch->at[axis] = HAL_MAX(0, HAL_MIN(at[axis], side(axis) - 1));
-		add(touch, report, EV_ABS, ABS_MT_POSITION_X + axis,
-		    touch->at[axis]);
-		add(touch, report, EV_ABS, ABS_X + axis, touch->at[axis]);
+	add(EV_KEY, BTN_TOUCH, 0);
+	screen.down = 0;
+}
+
+static void follow(const struct rt_file *file, const struct rm_touch *touch)
+{
+	const uint32_t before = screen.down;
+
+	add(EV_ABS, ABS_MT_SLOT, touch->finger);
+	add(EV_MSC, MSC_RAW, touch->steady_ms);
+	if (touch->phase == RM_TOUCH_DOWN) {
+		screen.down |= 1U << touch->finger;
+		screen.leader = before ? screen.leader : touch->finger;
+		add(EV_ABS, ABS_MT_TRACKING_ID,
+		    screen.gesture = (screen.gesture + 1) & 0xffff);
+		add(EV_ABS, ABS_MT_TOOL_TYPE, 0);
+	} else if (touch->phase == RM_TOUCH_UP) {
+		screen.down &= ~(1U << touch->finger);
+		add(EV_ABS, ABS_MT_TRACKING_ID, -1);
 	}
-	add(touch, report, EV_SYN, SYN_REPORT, 0);
-}
-
-static void take(struct touch *touch, const struct event *event)
-{
-	if (event->type == EV_ABS && event->code <= ABS_Y)
-		touch->axes[event->code].value = event->value;
-	else if (event->type == EV_KEY &&
-		 (event->code == BTN_TOUCH || event->code == BTN_LEFT))
-		touch->is_pressed = event->value;
-	else if (event->type == EV_SYN && event->code == SYN_DROPPED)
-		touch->is_pressed = false;
-	else if (event->type == EV_SYN && event->code == SYN_REPORT)
-		end_report(touch, event);
-}
-
-/* Reads Linux's events until one of ours waits. */
-static int32_t refill(struct rt_thread *thread, struct touch *touch)
-{
-	const uint32_t theirs = thread->bounce + RT_SCRATCH;
-
-	if (rt_descriptor_kind(touch->device) != touch->owner ||
-	    rt_descriptor_kind(touch->flag) != touch->owner)
-		return -ENODEV;
-	while (touch->next == touch->count) {
-		struct event event;
-		const int32_t got =
-			rt_host(read, touch->device, theirs, sizeof(event));
-
-		if (got != sizeof(event) || !rt_get(event, theirs))
-			return got < 0 ? got : -ENODEV;
-		take(touch, &event);
+	if (!before || !screen.down)
+		add(EV_KEY, BTN_TOUCH, !before);
+	for (uint16_t axis = 0; axis < 2 && touch->phase != RM_TOUCH_UP;
+	     axis++) {
+		add(EV_ABS, ABS_MT_POSITION_X + axis, place(file, touch, axis));
+		if (touch->finger == screen.leader)
+			add(EV_ABS, ABS_X + axis,
+			    screen.at[axis] = place(file, touch, axis));
 	}
-	return 0;
 }
 
-static void set_flag(struct rt_thread *thread, struct touch *touch)
+/* False if it is none of the app's. */
+static bool report(const struct rt_file *file, const struct rm_touch *touch)
 {
-	const uint32_t theirs = thread->bounce + RT_SCRATCH;
-	const uint64_t one = 1;
+	const struct rt_time time = rt_time_of(rt_clock_at(touch->ns));
 
-	if (touch->is_flagged == (touch->next < touch->count) ||
-	    !rt_put(theirs, one))
-		return;
-	touch->is_flagged = !touch->is_flagged;
-	rt_insist(touch->is_flagged ? __NR_write : __NR_read,
-		  RT_ARGS(touch->flag, theirs, sizeof(one)));
+	screen.count = screen.next = 0;
+	if (touch->phase == RM_TOUCH_CANCEL && screen.down)
+		cancel();
+	else if (touch->phase == RM_TOUCH_DOWN ?
+			 touch->steady_ms || file->number == ON_THE_PANEL :
+			 screen.down >> touch->finger & 1)
+		follow(file, touch);
+	else
+		return false;
+	add(EV_SYN, SYN_REPORT, 0);
+	for (uint32_t i = 0; i < screen.count; i++) {
+		screen.waiting[i].time[0] = (uint32_t)time.seconds;
+		screen.waiting[i].time[1] = time.ns / 1000;
+	}
+	return true;
+}
+
+static struct rm_touch next_touch(bool keeps_it)
+{
+	struct rm_touch touch;
+
+	rt_call_for_four(keeps_it, &touch, RM_SHIELD_TOUCH);
+	return touch;
+}
+
+static bool refill(const struct rt_file *file)
+{
+	while (screen.next == screen.count) {
+		const struct rm_touch touch = next_touch(true);
+
+		if (!touch.phase)
+			return false;
+		if (!report(file, &touch))
+			next_touch(false);
+	}
+	return true;
 }
 
 /* Gives up the lock meanwhile. False if the file is no longer the same. */
@@ -175,29 +188,23 @@ static int32_t await(struct rt_use *use)
 static int32_t read(struct rt_use *use, uint32_t to, uint32_t size,
 		    uint32_t offset)
 {
-	struct touch *touch = &touches[use->file->number];
 	uint32_t done = 0;
-	int32_t error = -EINVAL;
+	int32_t error = size < sizeof(struct event) ? -EINVAL : 0;
 
 	(void)offset;
-	while (size - done >= sizeof(struct event)) {
-		error = refill(use->source.thread, touch);
-		if (error == -EAGAIN && !done &&
-		    !(use->file->flags & O_NONBLOCK)) {
-			error = await(use);
-			if (error)
-				return error;
-			continue;
-		}
-		if (!error && !rt_put(to + done, touch->waiting[touch->next]))
+	while (!error && size - done >= sizeof(struct event)) {
+		if (!refill(use->file)) {
+			error = done || use->file->flags & O_NONBLOCK ?
+					-EAGAIN :
+					await(use);
+		} else if (rt_put(to + done, screen.waiting[screen.next])) {
+			done += sizeof(struct event);
+			if (++screen.next == screen.count)
+				next_touch(false);
+		} else {
 			error = -EFAULT;
-		if (error)
-			break;
-		touch->next++;
-		done += sizeof(struct event);
+		}
 	}
-	if (error != -ENODEV)
-		set_flag(use->source.thread, touch);
 	return done ? (int32_t)done : error;
 }
 
@@ -213,15 +220,18 @@ static int32_t answer(const uint32_t *args, const void *bytes, uint32_t size)
 		       -EFAULT;
 }
 
-static int32_t describe_axis(const struct touch *touch, uint32_t code,
+static int32_t describe_axis(const struct rt_file *file, uint32_t code,
 			     const uint32_t *args)
 {
 	const uint32_t which = code <= ABS_Y ? code : code - ABS_MT_POSITION_X;
-	struct axis axis = { .most = code == ABS_MT_TRACKING_ID ? 0xffff : 0 };
+	struct axis axis = { .most = code == ABS_MT_TRACKING_ID ? 0xffff :
+				     code == ABS_MT_SLOT      ? RM_FINGERS - 1 :
+				     code == ABS_MT_TOOL_TYPE ? TOOL_PALM :
+								0 };
 
 	if (which < 2)
-		axis = (struct axis){ touch->at[which],
-				      .most = side(which) - 1 };
+		axis = (struct axis){ screen.at[which],
+				      .most = side(file, which) - 1 };
 	/* As Linux does for an axis that a multi-touch device lacks. */
 	else if (code == ABS_PRESSURE || code > ABS_MAX)
 		return -EINVAL;
@@ -234,13 +244,12 @@ static int32_t control(struct rt_use *use, const uint32_t *args)
 	static const uint32_t keys[KEY_CNT / 32] = {
 		[BTN_TOUCH / 32] = 1U << BTN_TOUCH % 32
 	};
-	const struct touch *touch = &touches[use->file->number];
 	const uint32_t query = _IOC_NR(args[1]);
 	uint32_t words[2] = { 0 };
 
 	if (_IOC_TYPE(args[1]) != EVDEV)
 		return -ENOTTY;
-	/* A grab, above all, which would take the pointer from Linux's desktop. */
+	/* Such as a grab, or a choice of clock: it is always the monotonic one. */
 	if (_IOC_DIR(args[1]) != _IOC_READ)
 		return 0;
 	switch (query) {
@@ -254,24 +263,26 @@ static int32_t control(struct rt_use *use, const uint32_t *args)
 	case BITS + EV_KEY:
 		return answer(args, keys, sizeof(keys));
 	case KEYS_HELD:
-		return answer(args, keys,
-			      touch->is_ours && touch->was_pressed ?
-				      sizeof(keys) :
-				      0);
+		return answer(args, keys, screen.down ? sizeof(keys) : 0);
 	case PROPERTIES:
 		words[0] = 1U << INPUT_PROP_DIRECT;
 		break;
 	case BITS:
-		words[0] = 1U << EV_SYN | 1U << EV_KEY | 1U << EV_ABS;
+		words[0] = 1U << EV_SYN | 1U << EV_KEY | 1U << EV_ABS |
+			   1U << EV_MSC;
+		break;
+	case BITS + EV_MSC:
+		words[0] = 1U << MSC_RAW;
 		break;
 	case BITS + EV_ABS:
 		words[0] = 1U << ABS_X | 1U << ABS_Y;
 		words[1] = MT_BIT(SLOT) | MT_BIT(POSITION_X) |
-			   MT_BIT(POSITION_Y) | MT_BIT(TRACKING_ID);
+			   MT_BIT(POSITION_Y) | MT_BIT(TOOL_TYPE) |
+			   MT_BIT(TRACKING_ID);
 		break;
 	default:
 		if (query >= AXIS)
-			return describe_axis(touch, query - AXIS, args);
+			return describe_axis(use->file, query - AXIS, args);
 		if (query < KEYS_HELD || (query > LAST_STATE && query < BITS))
 			return -ENOENT;
 	}
@@ -284,87 +295,34 @@ static struct rt_facts describe(const struct rt_file *file)
 	return (struct rt_facts){ S_IFCHR | 0660, .device = EVENT_DEVICE };
 }
 
-static void release(struct rt_thread *thread, struct touch *touch)
-{
-	rt_close_hidden(thread, touch->device, touch->owner);
-	rt_close_hidden(thread, touch->flag, touch->owner);
-	touch->owner = 0;
-}
+static const struct rt_file_kind touch_screen = { describe, read,
+						  .control = control,
+						  .is_stream = true };
 
-static void close(struct rt_thread *thread, const struct rt_file *file)
+int32_t rt_open_touch(struct rt_thread *thread, const struct rt_name *name,
+		      uint32_t flags, bool spans_panel)
 {
-	release(thread, &touches[file->number]);
-}
-
-static const struct rt_file_kind touch_screen = {
-	describe, read, .control = control, .close = close, .is_stream = true
-};
-
-static bool find_axis(struct rt_thread *thread, int32_t device, uint32_t code,
-		      struct axis *axis)
-{
+	static const char path[] = RM_SHIELD_PANEL_TOUCHES;
 	const uint32_t theirs = thread->bounce + RT_SCRATCH;
+	int32_t descriptor;
 
-	return !rt_host(ioctl, (uint32_t)device,
-			_IOR(EVDEV, AXIS + code, struct axis), theirs) &&
-	       rt_get(*axis, theirs) && axis->least < axis->most;
-}
-
-static int32_t watch(struct rt_thread *thread, int32_t both,
-		     uint32_t descriptor)
-{
-	const uint32_t theirs = thread->bounce + RT_SCRATCH;
-	const uint32_t event[4] = { POLLIN };
-
-	if ((int32_t)descriptor < 0)
-		return (int32_t)descriptor;
-	rt_put(theirs, event);
-	return rt_zero_or_error(__NR_epoll_ctl,
-				rt_host(epoll_ctl, (uint32_t)both, EPOLL_ADD,
-					descriptor, theirs));
-}
-
-static int32_t own(struct rt_thread *thread, int32_t descriptor)
-{
+	rt_collect_files(thread);
+	/* As with Linux, there is nothing from before it was open. */
+	if (!rt_is_open(&touch_screen, ON_THE_PANEL) &&
+	    !rt_is_open(&touch_screen, ON_THE_SURFACE)) {
+		memset(&screen, 0, sizeof(screen));
+		while (next_touch(false).phase)
+			;
+	}
+	rt_put(theirs, path);
+	descriptor = rt_host(openat, RT_HERE, theirs,
+			     flags & (O_NONBLOCK | O_CLOEXEC));
 	if (descriptor >= 0)
 		rt_descriptor_opened(thread, (uint32_t)descriptor, RT_PLAIN);
-	return descriptor;
-}
-
-/* Any other device, such as a keyboard, stays as it is. */
-int32_t rt_open_touch(struct rt_thread *thread, int32_t descriptor,
-		      const struct rt_name *name, uint32_t flags)
-{
-	struct touch made = { 0 };
-	int32_t both, error;
-	uint32_t i = 0;
-
-	if (!find_axis(thread, descriptor, ABS_X, &made.axes[0]) ||
-	    !find_axis(thread, descriptor, ABS_Y, &made.axes[1]))
-		return descriptor;
-	rt_collect_files(thread);
-	while (i < DEVICES && touches[i].owner)
-		i++;
-	made.owner = RT_HIDDEN + 1 + i;
-	rt_host(fcntl64, (uint32_t)descriptor, F_SETFL, O_NONBLOCK);
-	made.device = (uint32_t)rt_hide(thread, descriptor, made.owner);
-	made.flag = (uint32_t)rt_hide(
-		thread, own(thread, rt_host(eventfd2, 0, O_NONBLOCK)),
-		made.owner);
-	both = i == DEVICES ?
-		       -EMFILE :
-		       own(thread, rt_host(epoll_create1, flags & O_CLOEXEC));
-	error = both < 0			 ? both :
-		watch(thread, both, made.device) ?:
-						   watch(thread, both, made.flag);
-	if (error && both >= 0)
-		rt_close_locked(thread, (uint32_t)both);
-	both = rt_present(thread, error ?: both,
-			  (struct rt_file){ &touch_screen, flags, .number = i },
+	return rt_present(thread, descriptor,
+			  (struct rt_file){ &touch_screen, flags,
+					    .number = spans_panel ?
+							      ON_THE_PANEL :
+							      ON_THE_SURFACE },
 			  name->path);
-	if (both < 0)
-		release(thread, &made);
-	else
-		touches[i] = made;
-	return both;
 }

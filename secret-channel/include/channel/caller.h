@@ -8,6 +8,7 @@
 
 #include <abi/caller.h>
 #include <abi/manifest.h>
+#include <abi/touch.h>
 #include <abi/wire.h>
 #include <hal/registry.h>
 
@@ -27,14 +28,19 @@ void ch_let_go(uint32_t masks);
 void ch_end_at(unsigned int slot, uint64_t ends);
 uint64_t ch_end_overdue(void);
 
+/* For an interrupt. There is a bit for each slot, and then one for Linux. */
+void ch_post_touch(uint32_t listeners, const struct rm_touch *touch);
+/* Ends the slot's session, with E_DISMISSED. */
+void ch_dismiss(unsigned int slot);
+
 /* What the revocation list says of an app or a module. It needs the monitor's lock. */
 enum rushmore_status ch_judge(const char name[RM_NAME_SIZE], uint32_t version);
 
 /* These may yield, and may run on several cores at once. */
 struct ch_handler {
-	/* Whether a manifest of this size is sound. E_BAD_MANIFEST, E_INTERNAL. */
-	enum rushmore_status (*admits)(const struct rm_manifest *manifest,
-				       size_t size);
+	/* From Linux's `load_bias` in the plan. E_BAD_MANIFEST, E_INTERNAL. */
+	enum rushmore_status (*plan)(const struct rm_manifest *manifest,
+				     size_t size, struct rm_launch_plan *plan);
 	enum rushmore_status (*call)(const struct rm_caller *caller,
 				     struct rm_call *call);
 	/* Wipes all that a caller had. None of its calls is running. */
@@ -52,6 +58,8 @@ struct ch_handler {
 	 */
 	void (*withdraw)(unsigned int slot);
 	bool (*is_withdrawing)(unsigned int slot);
+	/* And this is for hal_touch_listen(). */
+	void (*on_touch)(void);
 };
 
 HAL_REGISTRY_DECLARE(ch_handlers, struct ch_handler);
@@ -61,7 +69,7 @@ static inline const struct ch_handler *ch_handler(void)
 	return HAL_REGISTRY_BEGIN(ch_handlers, struct ch_handler);
 }
 
-/* A firmware has one: CH_HANDLER(name) = { .admits = ... }; */
+/* A firmware has one: CH_HANDLER(name) = { .plan = ... }; */
 #define CH_HANDLER(name) HAL_REGISTER(ch_handlers, struct ch_handler, name)
 
 #endif

@@ -11,7 +11,8 @@
 
 struct tr_noise {
 	uint8_t hash[HAL_SHA256_SIZE];
-	uint8_t chain[HAL_SHA256_SIZE];
+	_Alignas(4) uint8_t
+		chain[HAL_SHA256_SIZE]; /* in the end, the key for sending */
 	uint32_t key[8];
 	uint32_t nonce;
 	uint8_t ephemeral[HAL_KEY_SIZE]; /* private; the caller draws it */
@@ -27,5 +28,10 @@ bool tr_noise_evidence(struct tr_noise *noise, const uint8_t *device_key,
 /* Decrypts in place. */
 bool tr_noise_open_grant(const struct tr_noise *noise,
 			 struct rm_fetch_grant *grant);
+/* The same, and each only once, since their nonces are fixed. */
+bool tr_noise_seal_message(const struct tr_noise *noise,
+			   struct rm_fetch_message *message);
+bool tr_noise_open_reply(const struct tr_noise *noise,
+			 struct rm_fetch_reply *reply);
 
 #endif

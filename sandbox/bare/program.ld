@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * It is all code, at RM_MODULE_BASE. What libsodium keeps as data is never written
+ * A program that the firmware carries is all code, at RM_MODULE_BASE. What libsodium keeps as data is never written
  * here, since nothing calls sodium_init().
  */
-ENTRY(sb_keeper_start)
+ENTRY(sb_start)
 SECTIONS
 {
 	. = 0x400000;
@@ -14,7 +14,7 @@ SECTIONS
 	}
 	ASSERT(SIZEOF(.text) <= 40 * 4096, "the firmware has room for 40 pages")
 	.bss : { *(.bss .bss.*) *(COMMON) }
-	ASSERT(SIZEOF(.bss) == 0, "the keeper can write only to its stack and its block")
+	ASSERT(SIZEOF(.bss) == 0, "it can write only to its stack and its block")
 
 	/DISCARD/ : { *(.ARM.exidx*) *(.ARM.extab*) *(.note*) *(.eh_frame*) }
 }

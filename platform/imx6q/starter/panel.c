@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The panel's signals: 1280x800 at 60 Hz, 24 bits over one LVDS channel. */
 #include <abi/panel.h>
-#include <imx-regs.h>
-#include <io.h>
-#include <util.h>
+#include <hal/util.h>
 
-#include "display.h"
+#include "starter.h"
 
 /* Typical for a 10.1-inch panel such as the Innolux G101ICE-L01. */
 #define H_SYNC 40
@@ -111,7 +109,7 @@ static const uint32_t microcode[][2] = {
 #define PWM_PERIOD 0x10 /* less 2 */
 #define PWM_CYCLES 1000
 
-static void set_counter(vaddr_t di, unsigned int n, const struct counter *c)
+static void set_counter(uint32_t di, unsigned int n, const struct counter *c)
 {
 	uint32_t run = (c->period - 1) << 19 | c->source << 16;
 	uint32_t shape = c->repeats ? c->restart << 25 : BIT32(28);
@@ -121,72 +119,72 @@ static void set_counter(vaddr_t di, unsigned int n, const struct counter *c)
 		run |= c->delay << 3 | c->source;
 	if (c->pulse)
 		shape |= BIT32(29) | (2 * c->pulse) << 16 | c->source << 12;
-	io_write32(di + DI_COUNTER_RUN(n), run);
-	io_write32(di + DI_COUNTER_SHAPE(n), shape);
-	io_clrsetbits32(di + DI_COUNTER_REPEAT(n), SHIFT_U32(0xffff, half),
-			c->repeats << half);
+	put(di + DI_COUNTER_RUN(n), run);
+	put(di + DI_COUNTER_SHAPE(n), shape);
+	change(di + DI_COUNTER_REPEAT(n), SHIFT_U32(0xffff, half),
+	       c->repeats << half);
 }
 
-static void start_di(vaddr_t di)
+static void start_di(uint32_t di)
 {
-	io_write32(di + DI_CLOCK_PERIOD, 16);
-	io_write32(di + DI_CLOCK_EDGES, BIT32(16));
+	put(di + DI_CLOCK_PERIOD, 16);
+	put(di + DI_CLOCK_EDGES, BIT32(16));
 	/* Data enable, on pin 15, follows set 3: high for the whole pixel. */
-	io_write32(di + DI_WAVE0, SHIFT_U32(3, 8));
-	io_write32(di + DI_WAVE0_SET3, SHIFT_U32(2, 16));
+	put(di + DI_WAVE0, SHIFT_U32(3, 8));
+	put(di + DI_WAVE0_SET3, SHIFT_U32(2, 16));
 
-	for (unsigned int n = LINE; n < ARRAY_SIZE(counters); n++)
+	for (unsigned int n = LINE; n < HAL_COUNT(counters); n++)
 		set_counter(di, n, &counters[n]);
-	io_write32(di + DI_SCREEN_HEIGHT, V_TOTAL - 1);
+	put(di + DI_SCREEN_HEIGHT, V_TOTAL - 1);
 	/* Frames follow the VSYNC counter, and are fetched two lines early. */
-	io_write32(di + DI_SYNC_START, SHIFT_U32(VSYNC - 1, 13) | 2);
-	io_write32(di + DI_POLARITY, DI_POLARITY_ENABLE_HIGH);
-	io_write32(di + DI_GENERAL,
-		   DI_GENERAL_EXTERNAL_CLOCK | DI_GENERAL_EXTERNAL_VSYNC);
+	put(di + DI_SYNC_START, SHIFT_U32(VSYNC - 1, 13) | 2);
+	put(di + DI_POLARITY, DI_POLARITY_ENABLE_HIGH);
+	put(di + DI_GENERAL,
+	    DI_GENERAL_EXTERNAL_CLOCK | DI_GENERAL_EXTERNAL_VSYNC);
 }
 
-static void start_dc(vaddr_t dc, vaddr_t templates)
+static void start_dc(uint32_t dc, uint32_t templates)
 {
-	for (size_t i = ON_PIXEL; i < ARRAY_SIZE(microcode); i++) {
-		io_write32(templates + 8 * i, microcode[i][0]);
-		io_write32(templates + 8 * i + 4, microcode[i][1]);
+	for (size_t i = ON_PIXEL; i < HAL_COUNT(microcode); i++) {
+		put(templates + 8 * i, microcode[i][0]);
+		put(templates + 8 * i + 4, microcode[i][1]);
 	}
-	io_write32(dc + DC_CH5_EVENTS(0), DC_EVENT(ON_LINE_START, 3) << 16);
-	io_write32(dc + DC_CH5_EVENTS(1), 0);
-	io_write32(dc + DC_CH5_EVENTS(2), DC_EVENT(ON_LINE_END, 2));
-	io_write32(dc + DC_CH5_EVENTS(3), 0);
-	io_write32(dc + DC_CH5_EVENTS(4), DC_EVENT(ON_PIXEL, 1));
+	put(dc + DC_CH5_EVENTS(0), DC_EVENT(ON_LINE_START, 3) << 16);
+	put(dc + DC_CH5_EVENTS(1), 0);
+	put(dc + DC_CH5_EVENTS(2), DC_EVENT(ON_LINE_END, 2));
+	put(dc + DC_CH5_EVENTS(3), 0);
+	put(dc + DC_CH5_EVENTS(4), DC_EVENT(ON_PIXEL, 1));
 
 	/* Map 0 sends blue, green and red straight through. */
-	io_write32(dc + DC_MAP_VALUES, DC_MAP_BYTE(7) | DC_MAP_BYTE(15) << 16);
-	io_write32(dc + DC_MAP_VALUES + 4, DC_MAP_BYTE(23));
-	io_write32(dc + DC_MAP_POINTERS, SHIFT_U32(1, 5) | SHIFT_U32(2, 10));
+	put(dc + DC_MAP_VALUES, DC_MAP_BYTE(7) | DC_MAP_BYTE(15) << 16);
+	put(dc + DC_MAP_VALUES + 4, DC_MAP_BYTE(23));
+	put(dc + DC_MAP_POINTERS, SHIFT_U32(1, 5) | SHIFT_U32(2, 10));
 
-	io_write32(dc + DC_DISPLAY0_WIDTH, RM_PANEL_WIDTH);
-	io_write32(dc + DC_GENERAL, DC_GENERAL_CH5_SYNCHRONOUS);
-	io_write32(dc + DC_CH5_ADDRESS, 0);
-	io_write32(dc + DC_CH5_CONF, DC_CH5_24_BITS | DC_CH5_NORMAL_MODE);
+	put(dc + DC_DISPLAY0_WIDTH, RM_PANEL_WIDTH);
+	put(dc + DC_GENERAL, DC_GENERAL_CH5_SYNCHRONOUS);
+	put(dc + DC_CH5_ADDRESS, 0);
+	put(dc + DC_CH5_CONF, DC_CH5_24_BITS | DC_CH5_NORMAL_MODE);
 }
 
-void display_start_panel(vaddr_t ipu)
+void start_panel(void)
 {
-	vaddr_t iomuxc = hal_register(IOMUXC_BASE);
+	uint32_t iomuxc = PERIPHERAL(IMX6_IOMUXC);
 
-	start_di(ipu + IPU_DI0);
-	start_dc(ipu + IPU_DC, ipu + IPU_DC_TEMPLATES);
-	io_clrbits32(iomuxc + GPR3, GPR3_LVDS0_MUX);
-	io_write32(iomuxc + GPR2, GPR2_LVDS0_FROM_DI0 | GPR2_LVDS0_24_BITS |
-					  GPR2_DI0_VSYNC_LOW);
+	start_di(IPU + IPU_DI0);
+	start_dc(IPU + IPU_DC, IPU + IPU_DC_TEMPLATES);
+	change(iomuxc + GPR3, GPR3_LVDS0_MUX, 0);
+	put(iomuxc + GPR2,
+	    GPR2_LVDS0_FROM_DI0 | GPR2_LVDS0_24_BITS | GPR2_DI0_VSYNC_LOW);
 }
 
 /* At full brightness. The pad's GPIO would be simpler, but its bank is Linux's. */
-void display_start_backlight(void)
+void start_backlight(void)
 {
-	vaddr_t pwm = hal_register(PWM4_BASE);
+	uint32_t pwm = PERIPHERAL(PWM4);
 
-	io_write32(pwm + PWM_PERIOD, PWM_CYCLES - 2);
-	io_write32(pwm + PWM_PULSE, PWM_CYCLES);
-	io_write32(pwm + PWM_CONTROL,
-		   PWM_ENABLE | PWM_FROM_BUS_CLOCK | PWM_RUN_IN_LOW_POWER);
-	io_write32(hal_register(IOMUXC_BASE) + BACKLIGHT_PAD_MUX, PAD_AS_PWM4);
+	put(pwm + PWM_PERIOD, PWM_CYCLES - 2);
+	put(pwm + PWM_PULSE, PWM_CYCLES);
+	put(pwm + PWM_CONTROL,
+	    PWM_ENABLE | PWM_FROM_BUS_CLOCK | PWM_RUN_IN_LOW_POWER);
+	put(PERIPHERAL(IMX6_IOMUXC) + BACKLIGHT_PAD_MUX, PAD_AS_PWM4);
 }

@@ -23,3 +23,5 @@ $(foreach name,$(TRANSFORMS),\
 		--callable --pinned --memory 0 --time-limit 30000))\
 	$(eval tf-$(name).rmm.cflags := $(TRANSFORM_CFLAGS))\
 	$(eval tf-$(name).rmm.install := always))
+
+include modules/drivers/build.mk

@@ -20,6 +20,8 @@ from rushmore.service.running import scratch_copy
 from rushmore_board import paths
 from rushmore_board.common import headers
 
+# The one instance that is always there.
+TOUCH_DRIVER = 1
 SUBJECT, ROGUE = paths.GUEST / "subject-module", paths.GUEST / "rogue-module"
 DEPLOYMENT = api.Deployment(paths.DEFAULT_DEPLOYMENT)
 NAMES = "subject", "rogue", "hasty", "trial", "lender"
@@ -248,7 +250,7 @@ def test_a_fault_ends_only_that_instance_and_leaks_no_page(bench):
         assert bystander.wait().text.endswith(f"OK 0 {b'mine'.hex()}\n")
     after = bench.counters()
     assert after["instances_ended"] == before["instances_ended"] + len(FAULTS)
-    assert (after["instances"], after["shield_pages"]) == (0, before["shield_pages"])
+    assert (after["instances"], after["shield_pages"]) == (TOUCH_DRIVER, before["shield_pages"])
 
 
 def test_a_loop_ends_at_the_time_limit(bench):
@@ -264,7 +266,7 @@ def test_linux_runs_on_the_only_core_while_a_module_loops_and_can_unload_it(boot
         assert bench.calls("+subject count") == ["OK 101"]
         assert not job.ended and bench.device("unload rogue") == ""
         assert job.wait().text.splitlines()[1:] == ["E_MODULE_ENDED 0", "E_NO_SERVICE 0"]
-    assert bench.counters()["instances"] == 0
+    assert bench.counters()["instances"] == TOUCH_DRIVER
 
 
 def test_an_app_hears_that_its_instance_is_gone_even_during_a_call_out(bench):

@@ -10,6 +10,7 @@
 #   GLYPHS      the C of the font that modules draw text in
 #   MODULE_CFLAGS, MODULE_LDFLAGS  as the SDK gives them to users
 #   CURL        the folder of libcurl.a and its include/
+#   LINUX_DRIVERS, DRIVER_CFLAGS  Linux's drivers/ folder, and the options that they need
 #   DEPLOYMENT  whose key signs; the file `signer` beside it changes when that key does
 #   SIGNED      where that deployment's copy of each program goes
 

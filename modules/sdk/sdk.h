@@ -6,6 +6,8 @@
 #include <rushmore/module.h>
 
 #define RM__BLOCK ((struct rm_module_block *)RM_MODULE_BLOCK)
+/* The firmware writes the block of any other. */
+#define RM__IS_TOUCH_DRIVER (!RM__BLOCK->manifest.magic)
 
 static inline enum rushmore_status rm__ask(enum rm_module_call call, uint32_t a,
 					   uint32_t b, uint32_t c, uint32_t d)

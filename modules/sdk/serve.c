@@ -6,6 +6,8 @@
 
 extern const struct rm_service rm__service[], rm__services_end[];
 
+void rm_touch_driver(void) __attribute__((weak));
+
 struct rm_buffer rm__payload;
 
 static enum rushmore_status serve_command(struct rm_module_block *block)
@@ -45,7 +47,8 @@ static enum rushmore_status serve(struct rm_module_block *block)
 		block->result_size = 1;
 		return RUSHMORE_OK;
 	case RM_MODULE_INVOKE:
-		return is_registered || block->is_called_by_module ?
+		return is_registered || block->is_called_by_module ||
+				       block->manifest.device ?
 			       rm__invoke() :
 			       RUSHMORE_E_MODULE_ENDED;
 	case RM_MODULE_RESUME:
@@ -59,6 +62,8 @@ static enum rushmore_status serve(struct rm_module_block *block)
 
 static __attribute__((used)) void serve_for_ever(void)
 {
+	if (RM__IS_TOUCH_DRIVER)
+		rm_touch_driver();
 	for (;;) {
 		enum rushmore_status status;
 

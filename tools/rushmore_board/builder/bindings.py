@@ -69,8 +69,8 @@ MODULES = (
         "server/rushmore/abi.py",
         "The formats, limits and statuses that the host shares with the secure world.",
         [f"abi/include/abi/{name}.h" for name in ("commands", "fetch", "files", "manifest")]
-        + [f"abi/include/abi/{name}.h" for name in ("invocation", "mmu", "policy")]
-        + [f"abi/include/rushmore/{name}.h" for name in ("darkroom", "faces", "status")],
+        + [f"abi/include/abi/{name}.h" for name in ("invocation", "mmu", "policy", "touch")]
+        + [f"abi/include/rushmore/{name}.h" for name in ("confirm", "darkroom", "faces", "status")],
     ),
     Module(
         "crypto-reg-only/rushmore_gatecheck/contract.py",

@@ -62,6 +62,8 @@ def _make(deployment: Deployment) -> list[str]:
     # Named for its build, so that make sees a change even to one that is older.
     curl = Curl().product()
     files.link(paths.OUT / "curl" / curl.name, curl)
+    kit = linux.DriverKit().product()
+    files.link(paths.OUT / "linux" / kit.name, kit)
     files.link(deployment.records / "keys", deployment.folder)
     headers.write()
     return [
@@ -79,6 +81,8 @@ def _make(deployment: Deployment) -> list[str]:
         "STB=out/stb",
         "ROBOTO=out/roboto",
         f"CURL=out/curl/{curl.name}",
+        f"LINUX_DRIVERS=out/linux/{kit.name}/drivers",
+        f"DRIVER_CFLAGS={linux.DriverKit.options(f'out/linux/{kit.name}')}",
         f"DEPLOYMENT={os.path.relpath(deployment.records / 'keys', paths.ROOT)}",
         f"SIGNED={os.path.relpath(deployment.programs, paths.ROOT)}",
     ]

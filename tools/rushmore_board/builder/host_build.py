@@ -23,7 +23,7 @@ NOT_PORTABLE = {
     "mon_offsets.c",
     "rehash.c",
     "anonymous.c",
-    "keeper_image.c",
+    "programs.c",
     "runtime_image.c",
 }
 

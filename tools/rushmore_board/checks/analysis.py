@@ -41,11 +41,12 @@ def check_programs() -> None:
 
 
 def check_runtime() -> None:
-    """Runs clang-tidy over the runtime and the keeper, which sandbox/sub.mk builds whole."""
+    """Runs clang-tidy over the runtime, keeper and starter, which sandbox/sub.mk builds whole."""
     options = [ARM, "-ffreestanding", "-DCFG_RM_PROBE", "-Iabi/include", "-Iplatform/include"]
     tidy({str(path): options for path in paths.ROOT.glob("sandbox/runtime/**/*.c")}, paths.ROOT)
     options += ["-Isandbox/include", "-Itrust/include", f"-Iplatform/{paths.SOC}/include"]
     keeper = [*paths.ROOT.glob("sandbox/keeper/*.c"), *paths.ROOT.glob("platform/sodium/*.c")]
+    keeper += paths.ROOT.glob(f"platform/{paths.SOC}/starter/*.c")
     keeper += [paths.ROOT / "trust/hpke.c", paths.ROOT / "trust/noise.c"]
     tidy({str(path): [*options, "-isystem", "out/sodium/include"] for path in keeper}, paths.ROOT)
 

@@ -50,7 +50,7 @@ PACKAGES = {
         *("record", "abi", "errors", "progress", "files", "names", "signature", "keyfile"),
         "font",
         *("deployment", "certificates", "revocations", "content", "apps", "modules", "faces"),
-        *("sources", "render", "darkroom"),
+        *("sources", "render", "darkroom", "confirm"),
         *("sealing", "inspection", "api", "service", "cli", "__main__", "__init__"),
     ),
     "tools/rushmore_board/": (
@@ -60,6 +60,8 @@ PACKAGES = {
 }
 # pip does not install these, so only tests and eval/ may use them.
 DOUBLES = "server/rushmore_doubles/"
+# Its headers stand in for the C library's, in drivers alone.
+SHIM = "modules/drivers/shim/"
 # Each SoC has its own, under the one name.
 MEMORY_MAP = "hal/memory_map.h"
 
@@ -92,7 +94,8 @@ def faults(texts: Mapping[str, str]) -> list[str]:
 
 def dependencies(texts: Mapping[str, str]) -> Iterator[tuple[str, str]]:
     """Pairs of a file, and a file of ours that it includes or imports."""
-    headers = {name.partition("/include/")[2]: name for name in texts if "/include/" in name}
+    shared = (name for name in texts if "/include/" in name and not name.startswith(SHIM))
+    headers = {name.partition("/include/")[2]: name for name in shared}
     headers[MEMORY_MAP] = f"platform/include/{MEMORY_MAP}"
     modules = {_module_name(name, texts): name for name in texts if name.endswith(".py")}
     for name, text in texts.items():

@@ -65,16 +65,7 @@ class Kernel(LinuxComponent):
     def configure(self, step: Step, tree: Tree, inputs: Inputs) -> list[str | Path]:
         """Returns the make command."""
         tree.overlay(inputs.patches, inputs.ours)
-        objects = self._objects(step, tree)
-        make: list[str | Path] = ["make", "-C", tree.source, f"O={objects}", "ARCH=arm"]
-        make += [f"CROSS_COMPILE={paths.CROSS_COMPILE}", *REPRODUCIBLE]
-
-        requested = parse_options(text.decode() for text in inputs.settings.values())
-        lines = "".join(f"{name}={value}\n" for name, value in requested.items())
-        (objects / "requested.config").write_text(lines)
-        step.run(*make, "KCONFIG_ALLCONFIG=requested.config", "allnoconfig")
-        check_options(requested, (objects / ".config").read_text())
-        return make
+        return _configure(step, tree, inputs, self._objects(step, tree))
 
     def build(self, step: Step, tree: Tree, inputs: Inputs, product: Path) -> None:
         """Configures and compiles the kernel."""
@@ -139,6 +130,57 @@ class KselftestHeader(LinuxComponent):
     def build(self, step: Step, tree: Tree, inputs: Inputs, product: Path) -> None:
         """Copies the header out of the kernel's tree."""
         shutil.copy(tree.source / "tools/testing/selftests/kselftest.h", product)
+
+
+class DriverKit(LinuxComponent):
+    """The kernel's headers, configured for the sandbox, and drivers that the shim can serve."""
+
+    name = "driver-kit"
+    DRIVERS = ("hwmon", "i2c", "input")
+
+    def inputs(self) -> Inputs:
+        """Our patches change no driver, and nothing that this config reads."""
+        return Inputs(settings=cache.read("board/linux/drivers.config"))
+
+    def build(self, step: Step, tree: Tree, inputs: Inputs, product: Path) -> None:
+        """Copies the sources, and adds the headers that Kbuild generates."""
+        headers = ("include", "arch/arm/include")
+        copied = (*headers, *(f"drivers/{name}" for name in self.DRIVERS))
+        step.run("cp", "-r", "--parents", *copied, product, cwd=tree.source)
+        with tempfile.TemporaryDirectory() as objects:
+            step.run(*_configure(step, tree, inputs, Path(objects)), JOBS, "prepare")
+            step.run("cp", "-r", "--parents", *headers, product, cwd=Path(objects))
+
+    @staticmethod
+    def options(kit: str) -> str:
+        """The compiler's, given where the product is."""
+        roots = ("arch/arm/include", "arch/arm/include/generated", "include", "include/generated")
+        folders = (*roots[:3], *(f"{root}/uapi" for root in roots))
+        quiet = ("unused-parameter", "sign-compare", "pointer-sign", "missing-field-initializers")
+        return " ".join(
+            [
+                "-nostdinc -std=gnu11 -marm -mgeneral-regs-only -fno-stack-protector -Uarm",
+                "-fno-strict-aliasing -fno-strict-overflow -fno-delete-null-pointer-checks",
+                "-ffunction-sections -fdata-sections -D__KERNEL__ -D__LINUX_ARM_ARCH__=7",
+                "-DKBUILD_MODNAME=__FILE__ -DKBUILD_MODFILE=__FILE__",
+                *(f"-Wno-{warning}" for warning in quiet),
+                *(f"-isystem {kit}/{folder}" for folder in folders),
+                "-include linux/kconfig.h -include linux/compiler_types.h",
+            ]
+        )
+
+
+def _configure(step: Step, tree: Tree, inputs: Inputs, objects: Path) -> list[str | Path]:
+    """Returns the make command."""
+    make: list[str | Path] = ["make", "-C", tree.source, f"O={objects}", "ARCH=arm"]
+    make += [f"CROSS_COMPILE={paths.CROSS_COMPILE}", *REPRODUCIBLE]
+
+    requested = parse_options(text.decode() for text in inputs.settings.values())
+    lines = "".join(f"{name}={value}\n" for name, value in requested.items())
+    (objects / "requested.config").write_text(lines)
+    step.run(*make, "KCONFIG_ALLCONFIG=requested.config", "allnoconfig")
+    check_options(requested, (objects / ".config").read_text())
+    return make
 
 
 def parse_options(fragments: Iterable[str]) -> dict[str, str]:

@@ -75,5 +75,6 @@ class Firmware(Component):
             shutil.copy(objects / "core" / name, product)
         shutil.copy(objects / "conf.mk", product)
         shutil.copy(objects / OURS / "sandbox/keeper.elf", product)
+        shutil.copy(objects / OURS / "sandbox/starter.elf", product)
         if self.variant.guarded:
             shutil.copy(objects / OURS / "sandbox/runtime.elf", product)

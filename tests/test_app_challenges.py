@@ -1,7 +1,7 @@
 """The service's side of keypad and twofactor, with a simulated device in place of the board."""
 
+import dataclasses
 import io
-import json
 import sqlite3
 import stat
 import time
@@ -18,6 +18,7 @@ from PIL import Image
 from rushmore.cli import main
 from rushmore.deployment import Deployment
 from rushmore.service.challenges import grid, keypad
+from rushmore.service.challenges.extension import VERDICTS
 from rushmore.service.errors import Refused
 from rushmore.service.running import Running, running
 from rushmore_board.showcase import pictures, reading
@@ -31,18 +32,16 @@ NUMBERS = count()
 @dataclass
 class Challenge:
     url: str
+    device: SimulatedDevice
     fetched: Fetched
     cells: dict[str, int]
 
-    def post(self, positions: list[int]) -> tuple[int, dict]:
-        answer = {"challenge": self.fetched.header.digest.hex(), "positions": positions}
-        try:
-            return 200, json.loads(send(self.url, "/v1/answers", json.dumps(answer).encode()))
-        except Refused as refusal:
-            return refusal.status, json.loads(str(refusal)) if refusal.status != 400 else {}
+    def post(self, positions: list[int]) -> tuple[str, int]:
+        reply = self.device.tell(self.url, self.fetched, bytes([len(positions), *positions]))
+        return {number: name for name, number in VERDICTS.items()}[reply[0]], reply[1]
 
     def answer(self, symbols) -> str:
-        return self.post([self.cells[symbol] for symbol in symbols])[1]["verdict"]
+        return self.post([self.cells[symbol] for symbol in symbols])[0]
 
 
 @dataclass
@@ -61,7 +60,8 @@ class User:
             frame = Image.frombytes("RGB", (header.width, header.height), fetched.plain(n))
             panel.paste(frame, places[n][:2])
         seen = reading.digits(panel) if app == "keypad" else reading.tiles(panel)
-        return Challenge(self.service.url, fetched, {s: places.index(b) for s, b in seen.items()})
+        cells = {symbol: places.index(box) for symbol, box in seen.items()}
+        return Challenge(self.service.url, dataclasses.replace(self.device), fetched, cells)
 
     def refusal(self, app: str = "keypad") -> str:
         with pytest.raises(Refused) as caught:
@@ -112,7 +112,7 @@ def test_only_the_whole_pin_in_order_is_accepted(user):
     for wrong in (PIN[:-1], PIN + "0", PIN[::-1]):
         assert (user.ask().answer(wrong), user.ask().answer(PIN)) == ("wrong", "accepted")
     pad = user.ask()
-    assert pad.post([*(pad.cells[digit] for digit in PIN), 11])[0] == 403
+    assert pad.post([*(pad.cells[digit] for digit in PIN), 11])[0] == "wrong"
 
 
 def test_only_all_of_the_users_pictures_and_no_other_are_accepted(user, rushmore, picture_files):
@@ -134,16 +134,22 @@ def test_every_symbol_is_as_likely_in_every_cell(kind, symbols):
 
 def test_a_challenge_takes_one_answer_however_many_race(user):
     pad = user.ask()
+    bodies = [pad.device.message(pad.fetched, bytes([1, cell])) for cell in range(8)]
+
+    def is_heard(body: bytes) -> bool:
+        try:
+            return bool(send(pad.url, "/v1/tell", body))
+        except Refused:
+            return False
+
     with ThreadPoolExecutor(8) as pool:
-        verdicts = Counter(pool.map(pad.answer, [PIN] * 8))
-    assert verdicts == {"accepted": 1, "expired": 7}
-    pad = user.ask()
-    assert (pad.answer("0000"), pad.answer(PIN)) == ("wrong", "expired")
+        assert sum(pool.map(is_heard, bodies)) == 1
+    assert user.ask().post([0]) == ("wrong", 1)
 
 
 def test_a_challenge_ends_with_its_grant_or_the_next_or_a_new_pin(user, service, rushmore):
     first, second = user.ask(), user.ask()
-    assert first.post([0]) == (410, {"verdict": "expired", "tries_left": None})
+    assert first.post([0]) == ("expired", 0)
     rushmore("enrol-pin", user.name, "--replace", typed=PIN)
     assert second.answer(PIN) == "expired"
     service.admin.grant(f"keypad/{user.name}", "keypad", user.name, 1)
@@ -156,11 +162,7 @@ def test_three_wrong_answers_lock_every_device_until_unlocked(user, service, rus
     other = User(service, user.name, SimulatedDevice.enrolled(service.deployment, f"{user.name}b"))
     service.admin.grant("keypad/", "keypad", f"{user.name}b", 120)
     held = other.ask()
-    assert [user.ask().post([0]) for _ in range(3)] == [
-        (403, {"verdict": "wrong", "tries_left": 2}),
-        (403, {"verdict": "wrong", "tries_left": 1}),
-        (423, {"verdict": "locked", "tries_left": 0}),
-    ]
+    assert [user.ask().post([0]) for _ in range(3)] == [("wrong", 2), ("wrong", 1), ("locked", 0)]
     assert held.answer(PIN) == "expired"
     assert "is locked" in other.refusal()
     rushmore("unlock-user", user.name)
@@ -187,12 +189,13 @@ def test_a_challenge_goes_only_to_its_device_and_app_and_its_verdict_names_them(
 
 def test_a_malformed_answer_is_refused_and_costs_nothing(user, service):
     pad = user.ask()
-    for positions in ([], [12], [-1], [True], [0.0], ["0"], [0] * 13, [10**30], "0123", None):
-        assert pad.post(positions)[0] == 400
-    for body in (b"", b"[]", b"\xff", b"[" * 50_000, b'{"challenge": "\\ud800", "positions": [0]}'):
-        with pytest.raises(Refused, match="an answer is"):
-            send(service.url, "/v1/answers", body)
-    assert pad.post([0])[1] == {"verdict": "wrong", "tries_left": 2}
+    for positions in ([], [12], [255], [0] * 13):
+        with pytest.raises(Refused, match="position"):
+            pad.post(positions)
+    for body in (b"", b"\xff" * 192, pad.fetched.grant.ljust(192, b"\1")):
+        with pytest.raises(Refused):
+            send(service.url, "/v1/tell", body)
+    assert pad.post([0]) == ("wrong", 2)
 
 
 def test_no_file_of_the_service_holds_a_secret_or_a_layout(user, service, rushmore, picture_files):
@@ -239,7 +242,6 @@ def test_bad_enrolments_are_explained_and_change_nothing(user, rushmore, picture
     for pin in ("", "123", "1" * 13, "12 34", "12a4", "١٢٣٤"):
         assert "4 to 12 digits" in rushmore("enrol-pin", user.name, typed=pin, status=1)
     assert "cannot name a user" in rushmore("enrol-pin", "a/b", typed=PIN, status=1)
-    assert "easy to guess" in rushmore("enrol-pin", "weak", typed="1122")
     assert user.ask().answer(PIN) == "accepted"
 
     a, b, *rest = picture_files

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import os
 import re
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from display_model import HEIGHT, WIDTH, View, shown
 from PIL import Image
 from wiretap import Wiretap, body, wiretap
 
+from rushmore_attacks import on_touch
 from rushmore_board import Board, Job
 from rushmore_board.common import headers
 from rushmore_board.common.variant import Variant
@@ -76,8 +78,8 @@ class Rig:
         ]
 
     def assert_linux_lacks(self, secrets: list[bytes]) -> None:
-        """The control is a row of the app's title, which the same search must find."""
-        control = as_stored(self.panel()[32, 24:200])[1]
+        """The control is a file of Linux's, which the same search must find."""
+        self.board.write_file("control", control := os.urandom(32))
         assert list(self.board.search_ram(control, *secrets)) == [control]
         assert not any(map(self.wire.holds, secrets))
 
@@ -156,9 +158,10 @@ def test_fmri_explains_a_refusal_and_the_end_of_a_grant_and_opens_again(rig):
         assert not np.array_equal(rig.panel(view), rig.linux(view))
 
 
-def test_keypad_gives_the_service_the_pin_and_linux_only_positions(rig):
-    with rig.app("keypad", USER) as app:
+def test_keypad_gives_the_service_the_pin_and_linux_no_position(rig):
+    with rig.app("keypad", USER) as app, on_touch.spy(rig.board) as spying:
         first, under_first = reading.digits(rig.board.screenshot()), rig.linux(PAD)
+        under_all = rig.linux()
         assert sorted(first) == list("0123456789")
         assert not reading.digits(rig.framebuffer())
         rows = [row for y in (66, 198, 330) for row in as_stored(rig.panel(PAD)[y, 50:380])]
@@ -175,12 +178,28 @@ def test_keypad_gives_the_service_the_pin_and_linux_only_positions(rig):
         # Three digits are too few to send.
         rig.board.pointer.tap(*middle(reading.ENTER_KEY))
         rig.answer(app, keys[3:], reading.ENTER_KEY, "accepted")
-        assert np.array_equal(rig.panel(), rig.linux())
+        assert np.array_equal(rig.linux(), under_all) and not spying.stdout
 
-    sent = json.loads(body(rig.wire.to("/v1/answers")[-1].request))
-    assert sent.keys() == {"challenge", "positions"}
-    assert sent["positions"] == [reading.KEYS.index(key) for key in keys]
+    positions = bytes(reading.KEYS.index(key) for key in keys)
+    assert not rig.wire.holds(bytes([len(keys)]) + positions + bytes(8))
     assert rig.verdicts("keypad") == ["wrong", "accepted"]
+
+
+def test_linux_cannot_turn_a_wrong_answer_into_a_verdict_of_its_own(rig):
+    def accept(exchange, data):
+        """The verdict is the reply's first byte, under a stream cipher."""
+        if b" /v1/tell " not in exchange.request[:40] or len(data) < 96:
+            return data
+        return data[:-96] + bytes([data[-96] ^ 2 ^ 1]) + data[-95:]
+
+    with (
+        wiretap(rig.scene.service.url, accept) as wire,
+        rig.board.start(f"keypad --once --from {wire.board_url} {USER}") as app,
+    ):
+        app.wait_for("shown")
+        rig.answer(app, [reading.KEYS[0]] * 4, reading.ENTER_KEY, "failed")
+        assert "was changed" in app.wait().output and app.status
+    assert rig.verdicts("keypad")[-1] == "wrong"
 
 
 def test_twofactor_grids_have_one_size_a_fresh_order_and_no_ciphertext_in_common(rig):

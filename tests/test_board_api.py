@@ -99,15 +99,14 @@ def test_a_denied_read_is_counted(boot):
 
 
 def test_a_tap_reaches_linux_at_its_pixel(board):
-    board.pointer.move(0, 0)
     with board.start("exec </dev/input/event0; echo open >&2; cat; ") as reader:
         reader.wait_for("open")
         board.pointer.tap(1279, 123)
-        release = struct.pack("<HHi", EV_KEY, 0x110, 0)
+        release = struct.pack("<HHi", EV_KEY, 0x14A, 0)
         board.emulator.wait(lambda: release in reader.stdout, 30, "the release")
     events = list(struct.iter_unpack("<8xHHi", reader.stdout[: len(reader.stdout) // 16 * 16]))
     axes = {code: value for kind, code, value in events if kind == EV_ABS}
-    assert (axes[0] * 1280 // 0x8000, axes[1] * 800 // 0x8000) == (1279, 123)
+    assert (axes[0], axes[1]) == (1279, 123)
     assert [value for kind, _, value in events if kind == EV_KEY] == [1, 0]
 
 

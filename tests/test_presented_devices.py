@@ -61,10 +61,11 @@ def test_debians_static_busybox_draws_a_sealed_picture(shop):
 def test_only_gestures_that_start_on_it_come_and_in_its_own_coordinates(shop, polls):
     pointer = shop.board.pointer
     with (
-        shop.start("app", f"touches {polls}") as job,
+        shop.start("app", "screen", "paint 1", f"touches {polls}") as job,
         shop.board.start("cat /dev/input/event0") as linux,
     ):
         job.wait_for("range 399 299")
+        await_panel(shop, picture(400, 300, 1))
         pointer.down(299, 200)
         pointer.move(400, 200)
         pointer.up()
@@ -74,5 +75,5 @@ def test_only_gestures_that_start_on_it_come_and_in_its_own_coordinates(shop, po
         job.wait_for("report", count=2)
         pointer.up()
         job.wait_for("up report")
-        assert job.text.splitlines()[1:] == ["down 0 299 report", "399 0 report", "up report"]
+        assert job.text.splitlines()[2:] == ["down 0 299 report", "399 0 report", "up report"]
         eventually(lambda: linux.stdout)

@@ -121,3 +121,14 @@ def test_darkroom_guide(tmp_path):
     photo = np.asarray(Image.open(folder / "photo.jpg"))
     assert_same(np.asarray(Image.open(folder / "corner.png")), ~photo[:80, :100])
     assert_same(np.asarray(Image.open(folder / "dark.png")), photo // 2)
+
+
+def test_a_fourth_driver_by_its_guide(tmp_path, boot):
+    lines = follow("drivers.md", tmp_path).splitlines()
+    lacks = "of_device_is_available, of_get_next_child, of_property_read_string"
+    assert f"error: the shim lacks {lacks}; define each in a file of your own" in lines
+    assert lines[-1] == "0.0 degrees"
+    built = [tmp_path / "sensor" / name for name in ("tmp421.rmm", "reader")]
+    board = boot(put=built, devices=["tmp421,id=fourth,bus=i2c-bus.0,address=0x4c"])
+    board.emulator.qmp.call("qom-set", path="fourth", property="temperature0", value=36_520)
+    assert board.run("rushmore-device load tmp421.rmm && ./reader").text == "36.5 degrees\n"

@@ -11,6 +11,7 @@ from rushmore_board import paths
 from rushmore_board.common import headers
 
 NEEDS_A_PERSON = ["picture", "identity", "hab", "jtag"]
+USB = ["usb-tablet,bus=usb-bus.1"]
 DENIED_TO_ALL = [(0x021D01F0, headers.DISPLAY_RAM_BASE), (0x021D01F8, 0x1D)]
 
 
@@ -54,7 +55,7 @@ def verdicts(text: str) -> dict[str, str]:
 
 
 def test_it_passes_and_leaves_the_board_working(boot):
-    board = boot()
+    board = boot(devices=USB)
     job = board.run("rushmore-selftest", 600)
     expected = dict.fromkeys(CAUSES, "ok") | dict.fromkeys(NEEDS_A_PERSON, "ask")
     assert (verdicts(job.text), job.status) == (expected, 0), job.output
@@ -77,7 +78,7 @@ def test_a_wrong_name_is_refused_before_any_check(board):
 @pytest.mark.parametrize("name", CAUSES)
 def test_a_check_fails_when_its_cause_is_planted(boot, name):
     options, writes = CAUSES[name]
-    board = boot(gdb=0, **options)
+    board = boot(gdb=0, devices=USB, **options)
 
     def plant():
         with closing(Debugger(board.gdb_port)) as debugger:

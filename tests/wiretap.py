@@ -30,16 +30,17 @@ def body(message: bytearray) -> bytes:
     return bytes(message.partition(b"\r\n\r\n")[2])
 
 
-def _carry(source: socket.socket, sink: socket.socket, kept: bytearray) -> None:
+def _carry(source: socket.socket, sink: socket.socket, kept: bytearray, change=bytes) -> None:
     with contextlib.suppress(OSError):
         while data := source.recv(1 << 16):
             kept += data
-            sink.sendall(data)
+            sink.sendall(change(data))
         sink.shutdown(socket.SHUT_WR)
 
 
 @contextlib.contextmanager
-def wiretap(service_url: str) -> Iterator[Wiretap]:
+def wiretap(service_url: str, change=lambda exchange, data: data) -> Iterator[Wiretap]:
+    """`change` gets each piece of a reply on its way."""
     port = int(service_url.rpartition(":")[2])
     exchanges: list[Exchange] = []
 
@@ -49,7 +50,7 @@ def wiretap(service_url: str) -> Iterator[Wiretap]:
             with socket.create_connection(("127.0.0.1", port)) as service:
                 outward = (self.request, service, exchange.request)
                 threading.Thread(target=_carry, args=outward, daemon=True).start()
-                _carry(service, self.request, exchange.reply)
+                _carry(service, self.request, exchange.reply, lambda data: change(exchange, data))
 
     with _serving(Relay) as url:
         yield Wiretap(url, exchanges)

@@ -29,24 +29,50 @@ static void draw_bar(struct canvas *canvas, enum icon icon, const char *title,
 		  (struct type){ &font_body, DIM_INK, RIGHT }, "%s", subtitle);
 }
 
-void window_open(struct window *window, enum icon icon, const char *title,
-		 const char *subtitle)
+static void begin(struct window *window, enum icon icon, const char *title,
+		  const char *subtitle)
 {
-	*window = (struct window){ 0 };
 	setlinebuf(stdout);
 	check(rushmore_connect(&window->rm), "no session");
 	check(rushmore_pointer_open(NULL, POINTER_WAIT_MS, &window->pointer),
 	      "no pointer");
 	window->draft = new_canvas();
-	window->screen = map_framebuffer();
+	window->screen = window->is_secure ? new_canvas() : map_framebuffer();
 	fill(&window->draft, BELOW_BAR, NIGHT);
 	draw_bar(&window->draft, icon, title, subtitle);
-	window_present(window, WHOLE_PANEL);
+	copy_box(&window->screen, &window->draft, WHOLE_PANEL);
+}
+
+void window_open(struct window *window, enum icon icon, const char *title,
+		 const char *subtitle)
+{
+	*window = (struct window){ 0 };
+	begin(window, icon, title, subtitle);
+}
+
+void window_open_secure(struct window *window, enum icon icon,
+			const char *title, const char *subtitle, int z)
+{
+	*window = (struct window){ .is_secure = true, .z = z };
+	begin(window, icon, title, subtitle);
 }
 
 void window_present(struct window *window, struct box box)
 {
+	const struct rushmore_canvas canvas = { window->screen.pixels[0], WIDTH,
+						HEIGHT };
+	const struct rushmore_rect changed = { box.x, box.y, box.width,
+					       box.height };
+	const struct rushmore_view view = { .z = window->z };
+
 	copy_box(&window->screen, &window->draft, box);
+	if (window->surface)
+		check(rushmore_draw(window->surface, &canvas, &changed, 1),
+		      "the window");
+	else if (window->is_secure)
+		check(rushmore_show_canvas(window->rm, &canvas, &view,
+					   &window->surface),
+		      "the window");
 }
 
 static struct rushmore_touch next_touch(struct window *window)
@@ -90,7 +116,7 @@ bool window_wait(struct window *window, int fd, double seconds)
 	if (touch->phase == RUSHMORE_TOUCH_NONE)
 		return false;
 	if (touch->phase == RUSHMORE_TOUCH_DOWN)
-		window->origin = touch->at;
+		window->landing = *touch;
 	window->held = touch->phase == RUSHMORE_TOUCH_DOWN ||
 		       touch->phase == RUSHMORE_TOUCH_MOVE;
 	return true;
@@ -100,19 +126,19 @@ void window_forget_touches(struct window *window)
 {
 	while (window_wait(window, -1, 0))
 		;
-	window->origin = (struct rushmore_point){ -1, -1 };
+	window->landing.at = (struct rushmore_point){ -1, -1 };
 }
 
 bool is_dragged(const struct window *window, struct box box)
 {
 	return window->held &&
-	       contains(box, window->origin.x, window->origin.y);
+	       contains(box, window->landing.at.x, window->landing.at.y);
 }
 
 bool is_clicked(const struct window *window, struct box box)
 {
 	return window->touch.phase == RUSHMORE_TOUCH_UP &&
-	       contains(box, window->origin.x, window->origin.y) &&
+	       contains(box, window->landing.at.x, window->landing.at.y) &&
 	       contains(box, window->touch.at.x, window->touch.at.y);
 }
 

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * A full-screen app: its session, its pointer, and a draft of what Linux draws.
- * Linux can read and forge all of it. Whatever fails here ends the program.
+ * A full-screen app: its session, its pointer, and a draft of what it draws. Linux
+ * can read and forge that, unless the window is secure. Whatever fails here ends the
+ * program.
  */
 #ifndef UI_WINDOW_H
 #define UI_WINDOW_H
@@ -18,11 +19,15 @@
 struct window {
 	struct rushmore *rm;
 	struct canvas draft, screen;
+	struct rushmore_surface
+		*surface; /* of a secure window, once it is up */
+	bool is_secure;
+	int z;
 
 	struct rushmore_pointer *pointer;
 	struct rushmore_touch touch; /* what the last window_wait() found */
 	struct rushmore_touch waiting; /* read while skipping moves */
-	struct rushmore_point origin; /* where the touch went down */
+	struct rushmore_touch landing; /* how the touch went down */
 	bool held;
 };
 
@@ -30,7 +35,11 @@ struct window {
 void window_open(struct window *window, enum icon icon, const char *title,
 		 const char *subtitle);
 
-/* Copies part of the draft to the framebuffer. */
+/* The same, but all on the overlay, from the first window_present() on. It needs --draw. */
+void window_open_secure(struct window *window, enum icon icon,
+			const char *title, const char *subtitle, int z);
+
+/* Copies part of the draft to the framebuffer, or the overlay. Linux learns the box. */
 void window_present(struct window *window, struct box box);
 
 /*

@@ -4,6 +4,8 @@
 #define _FILE_OFFSET_BITS 64
 #endif
 #include <abi/shield.h>
+#include <abi/touch.h>
+#include <rushmore/widget.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -23,6 +25,7 @@ _Static_assert((int)RUSHMORE_RGB565 == RM_FORMAT_RGB565 &&
 		       (int)RUSHMORE_FILE == RM_FORMAT_FILE,
 	       "the formats have the same numbers");
 _Static_assert(RUSHMORE_O_AS_IT_IS == RM_SHIELD_OPEN_AS_IT_IS, "and this flag");
+_Static_assert(RUSHMORE_SETTLE_MS == RM_SETTLE_MS, "and this time");
 
 static enum rushmore_status read_at(const struct rushmore_content *content,
 				    uint64_t offset, void *out, size_t size)

@@ -50,8 +50,8 @@ extern "C" {
 #define RUSHMORE_PANEL_HEIGHT 800
 
 /*
- * A flag for open(). An app that may draw or read then gets Linux's own /dev/fb0
- * or pointer, or a sealed file's sealed bytes. Linux itself ignores it.
+ * A flag for open(). A shielded app then gets Linux's own input device or /dev/fb0,
+ * or a sealed file's sealed bytes. Linux itself ignores it.
  */
 #define RUSHMORE_O_AS_IT_IS 0x40000000
 

@@ -13,6 +13,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <rushmore/admin.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,10 +30,13 @@
 #define ITEM_CHARACTERS \
 	"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._+-/"
 
+_Static_assert(RUSHMORE_MESSAGE_SIZE == RM_MESSAGE_SIZE, "it is the same");
 _Static_assert(RUSHMORE_MAX_ITEM_ID < RM_ITEM_ID_SIZE, "a NUL follows it");
 
 /* The secure world keeps one handshake for a process. */
 static pthread_mutex_t handshake_lock = PTHREAD_MUTEX_INITIALIZER;
+/* The content that it brought, once it has. */
+static uint8_t linked[RM_DIGEST_SIZE];
 
 struct grant_request {
 	uint8_t handshake[32]; /* the service's ephemeral key */
@@ -166,6 +170,7 @@ static enum rushmore_status accept_grant(struct download *download)
 	if (status)
 		return status;
 	download->has_key = true;
+	memcpy(linked, digest, sizeof(linked));
 	pthread_mutex_unlock(&handshake_lock);
 	rushmore__describe(source, &download->head.header, digest);
 	status = open_spool(source);
@@ -207,6 +212,7 @@ static enum rushmore_status fetch(struct rushmore_content *source,
 	enum rushmore_status status;
 
 	pthread_mutex_lock(&handshake_lock);
+	memset(linked, 0, sizeof(linked));
 	status = attest(source->rm, source->url, item, &body);
 	if (!status)
 		status = rushmore__http_stream(&request, receive, &download);
@@ -254,6 +260,69 @@ enum rushmore_status rushmore_fetch(struct rushmore *rm, const char *url,
 		close(source.fd);
 	free(source.url);
 	errno = cause;
+	return status;
+}
+
+static enum rushmore_status tell_locked(struct rushmore_content *content,
+					const uint8_t *message, uint8_t *reply)
+{
+	const uint32_t address = (uint32_t)(uintptr_t)message;
+	struct rm_fetch_message sealed;
+	struct rm_fetch_reply answer;
+	enum rushmore_status status;
+
+	if (memcmp(linked, content->info.digest, sizeof(linked)) != 0)
+		return RUSHMORE_E_NO_HANDSHAKE;
+	status = rushmore__query(content->rm, RM_FETCH_TELL, &address,
+				 sizeof(address), &sealed, sizeof(sealed));
+	if (status)
+		return status;
+	rushmore__mean_writes(true);
+	/* The service gives the same reply to the same message. */
+	for (int tries = 0;
+	     tries < 3 && (!tries || status == RUSHMORE_E_NETWORK); tries++)
+		status = ask(content->url, "/v1/tell", &sealed, sizeof(sealed),
+			     &answer, sizeof(answer));
+	rushmore__mean_writes(false);
+	return status ?:
+			rushmore__query(content->rm, RM_FETCH_HEAR, &answer,
+					sizeof(answer), reply, RM_MESSAGE_SIZE);
+}
+
+enum rushmore_status rushmore_tell(struct rushmore_content *content,
+				   const void *message, size_t size,
+				   uint8_t reply[RUSHMORE_MESSAGE_SIZE])
+{
+	/* So that it lies in one page. */
+	_Alignas(128) uint8_t padded[RM_MESSAGE_SIZE] = { 0 };
+	enum rushmore_status status;
+
+	rushmore__clear_explanation();
+	if (!content->url)
+		return RUSHMORE_E_WRONG_KIND;
+	if (size > sizeof(padded))
+		return RUSHMORE_E_BAD_ARGUMENT;
+	memcpy(padded, message, size);
+	pthread_mutex_lock(&handshake_lock);
+	status = tell_locked(content, padded, reply);
+	pthread_mutex_unlock(&handshake_lock);
+	explicit_bzero(padded, sizeof(padded));
+	return status;
+}
+
+enum rushmore_status rushmore_await_prompt(const char *url, bool *is_waiting)
+{
+	struct rushmore_identity identity;
+	enum rushmore_status status;
+	uint8_t answer = 0;
+
+	rushmore__clear_explanation();
+	rushmore__mean_writes(true);
+	status = rushmore_get_identity(&identity) ?:
+			 ask(url, "/v1/prompts", identity.device_key,
+			     sizeof(identity.device_key), &answer, 1);
+	rushmore__mean_writes(false);
+	*is_waiting = answer;
 	return status;
 }
 

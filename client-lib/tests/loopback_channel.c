@@ -2,6 +2,8 @@
 /* A channel that calls the display core in this process, as the app `viewer`. */
 #include <channel/caller.h>
 #include <stdatomic.h>
+#include <abi/pta.h>
+#include <rushmore/admin.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -93,4 +95,11 @@ rushmore__channel_call(struct rushmore__channel *channel,
 	if (result)
 		*result = reply;
 	return status;
+}
+
+enum rushmore_status rushmore_get_identity(struct rushmore_identity *identity)
+{
+	size_t size = sizeof(*identity);
+
+	return ch_handler()->manage(RM_PTA_IDENTITY, identity, &size);
 }

@@ -63,7 +63,7 @@ static int frame_at(int x, int y)
 
 static struct rushmore_event touched(enum rushmore_phase phase, int x, int y)
 {
-	struct rushmore_touch touch = { phase, { x, y } };
+	struct rushmore_touch touch = { .phase = phase, .at = { x, y } };
 	struct rushmore_event event;
 
 	CHECK(!rushmore_screen_touch(screen, &touch, &event));

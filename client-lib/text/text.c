@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* A text has two canvases, so that the panel never shows half of a number. */
-#include <iconv.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "line.h"
+#include "type.h"
 
 #define LONGEST_SIDE 2048
 
@@ -15,19 +15,6 @@ struct rushmore_text {
 	unsigned int shown;
 	uint32_t pixels[];
 };
-
-static enum rushmore_status decode(wchar_t *line, char *utf8, size_t size)
-{
-	iconv_t decoder = iconv_open("WCHAR_T", "UTF-8");
-	size_t room = size * sizeof(*line), result;
-	char *to = (char *)line;
-
-	if (decoder == (iconv_t)-1)
-		return RUSHMORE_E_NO_MEMORY;
-	result = iconv(decoder, &utf8, &size, &to, &room);
-	iconv_close(decoder);
-	return result ? RUSHMORE_E_BAD_TEXT : RUSHMORE_OK;
-}
 
 static enum rushmore_status paint(struct rushmore_text *text,
 				  const wchar_t *line,
@@ -88,7 +75,7 @@ enum rushmore_status rushmore_text_set(struct rushmore_text *text,
 	va_end(values);
 	if (size < 0 || size > RUSHMORE_MAX_TEXT)
 		return RUSHMORE_E_BAD_TEXT;
-	status = decode(line, utf8, (size_t)size + 1);
+	status = rushmore__decode(line, utf8);
 	if (!status)
 		status = paint(text, line, &canvas);
 	/* All of it, since a list of what changed would tell Linux about the text. */

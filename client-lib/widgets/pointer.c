@@ -25,6 +25,12 @@ struct rushmore_pointer {
 	bool touching; /* a touch has gone down and not ended */
 	bool dropped; /* the rest of this report is not to be trusted */
 	struct rushmore_point last;
+
+	/* The shield's touch screen tells of one finger in each report. */
+	bool is_shields, has_two_fingers;
+	struct rushmore_touch report;
+	unsigned int down; /* a bit for each finger that the app has heard of */
+	struct rushmore_point places[2];
 };
 
 static int64_t now_ms(void)
@@ -81,8 +87,7 @@ static bool find_button(struct rushmore_pointer *pointer)
 /* These two return 0 or an errno. */
 static int attach(struct rushmore_pointer *pointer, const char *path)
 {
-	pointer->fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK |
-					 RUSHMORE_O_AS_IT_IS);
+	pointer->fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	if (pointer->fd < 0)
 		return errno == ENOENT ? ENODEV : errno;
 	if (find_button(pointer) && read_state(pointer))
@@ -107,6 +112,14 @@ static int attach_first(struct rushmore_pointer *pointer)
 	return cause;
 }
 
+static int attach_best(struct rushmore_pointer *pointer, const char *path)
+{
+	pointer->is_shields = !attach(pointer, RUSHMORE_TOUCH_DEVICE);
+	if (pointer->is_shields)
+		return 0;
+	return path ? attach(pointer, path) : attach_first(pointer);
+}
+
 enum rushmore_status rushmore_pointer_open(const char *path, int timeout_ms,
 					   struct rushmore_pointer **pointer)
 {
@@ -117,8 +130,7 @@ enum rushmore_status rushmore_pointer_open(const char *path, int timeout_ms,
 	*pointer = NULL;
 	if (!made)
 		return RUSHMORE_E_NO_MEMORY;
-	while ((error = path ? attach(made, path) : attach_first(made)) ==
-		       ENODEV &&
+	while ((error = attach_best(made, path)) == ENODEV &&
 	       time_left(deadline))
 		poll(NULL, 0, RETRY_MS);
 	if (error) {
@@ -135,6 +147,11 @@ void rushmore_pointer_close(struct rushmore_pointer *pointer)
 	if (pointer)
 		close(pointer->fd);
 	free(pointer);
+}
+
+void rushmore_pointer_use_two_fingers(struct rushmore_pointer *pointer)
+{
+	pointer->has_two_fingers = true;
 }
 
 int rushmore_pointer_fd(const struct rushmore_pointer *pointer)
@@ -178,7 +195,7 @@ static void cancel(struct rushmore_pointer *pointer,
 {
 	if (pointer->touching)
 		*touch = (struct rushmore_touch){ RUSHMORE_TOUCH_CANCEL,
-						  pointer->last };
+						  .at = pointer->last };
 	pointer->touching = false;
 	pointer->dropped = true;
 }
@@ -188,7 +205,9 @@ static void take(struct rushmore_pointer *pointer,
 {
 	bool report = event->type == EV_SYN && event->code == SYN_REPORT;
 
-	if (event->type == EV_SYN && event->code == SYN_DROPPED)
+	if ((event->type == EV_SYN && event->code == SYN_DROPPED) ||
+	    (event->type == EV_ABS && event->code == ABS_MT_TOOL_TYPE &&
+	     event->value == MT_TOOL_PALM))
 		cancel(pointer, touch);
 	else if (pointer->dropped)
 		pointer->dropped = !report || !read_state(pointer);
@@ -202,6 +221,54 @@ static void take(struct rushmore_pointer *pointer,
 		pointer->pressed = event->value;
 }
 
+static struct rushmore_touch end_finger(struct rushmore_pointer *pointer,
+					const struct input_event *event)
+{
+	struct rushmore_touch touch = pointer->report;
+	const unsigned int before = pointer->down, bit = 1U << touch.finger;
+
+	pointer->report = (struct rushmore_touch){ 0 };
+	touch.phase = touch.phase ?: RUSHMORE_TOUCH_MOVE;
+	touch.at = pointer->places[touch.finger];
+	touch.time_ns = event->input_event_sec * 1000000000LL +
+			event->input_event_usec * 1000LL;
+	if (touch.phase == RUSHMORE_TOUCH_DOWN &&
+	    (!before || pointer->has_two_fingers))
+		pointer->down |= bit;
+	if (!(pointer->down &
+	      (touch.phase == RUSHMORE_TOUCH_CANCEL ? ~0U : bit)))
+		return (struct rushmore_touch){ 0 };
+	if (touch.phase >= RUSHMORE_TOUCH_UP)
+		pointer->down &= touch.phase == RUSHMORE_TOUCH_UP ? ~bit : 0;
+	touch.finger *= pointer->has_two_fingers;
+	return touch;
+}
+
+static void take_from_shield(struct rushmore_pointer *pointer,
+			     const struct input_event *event,
+			     struct rushmore_touch *touch)
+{
+	struct rushmore_touch *report = &pointer->report;
+
+	if (event->type == EV_SYN && event->code == SYN_REPORT) {
+		*touch = end_finger(pointer, event);
+	} else if (event->type == EV_SYN) {
+		report->phase = RUSHMORE_TOUCH_CANCEL;
+	} else if (event->type == EV_MSC) {
+		report->is_private = event->value;
+		report->steady_ms = event->value - report->is_private;
+	} else if (event->code == ABS_MT_SLOT) {
+		report->finger = event->value & 1;
+	} else if (event->code == ABS_MT_TRACKING_ID && !report->phase) {
+		report->phase = event->value < 0 ? RUSHMORE_TOUCH_UP :
+						   RUSHMORE_TOUCH_DOWN;
+	} else if (event->code == ABS_MT_POSITION_X) {
+		pointer->places[report->finger].x = event->value;
+	} else if (event->code == ABS_MT_POSITION_Y) {
+		pointer->places[report->finger].y = event->value;
+	}
+}
+
 /* One event a read, so that none waits here unseen by the app's poll(). */
 enum rushmore_status rushmore_pointer_read(struct rushmore_pointer *pointer,
 					   int timeout_ms,
@@ -211,15 +278,19 @@ enum rushmore_status rushmore_pointer_read(struct rushmore_pointer *pointer,
 	struct pollfd input = { .fd = pointer->fd, .events = POLLIN };
 
 	*touch = (struct rushmore_touch){ 0 };
-	while (!touch->phase && poll(&input, 1, time_left(deadline)) > 0) {
+	while (!touch->phase) {
 		struct input_event event;
-		ssize_t got = read(pointer->fd, &event, sizeof(event));
+		const ssize_t got = read(pointer->fd, &event, sizeof(event));
 
 		if (got == sizeof(event)) {
-			take(pointer, &event, touch);
+			(pointer->is_shields ? take_from_shield :
+					       take)(pointer, &event, touch);
 		} else if (got >= 0 || errno != EAGAIN) {
 			errno = got < 0 ? errno : ENODEV;
 			return RUSHMORE_E_FILE;
+		} else if (!time_left(deadline) ||
+			   poll(&input, 1, time_left(deadline)) <= 0) {
+			break;
 		}
 	}
 	return RUSHMORE_OK;

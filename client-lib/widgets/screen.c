@@ -47,6 +47,7 @@ static enum rushmore_status deliver(struct rushmore_widget *widget,
 				    struct rushmore_event *event)
 {
 	bool over = widget_at(widget->screen, touch->at) == widget;
+	const int64_t landed = widget->screen->landing.time_ns;
 	bool held = touch->phase == RUSHMORE_TOUCH_DOWN ||
 		    touch->phase == RUSHMORE_TOUCH_MOVE;
 
@@ -55,7 +56,8 @@ static enum rushmore_status deliver(struct rushmore_widget *widget,
 	event->in_box = rushmore__widget_offset(widget->layout.box, touch->at);
 	event->on_image =
 		rushmore_widget_to_image(widget, touch->at, &event->pixel);
-	event->clicked = over && touch->phase == RUSHMORE_TOUCH_UP;
+	event->clicked = over && touch->phase == RUSHMORE_TOUCH_UP &&
+			 (!landed || landed >= widget->settles_ns);
 	if (!held)
 		widget->screen->touched = NULL;
 	return rushmore__widget_press(widget, over && held);
@@ -68,7 +70,11 @@ enum rushmore_status rushmore_screen_touch(struct rushmore_screen *screen,
 	enum rushmore_status released = RUSHMORE_OK, delivered = RUSHMORE_OK;
 
 	*event = (struct rushmore_event){ 0 };
+	if (screen->touched && touch->finger != screen->landing.finger &&
+	    touch->phase != RUSHMORE_TOUCH_CANCEL)
+		return RUSHMORE_OK;
 	if (touch->phase == RUSHMORE_TOUCH_DOWN) {
+		screen->landing = *touch;
 		/* The last touch's end may have been lost. */
 		if (screen->touched)
 			released =

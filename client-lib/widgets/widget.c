@@ -6,6 +6,8 @@
 #include "widget.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <time.h>
 
 #define MIN_FPS 0.001
 #define MAX_FPS 1000
@@ -97,15 +99,44 @@ static enum rushmore_status check_kind(const struct rushmore_widget *widget)
 		       RUSHMORE_OK;
 }
 
+static bool overlap(struct rushmore_rect a, struct rushmore_rect b)
+{
+	return a.x < b.x + b.width && b.x < a.x + a.width &&
+	       a.y < b.y + b.height && b.y < a.y + a.height;
+}
+
+/* Linux can stall an app, and so choose when it changes what lies under a finger. */
+static void unsettle(struct rushmore_screen *screen, struct rushmore_rect where)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	for (struct rushmore_widget *w = screen->widgets; w; w = w->next)
+		if (overlap(w->placement.picture, where))
+			w->settles_ns = now.tv_sec * 1000000000LL +
+					now.tv_nsec +
+					RUSHMORE_SETTLE_MS * 1000000LL;
+}
+
 static void adopt(struct rushmore_widget *widget,
 		  const struct rushmore_widget *next)
 {
 	bool restacked = !widget->surface ||
 			 widget->layout.view.z != next->layout.view.z;
+	const struct rushmore_rect old = widget->placement.picture;
+	const bool has_changed =
+		widget->surface != next->surface ||
+		(next->surface &&
+		 (restacked || widget->content != next->content ||
+		  memcmp(&old, &next->placement.picture, sizeof(old)) != 0));
 
 	*widget = *next;
 	if (restacked)
 		bring_to_front(widget);
+	if (has_changed) {
+		unsettle(widget->screen, old);
+		unsettle(widget->screen, widget->placement.picture);
+	}
 	if (!widget->surface && widget->screen->touched == widget)
 		widget->screen->touched = NULL;
 }
@@ -288,5 +319,7 @@ void rushmore_widget_free(struct rushmore_widget *widget)
 		widget->screen->touched = NULL;
 	unlink_widget(widget);
 	rushmore_remove(widget->surface);
+	if (widget->surface)
+		unsettle(widget->screen, widget->placement.picture);
 	free(widget);
 }

@@ -9,6 +9,7 @@ struct rushmore_screen {
 	/* In the order that the compositor stacks those of one z, front first. */
 	struct rushmore_widget *widgets;
 	struct rushmore_widget *touched;
+	struct rushmore_touch landing; /* of the finger that is on that */
 };
 
 struct rushmore_widget {
@@ -19,6 +20,7 @@ struct rushmore_widget {
 	struct rushmore__placement placement;
 	struct rushmore_surface *surface; /* NULL unless it is visible */
 	bool is_button, pressed;
+	int64_t settles_ns; /* a finger that lands before this was aimed at something else */
 
 	/* While there is a surface, its own playback counts instead. */
 	struct rushmore_playback playback;

@@ -86,6 +86,11 @@ def check(deployment: Deployment, pem: bytes) -> Device:
     return Device(check_device_name(str(name.value)), key.public_bytes_raw(), receipt_key)
 
 
+def receipt_key_in(pem: bytes) -> bytes | None:
+    """Of a certificate that has been checked."""
+    return _receipt_key(x509.load_pem_x509_certificate(pem))
+
+
 def _receipt_key(certificate: x509.Certificate) -> bytes | None:
     try:
         names = certificate.extensions.get_extension_for_class(x509.SubjectAlternativeName).value

@@ -96,6 +96,9 @@ def _module(path: Path, deployment: Deployment) -> Report:
         report.add("service", UUID(bytes=found.service))
     rights = [name for name, flag in modules.FLAGS.items() if found.flags & flag]
     report.add("rights", ", ".join(rights) or "none")
+    if found.device:
+        names = {int(number): name for name, number in modules.DEVICES.items()}
+        report.add("drives", names.get(found.device, "an unknown device"))
     lent = f", and {layout.lent >> 20} MiB to lend" if layout.lent else ""
     report.add("memory", f"{layout.memory / modules.MIB:.1f} MiB{lent}")
     report.add("time limit", f"{found.time_limit_ms:,} ms")
@@ -127,6 +130,8 @@ def _describe_manifest(report: Report, found: Manifest) -> None:
         report.add("draws", "its own pixels, as well as sealed content")
     if found.rights.read:
         report.add("reads", "the plain bytes of content that is sealed readable")
+    if found.rights.in_front:
+        report.add("covers", "the surfaces of other apps")
     report.add("memory", "shielded" if found.shielded else "unshielded: the kernel owns its data")
     for entry in found.environment:
         source = "" if environment.is_pinned(entry) else " (from Linux)"

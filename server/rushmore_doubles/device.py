@@ -50,6 +50,7 @@ class Fetched:
     key: bytes = field(repr=False)
     lifetime_ms: int
     file: bytes = field(repr=False)
+    link: Initiator = field(repr=False)
 
     @property
     def header(self) -> Header:
@@ -98,6 +99,10 @@ class SimulatedDevice:
 
     def evidence(self, link: Initiator, challenge: bytes) -> bytes:
         """The whole body for /v1/grant."""
+        evidence = link.evidence(challenge, self.claimed_key or self.key, self._claims())
+        return challenge[: wire.KEY_SIZE] + evidence
+
+    def _claims(self) -> bytes:
         flags = abi.CLAIM_ATTESTED | (abi.CLAIM_SHIELDED if self.shielded else 0)
         claims = abi.Claims(
             app=pack_app_name(self.app) if self.app else b"",
@@ -106,8 +111,7 @@ class SimulatedDevice:
             app_version=self.version,
             flags=flags if self.app else 0,
         )
-        evidence = link.evidence(challenge, self.claimed_key or self.key, claims.pack())
-        return challenge[: wire.KEY_SIZE] + evidence
+        return claims.pack()
 
     def accept(self, link: Initiator, answer: bytes) -> Fetched:
         """Opens the answer from /v1/grant."""
@@ -115,7 +119,7 @@ class SimulatedDevice:
         file = answer[wire.GRANT_SIZE :]
         if sha256(file[:HEADER_SIZE]).digest() != terms.content:
             raise RushmoreError("the grant is for other content")
-        return Fetched(link.hash, terms.key, terms.lifetime_ms, file)
+        return Fetched(link.hash, terms.key, terms.lifetime_ms, file, link)
 
     def attest(self, url: str, item: str) -> tuple[Initiator, bytes]:
         """All that comes before /v1/grant, and the body for that."""
@@ -126,6 +130,27 @@ class SimulatedDevice:
         """The whole exchange for one item."""
         link, evidence = self.attest(url, item)
         return self.accept(link, send(url, "/v1/grant", evidence))
+
+    def state(self, fetched: Fetched, message: bytes) -> bytes:
+        """Its signed statement that the app said this."""
+        said = abi.Statement(
+            magic=abi.STATEMENT_MAGIC,
+            version=abi.STATEMENT_VERSION,
+            grant=fetched.grant,
+            device=self.key,
+            claims=self._claims(),
+            message=message,
+        )
+        return signature.append(said.pack_before("signature"), self.receipt_key)
+
+    def message(self, fetched: Fetched, message: bytes) -> bytes:
+        """The body for /v1/tell."""
+        end = self.state(fetched, message)[abi.Statement.OFFSETS["message"] :]
+        return fetched.grant + fetched.link.seal_message(end)
+
+    def tell(self, url: str, fetched: Fetched, message: bytes) -> bytes:
+        """Sends a message, and returns the reply."""
+        return fetched.link.open_grant(send(url, "/v1/tell", self.message(fetched, message)))
 
     def receipt(self, fetched: Fetched, frames: int = 1, **fields: Any) -> bytes:
         """The body for /v1/receipt. `fields` are those of a Receipt."""

@@ -29,5 +29,9 @@ class Initiator(Party):
         return message
 
     def open_grant(self, grant: bytes) -> bytes:
-        """The terms in the one transport message."""
+        """The service's next transport message: the terms, and then a reply."""
         return self._decrypt(grant, b"")
+
+    def seal_message(self, message: bytes) -> bytes:
+        """The device's one transport message."""
+        return self._device_message(message, is_sealed=False)

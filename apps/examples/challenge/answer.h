@@ -4,9 +4,9 @@
 
 #include "challenge.h"
 
-/* Linux can forge one. Whoever relies on a verdict asks the service. */
+/* As the service numbers them. Linux can bring about only the last two. */
 enum verdict {
-	ACCEPTED,
+	ACCEPTED = 1,
 	WRONG,
 	LOCKED,
 	EXPIRED,
@@ -20,7 +20,7 @@ struct outcome {
 	char detail[256];
 };
 
-struct outcome post_answer(const char *url, const struct challenge *challenge);
+struct outcome send_answer(const struct challenge *challenge);
 struct outcome failure(enum rushmore_status status);
 
 #endif

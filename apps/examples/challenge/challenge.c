@@ -5,6 +5,7 @@
 #include <rushmore/service.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "../../ui/usage.h"
 #include "answer.h"
@@ -161,7 +162,7 @@ static struct outcome put_question(struct session *session)
 	puts("shown");
 	if (!take_answer(session))
 		return (struct outcome){ .verdict = EXPIRED };
-	return post_answer(session->url, challenge);
+	return send_answer(challenge);
 }
 
 static void clear_question(struct challenge *challenge)
@@ -173,6 +174,7 @@ static void clear_question(struct challenge *challenge)
 	rushmore_close(challenge->content);
 	challenge->content = NULL;
 	challenge->count = 0;
+	explicit_bzero(challenge->positions, sizeof(challenge->positions));
 }
 
 static void draw_outcome(struct session *session)
@@ -220,7 +222,7 @@ int run_challenges(const struct challenge_kind *kind, int argc, char **argv)
 	struct window *window = &session.challenge.window;
 
 	parse_options(&session, argc, argv);
-	window_open(window, kind->icon, kind->title, session.url);
+	window_open_secure(window, kind->icon, kind->title, "", -MAX_SURFACES);
 	draw_card(window, SHEET, CARD);
 	for (;;) {
 		session.last = put_question(&session);

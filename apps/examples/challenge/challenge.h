@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * What keypad and twofactor share. The service seals a fresh arrangement, the
- * user touches cells of it, and only the service knows what those cells held.
+ * user touches cells of it, and only the service knows what those cells held. The
+ * whole window is on the overlay, so Linux learns no position and shows no verdict.
  * server/rushmore/service/challenges/ is the other side.
  */
 #ifndef CHALLENGE_H

@@ -161,8 +161,8 @@ static void drag_over_picture(const struct viewer *viewer, struct setting *to)
 	const struct window *window = &viewer->window;
 	const struct scan *scan = &viewer->scan;
 	struct slider width = width_slider(scan), level = level_slider(scan);
-	int across = window->touch.at.x - window->origin.x;
-	int down = window->touch.at.y - window->origin.y;
+	int across = window->touch.at.x - window->landing.at.x;
+	int down = window->touch.at.y - window->landing.at.y;
 
 	to->width = clamp(viewer->grabbed.width +
 				  across * scan->initial.width / DRAG_PIXELS,

@@ -6,7 +6,6 @@
 #define ROWS 4
 #define KEY_WIDTH 144
 #define KEY_HEIGHT 132
-/* The manifest's area is just this, so a hijacked app cannot move the pad. */
 #define PAD ((struct box){ 660, 168, COLUMNS * KEY_WIDTH, ROWS * KEY_HEIGHT })
 
 /* The only keys that stay where they are. */
@@ -41,7 +40,6 @@ static void draw(struct challenge *challenge)
 		draw_disc(canvas, dot, 14, i < challenge->count ? INK : RAISED);
 		dot.x += DOT_PITCH;
 	}
-	draw_placeholder(canvas, PAD);
 }
 
 static bool touch(struct challenge *challenge)

@@ -6,7 +6,6 @@
 #define TILES (SIDE * SIDE)
 #define TILE 160
 #define PITCH 184
-/* The manifest's area is just the grid. */
 #define GRID_X 580
 #define GRID_Y 168
 
@@ -48,8 +47,6 @@ static void draw(struct challenge *challenge)
 		fill_rounded(&window->draft, inset(chosen, -9), 18, TEAL);
 		fill_rounded(&window->draft, inset(chosen, -4), 13, CARD);
 	}
-	for (int cell = 0; cell < TILES; cell++)
-		draw_placeholder(&window->draft, tile(cell));
 	draw_button(window, CONFIRM_BUTTON,
 		    challenge->count ? PRIMARY : DISABLED, "Confirm");
 	draw_text(&window->draft, TALLY,

@@ -64,6 +64,26 @@ double rushmore_seconds_left(const struct rushmore_content *content);
  */
 enum rushmore_status rushmore_send_receipt(struct rushmore_content *content);
 
+#define RUSHMORE_MESSAGE_SIZE 80
+
+/*
+ * Sends the service one message about the content that this process fetched last, and gets
+ * its reply, over the link that brought the content. The message is padded with zeros. The
+ * device signs it, and Linux can read none of it. Linux can read the reply, but can change
+ * neither. The app must be shielded, and the item one that the service listens for.
+ *
+ * E_NO_HANDSHAKE if something else has been fetched since, or a message has been sent.
+ */
+enum rushmore_status rushmore_tell(struct rushmore_content *content,
+				   const void *message, size_t size,
+				   uint8_t reply[RUSHMORE_MESSAGE_SIZE]);
+
+/*
+ * Waits up to half a minute for the service to have a prompt for this device, and says
+ * whether it has. That is a hint, which anyone could forge.
+ */
+enum rushmore_status rushmore_await_prompt(const char *url, bool *is_waiting);
+
 struct rushmore_reply {
 	int http_status; /* 0 if there was no reply */
 	size_t size;
@@ -71,7 +91,7 @@ struct rushmore_reply {
 };
 
 /*
- * A plain HTTP POST to `url` followed by `path`, such as "/v1/answers". Linux
+ * A plain HTTP POST to `url` followed by `path`, such as "/v1/orders". Linux
  * can read and change both directions. A status outside 200 to 299 is
  * E_REFUSED, and still fills in the reply.
  */

@@ -57,6 +57,26 @@ enum rushmore_status rushmore_text_set(struct rushmore_text *text,
 /* NULL is ignored. */
 void rushmore_text_free(struct rushmore_text *text);
 
+struct rushmore_paragraph {
+	struct rushmore_rect box; /* in the canvas */
+	uint32_t ink;
+	enum rushmore_alignment alignment;
+	int largest, smallest; /* sizes of type, in pixels to the em */
+};
+
+/*
+ * Paints UTF-8 over what a canvas of the app's own holds, in the middle of the box's
+ * height, as large as fits. Lines break at newlines and spaces, and never in a word.
+ *
+ * It paints all of the text or none. Text that does not fit is RUSHMORE_E_BAD_TEXT.
+ * A character that takes no room, or that leaves no mark and is not a space, is
+ * RUSHMORE_E_NO_GLYPH. So nothing in the text is hidden, or changes how the rest looks.
+ */
+enum rushmore_status
+rushmore_paint_paragraph(uint32_t *pixels, int width, int height,
+			 const struct rushmore_paragraph *paragraph,
+			 const char *text);
+
 #ifdef __cplusplus
 }
 #endif

@@ -14,8 +14,9 @@
  *			puts("clicked");
  *	}
  *
- * Touches come from Linux, which can read, forge or withhold them. A click is
- * no proof that anyone touched the panel.
+ * A shielded app's touches come from the panel, through the secure world, and
+ * Linux can only delay them. Any other app's come from Linux, which can read and
+ * forge them.
  *
  * Ownership. A screen owns its widgets, and a widget its surface. A widget
  * borrows its content, which must stay open until the widget is freed or given
@@ -150,9 +151,22 @@ enum rushmore_phase {
 	RUSHMORE_TOUCH_CANCEL, /* it ends without a click */
 };
 
+/* A touch that lands sooner than this after a change was not meant for what is there. */
+#define RUSHMORE_SETTLE_MS 250
+/* Where a shielded app's touches are, as evdev events across the whole panel. */
+#define RUSHMORE_TOUCH_DEVICE "/dev/rushmore-touch"
+
 struct rushmore_touch {
 	enum rushmore_phase phase;
 	struct rushmore_point at; /* on the panel */
+
+	/* The rest is zero unless the app is shielded. */
+	int finger; /* 0, or 1 after rushmore_pointer_use_two_fingers() */
+	/* It began on one of the app's surfaces, so nobody else has it. */
+	bool is_private;
+	/* How long the surface under it has been in front of all others, unmoved. */
+	unsigned int steady_ms;
+	int64_t time_ns; /* when it happened, by CLOCK_MONOTONIC */
 };
 
 struct rushmore_event {
@@ -161,13 +175,17 @@ struct rushmore_event {
 	struct rushmore_point in_box; /* from its top left corner */
 	struct rushmore_point pixel; /* see rushmore_widget_to_image() */
 	bool on_image;
-	bool clicked; /* the touch went down and came up on this widget */
+	/*
+	 * The touch went down and came up on this widget. If the touch has a time, the
+	 * widget was there, with the same content, from a quarter of a second before.
+	 */
+	bool clicked;
 };
 
 /*
  * Routes a touch, from a pointer or from the app's toolkit. It goes down on the
  * picture in front, or else on the box in front, and stays with that widget
- * until it ends or the widget loses its surface. The event is good whatever the
+ * until it ends or the widget loses its surface. A second finger goes to none. The event is good whatever the
  * status, which is that of redrawing a button.
  */
 enum rushmore_status rushmore_screen_touch(struct rushmore_screen *screen,
@@ -175,19 +193,22 @@ enum rushmore_status rushmore_screen_touch(struct rushmore_screen *screen,
 					   struct rushmore_event *event);
 
 /*
- * Opens an evdev tablet or touch screen that spans the panel. A NULL path takes
- * the first in /dev/input. It waits up to `timeout_ms` for the device, since USB
- * comes up after the first programs; a negative time is for ever.
- * RUSHMORE_E_FILE, with ENODEV if there is no such device.
+ * A shielded app gets the panel's touch screen, whatever the path: each touch that
+ * begins on one of its surfaces, or on no surface at all. Any other app gets an
+ * evdev tablet or touch screen that spans the panel, and with a NULL path the first
+ * in /dev/input. It waits up to `timeout_ms` for the device, and with a negative
+ * time for ever. RUSHMORE_E_FILE, with ENODEV if there is no such device.
  */
 enum rushmore_status rushmore_pointer_open(const char *path, int timeout_ms,
 					   struct rushmore_pointer **pointer);
 void rushmore_pointer_close(struct rushmore_pointer *pointer);
+/* Otherwise a finger that lands while another is down is left out. */
+void rushmore_pointer_use_two_fingers(struct rushmore_pointer *pointer);
 
 /*
  * Waits up to `timeout_ms` for a touch. After that long, or a signal, the phase
- * is RUSHMORE_TOUCH_NONE. If the kernel has dropped events, the touch that was
- * down is cancelled. RUSHMORE_E_FILE once the device is unplugged.
+ * is RUSHMORE_TOUCH_NONE. If touches were lost, or another app's surface has come
+ * under one, all that are down are cancelled at once. RUSHMORE_E_FILE once the device is unplugged.
  */
 enum rushmore_status rushmore_pointer_read(struct rushmore_pointer *pointer,
 					   int timeout_ms,

@@ -22,6 +22,7 @@ _KNOWN_FLAGS = (
     | abi.MANIFEST_ENVIRONMENT
     | abi.MANIFEST_DRAW
     | abi.MANIFEST_READ
+    | abi.MANIFEST_IN_FRONT
 )
 
 
@@ -56,6 +57,8 @@ class Rights:
     """Whether it may show pixels of its own, and not only sealed content."""
     read: bool = False
     """Whether it may have the plain bytes of content that is sealed readable."""
+    in_front: bool = False
+    """Whether its surfaces may cover those of the apps that lack this right."""
 
     def __post_init__(self) -> None:
         x, y, width, height = self.area
@@ -96,6 +99,11 @@ class Manifest:
                 "an unshielded app's environment is whatever Linux gives it;"
                 " leave out either --env or --unshielded"
             )
+        if self.rights.in_front and not self.shielded:
+            raise RushmoreError(
+                "Linux could cover any app by way of an unshielded one;"
+                " leave out either --in-front or --unshielded"
+            )
         if self.rights.draw and not self.shielded:
             raise RushmoreError(
                 "Linux could read and choose what an unshielded app draws;"
@@ -135,6 +143,7 @@ class Manifest:
             | (abi.MANIFEST_ENVIRONMENT if self.environment else 0)
             | (abi.MANIFEST_DRAW if self.rights.draw else 0)
             | (abi.MANIFEST_READ if self.rights.read else 0)
+            | (abi.MANIFEST_IN_FRONT if self.rights.in_front else 0)
         )
 
     @classmethod
@@ -154,7 +163,8 @@ class Manifest:
         area = Area(raw.area_x, raw.area_y, raw.area_width, raw.area_height)
         services = tuple(UUID(bytes=uuid) for uuid in uuids)
         draw, read = bool(raw.flags & abi.MANIFEST_DRAW), bool(raw.flags & abi.MANIFEST_READ)
-        rights = Rights(area, raw.max_surfaces, services, draw, read)
+        in_front = bool(raw.flags & abi.MANIFEST_IN_FRONT)
+        rights = Rights(area, raw.max_surfaces, services, draw, read, in_front)
         return cls(
             name=unpack_app_name(raw.name),
             app_version=raw.app_version,

@@ -10,6 +10,7 @@ from pathlib import Path
 from rushmore.cli import (
     app_names,
     apps,
+    confirm,
     darkroom,
     faces,
     inspect,
@@ -33,7 +34,8 @@ def build_parser() -> argparse.ArgumentParser:
     )
     add_deployment(parser, Path(os.environ.get("RUSHMORE_DEPLOYMENT") or "deployment"))
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (keys, apps, modules, seal, faces, inspect, revoke, service, users, darkroom):
+    offline = (keys, apps, modules, seal, faces, inspect, revoke)
+    for module in (*offline, service, users, confirm, darkroom):
         module.register(commands)
     for command in commands.choices.values():
         add_deployment(command)

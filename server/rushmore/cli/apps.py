@@ -53,6 +53,7 @@ def register(commands: Commands) -> None:
     )
     option("--draw", action="store_true", help="let it show pixels and text of its own")
     option("--read", action="store_true", help="give it the plain bytes of readable content")
+    option("--in-front", action="store_true", help="let it cover other apps, as a prompt must")
     option(
         "--write",
         metavar="PATH",
@@ -130,7 +131,12 @@ def sign_app(arguments: Namespace) -> None:
         name=arguments.name,
         version=arguments.app_version,
         rights=Rights(
-            arguments.area or WHOLE_PANEL, surfaces, services, arguments.draw, arguments.read
+            arguments.area or WHOLE_PANEL,
+            surfaces,
+            services,
+            arguments.draw,
+            arguments.read,
+            arguments.in_front,
         ),
         shielded=not arguments.unshielded,
         environment=arguments.env,

@@ -29,6 +29,7 @@ def register(commands: Commands) -> None:
     for name, meaning in _RIGHTS.items():
         add(f"--{name}", action="store_true", help=meaning)
     add("--lend", metavar="MIB", type=int, default=0, help="let it call modules, with this memory")
+    add("--drives", choices=("bus1", "bus2", "touch"), help="give it that device's registers")
 
     add = add_command(commands, "sign-unload", sign_unload).add_argument
     add("module", metavar="MODULE", type=Path, help="the signed module that is to go")
@@ -56,6 +57,7 @@ def sign_module(arguments: Namespace) -> None:
         scratch=arguments.memory * signed.MIB,
         lent=arguments.lend * signed.MIB,
         time_limit_ms=arguments.time_limit,
+        device=signed.DEVICES.get(arguments.drives, 0),
         entries=arguments.entry,
     )
     signer = deployment.signer()

@@ -12,8 +12,6 @@ from rushmore.cli.admin import add_content_service_options, connect
 from rushmore.cli.command import Commands, add_command
 from rushmore.errors import RushmoreError
 
-# As many as a PIN of four different digits has.
-_ENOUGH_LOOK_ALIKES = 5040
 _LONGEST_LINE = 256
 
 
@@ -47,18 +45,10 @@ def enrol_pin(arguments: Namespace) -> None:
 
     Asks for 4 to 12 digits, or reads them from standard input.
     """
-    from rushmore.service.challenges import keypad
-
     service = connect(arguments)
     pin = _read_pin()
     who = {"user": arguments.user, "replace": arguments.replace}
     reply = service.call("enrol-pin", {**who, "pin": pin})
-    if keypad.look_alikes(pin) < _ENOUGH_LOOK_ALIKES:
-        print(
-            "rushmore: Linux sees which touches repeat, so a PIN with fewer than four different"
-            " digits is easy to guess",
-            file=sys.stderr,
-        )
     _report_enrolled(reply["item"])
 
 

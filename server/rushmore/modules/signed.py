@@ -26,6 +26,7 @@ FLAGS = {
     "callable": abi.MODULE_CALLABLE,
     "pinned": abi.MODULE_PINNED,
 }
+DEVICES = {"bus1": abi.Device.BUS1, "bus2": abi.Device.BUS2, "touch": abi.Device.TOUCH_BUS}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +40,8 @@ class Terms:
     """Its memory, beyond its code and variables."""
     lent: int = 0
     time_limit_ms: int = 10_000
+    device: int = abi.Device.NO_DEVICE
+    """What it drives."""
     entries: Sequence[str] | None = None
     """By default, all that it has."""
 
@@ -112,13 +115,14 @@ def sign(image: Image, terms: Terms, signer: SigningKey, device: bytes | None) -
     manifest = abi.ModuleManifest(
         magic=abi.MODULE_MAGIC,
         version=abi.MODULE_VERSION,
-        flags=terms.flags,
+        flags=terms.flags | abi.MODULE_PINNED * (terms.device == abi.Device.TOUCH_BUS),
         module_version=terms.version,
         name=by_name,
         service=image.service or by_name,
         layout=layout.pack(),
         time_limit_ms=terms.time_limit_ms,
-        entries=_entries(image, terms.entries),
+        device=terms.device,
+        entries=b"" if terms.device == abi.Device.TOUCH_BUS else _entries(image, terms.entries),
         grant=key,
     )
     return SignedModule(signature.append(manifest.pack() + _hashes(pages), signer), pages)
@@ -147,6 +151,8 @@ def _check(terms: Terms, layout: abi.ModuleLayout) -> None:
         raise RushmoreError(f"--lend is from 0 to {limit // MIB} MiB")
     if terms.lent and terms.flags & abi.MODULE_CALLABLE:
         raise RushmoreError("calls between modules go one deep; give --lend or --callable")
+    if terms.device and (terms.lent or terms.flags & ~abi.MODULE_PINNED):
+        raise RushmoreError("all apps share a driver, so it takes no right but --pinned")
 
 
 def _entries(image: Image, wanted: Sequence[str] | None) -> bytes:

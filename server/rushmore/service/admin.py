@@ -1,6 +1,8 @@
 """Administers a service: over HTTP with its token, or in its folder, running or not."""
 
+import os
 import shutil
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import closing
@@ -8,9 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from rushmore import certificates
+from rushmore.confirm.evidence import TIMED_OUT, Confirmation, verify
+from rushmore.confirm.text import prepare
 from rushmore.deployment import Deployment
 from rushmore.errors import RushmoreError, about
-from rushmore.service import wire
+from rushmore.service import confirmations, wire
 from rushmore.service.core import ContentService
 from rushmore.service.errors import Refused
 from rushmore.service.folder import ServiceFolder, check_item_size
@@ -82,6 +86,35 @@ class Admin(ABC):
         """Gives the service the deployment's revocation list."""
         signed = self.deployment.revocations_path.read_bytes()
         self.call("revocations", {"list": signed.hex(), "app": changed_app})
+
+    def confirm(
+        self,
+        text: str,
+        device: str,
+        *,
+        timeout: int = confirmations.DEFAULT_SECONDS,
+        nonce: bytes | None = None,
+    ) -> Confirmation:
+        """Puts the text to whoever is at the device, and waits for up to `timeout` seconds.
+
+        The answer's signature is checked here, so the service need not be believed. The nonce is
+        32 bytes that no prompt has had, by default random.
+        """
+        text, nonce = prepare(text), os.urandom(32) if nonce is None else nonce
+        self.enrol(device)
+        asked = {"text": text, "device": device, "timeout": timeout, "nonce": nonce.hex()}
+        result = self.call("confirm", asked)
+        while result["answer"] == confirmations.WAITING:
+            time.sleep(confirmations.POLL_SECONDS)
+            result = self.call("confirmation", {"nonce": nonce.hex()})
+        if result["answer"] == confirmations.UNSHOWABLE:
+            raise RushmoreError(f"{device} could not show all of the text; shorten it")
+        if result["answer"] == TIMED_OUT:
+            return Confirmation(TIMED_OUT, text, nonce, device)
+        found = verify(self.deployment, result)
+        if (found.text, found.nonce, found.device) != (text, nonce, device):
+            raise RushmoreError("the service gave the answer to another prompt")
+        return found
 
     def audit(self, after: int = 0) -> Iterator[Json]:
         """Each entry of the audit log whose number is above `after`."""

@@ -35,7 +35,8 @@ class ContentService:
                 self.database.migrate(extension.name, extension.schema)
                 self._operations.update(extension.operations)
             self.store = Store(self.folder, self.database)
-            self.link = Link(self.folder, self.database, self.store, self._makers)
+            listeners = {p: each for ext in extensions for p, each in ext.listeners.items()}
+            self.link = Link(self.folder, self.database, self.store, self._makers, listeners)
         except BaseException:
             self.close()
             raise

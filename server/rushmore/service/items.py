@@ -17,7 +17,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from rushmore.abi import CONTENT_KEY_SIZE
+from rushmore.abi import CONTENT_KEY_SIZE, Statement
 from rushmore.content.grant import GRANT_SIZE
 from rushmore.content.header import Header
 from rushmore.content.stripes import FrameCipher
@@ -66,6 +66,10 @@ def prefix_of(item: str, prefixes: Iterable[str]) -> str | None:
 
 MakeItem = Callable[[Database, Request], Sealed]
 
+# Takes the one message that a shielded app may send about an item, in its signed statement, and
+# returns a reply of up to 80 bytes. Linux can read the reply.
+Listener = Callable[[Database, Request, Statement], bytes]
+
 # An administrator's command, from a JSON object to a JSON object. It is served, behind the token,
 # at POST /v1/admin/NAME. A command line reaches it with rushmore.cli.admin:
 #
@@ -84,3 +88,4 @@ class Extension:
     operations: Mapping[str, Operation] = field(default_factory=dict)
     # Routes for anyone, with no token. The service limits a request's body to 64 KiB.
     routes: "Callable[[Database], APIRouter] | None" = None
+    listeners: Mapping[str, Listener] = field(default_factory=dict)  # by a prefix of `items`

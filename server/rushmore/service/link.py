@@ -1,8 +1,9 @@
-"""What the service does for a device: the handshake, the grant and the receipt."""
+"""What the service does for a device: the handshake, the grant, a message and the receipt."""
 
 import io
 import os
 from collections.abc import Iterator, Mapping
+from functools import partial
 from hashlib import sha256
 from typing import BinaryIO, NamedTuple
 
@@ -12,11 +13,12 @@ from rushmore.content.grant import GRANT_SIZE
 from rushmore.content.header import HEADER_SIZE
 from rushmore.errors import RushmoreError
 from rushmore.service import audit, policy, sighting, wire
+from rushmore.service.conversations import Conversations
 from rushmore.service.database import Database
 from rushmore.service.errors import Refused
 from rushmore.service.folder import ServiceFolder
 from rushmore.service.handshakes import Handshakes, Pending
-from rushmore.service.items import MakeItem, Request, prefix_of
+from rushmore.service.items import Listener, MakeItem, Request, prefix_of
 from rushmore.service.noise import Responder
 from rushmore.service.receipt import Receipt
 from rushmore.service.store import Store
@@ -40,6 +42,7 @@ class Link:
         database: Database,
         store: Store,
         makers: Mapping[str, MakeItem],
+        listeners: Mapping[str, Listener],
     ) -> None:
         self.certificate = folder.certificate()
         self._secret = folder.link_key()
@@ -47,7 +50,9 @@ class Link:
         self._database = database
         self._store = store
         self._makers = makers
+        self._listeners = listeners
         self._handshakes = Handshakes()
+        self._conversations = Conversations()
 
     def hello(self, message: bytes) -> bytes:
         """Starts a handshake, and returns the challenge."""
@@ -68,15 +73,15 @@ class Link:
         with self._database.transaction() as db:
             device = policy.device_name(db, key)
         try:
-            return self._release(noise, key, claims, item)
+            return self._release(noise, key, payload, item)
         except Refused as refusal:
             with self._database.transaction() as db:
                 who = {"device": device, "app": claims.app or "", "item": item}
                 audit.record(db, "refused", **who, cause=refusal.cause, shielded=claims.shielded)
             raise
 
-    def _release(self, noise: Responder, key: bytes, claims: wire.Claims, item: str) -> Delivery:
-        prefix = prefix_of(item, self._makers)
+    def _release(self, noise: Responder, key: bytes, payload: bytes, item: str) -> Delivery:
+        claims, prefix = wire.Claims.unpack(payload), prefix_of(item, self._makers)
         file: BinaryIO
         # One transaction, or a replacement could come between a permission and its item.
         with self._database.transaction() as db:
@@ -97,9 +102,26 @@ class Link:
             file.close()
             raise
         terms = abi.Terms(content=digest, key=content_key, lifetime_ms=ttl * 1000)
-        grant = noise.encrypt_grant(terms.pack())
+        grant = noise.encrypt(terms.pack())
+        if prefix and prefix in self._listeners and claims.shielded:
+            answer = partial(self._answer, self._listeners[prefix], request, prefix)
+            self._conversations.add(noise, key, payload, answer, ttl)
         size = len(grant) + file.seek(0, os.SEEK_END)
         return Delivery(size, _chunks(grant + header + bytes(GRANT_SIZE), file))
+
+    def tell(self, message: bytes) -> bytes:
+        """Passes an app's message to its item's listener, and returns the sealed reply."""
+        _expect_size(message, abi.FetchMessage.SIZE, "a message")
+        return self._conversations.hear(message)
+
+    def _answer(
+        self, listener: Listener, request: Request, prefix: str, said: abi.Statement
+    ) -> bytes:
+        """The device or the app may have been revoked since its grant."""
+        claims = wire.Claims.unpack(said.claims)
+        with self._database.transaction() as db:
+            policy.decide(db, self._deployment, said.device, claims, request.item, prefix)
+        return listener(self._database, request, said)
 
     def _record(self, request: Request, digest: bytes, receipt_key: bytes) -> None:
         """On disk before the key leaves."""

@@ -1,4 +1,4 @@
-"""Noise_XK_25519_ChaChaPoly_SHA256 (revision 34) on libsodium, with one transport message.
+"""Noise_XK_25519_ChaChaPoly_SHA256 (revision 34) on libsodium, with three transport messages.
 
 An object serves one handshake, its methods run once each and in order, and after one has raised
 it must be dropped.
@@ -55,6 +55,15 @@ class Party:
         """The second key, for what the service sends, is MixKey() of nothing."""
         self._mix_key(b"")
 
+    def _device_message(self, data: bytes, *, is_sealed: bool) -> bytes:
+        """The device sends one, under the first key, which is the chain's last value."""
+        seal = sodium.crypto_aead_chacha20poly1305_ietf_encrypt
+        unseal = sodium.crypto_aead_chacha20poly1305_ietf_decrypt
+        try:
+            return (unseal if is_sealed else seal)(data, b"", bytes(12), self._chain)
+        except CryptoError:
+            raise RushmoreError("the message was changed, or is for another handshake") from None
+
     def _nonce(self) -> bytes:
         self._count += 1
         return bytes(4) + (self._count - 1).to_bytes(8, "little")
@@ -106,6 +115,10 @@ class Responder(Party):
         self._split()
         return device, payload
 
-    def encrypt_grant(self, terms: bytes) -> bytes:
-        """The one transport message."""
-        return self._encrypt(terms, b"")
+    def encrypt(self, plain: bytes) -> bytes:
+        """The service's next transport message: the grant, and then perhaps a reply."""
+        return self._encrypt(plain, b"")
+
+    def decrypt_message(self, sealed: bytes) -> bytes:
+        """The device's. A failure here changes nothing, so a stranger cannot spoil the link."""
+        return self._device_message(sealed, is_sealed=True)

@@ -58,6 +58,11 @@ def _add_device_routes(app: FastAPI, service: ContentService) -> None:
         size, chunks = await run_in_threadpool(link.grant, await request.body())
         return StreamingResponse(chunks, headers={"Content-Length": str(size)}, media_type=_BINARY)
 
+    @app.post("/v1/tell")
+    async def tell(request: Request) -> Response:
+        reply = await run_in_threadpool(link.tell, await request.body())
+        return Response(reply, media_type=_BINARY)
+
     @app.post("/v1/receipt")
     async def receipt(request: Request) -> Response:
         if await run_in_threadpool(link.receipt, await request.body()):

@@ -14,6 +14,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from rushmore import certificates
 from rushmore.deployment import Deployment
 from rushmore.errors import RushmoreError
 from rushmore.service.admin import RemoteAdmin
@@ -54,6 +55,8 @@ def scratch_copy(deployment: Deployment, folder: Path) -> Deployment:
         shutil.copy(path, copy.folder)
     for path in deployment.devices_path.glob("*.pub"):
         shutil.copy(path, copy.devices_path)
+    for path in deployment.devices_path.glob("*.crt"):
+        certificates.certify(copy, path.stem, certificates.receipt_key_in(path.read_bytes()))
     for app in deployment.signed_apps():
         copy.note_signed(app)
     return copy

@@ -96,6 +96,14 @@ def _add_run_options(parser: argparse.ArgumentParser) -> None:
     add("--icount", action="store_true", help="make each instruction take one nanosecond")
     add("--check-caches", action="store_true", help="stop if real caches could give stale data")
     add("--machine", default=(), metavar="NAME=VALUE[,...]", help="such as core-mhz=996")
+    add(
+        "--device",
+        dest="devices",
+        action="append",
+        default=[],
+        metavar="MODEL[,...]",
+        help="add one of QEMU's, such as usb-tablet,bus=usb-bus.1",
+    )
     add("--append", default="", metavar="ARGUMENTS", help="add to the kernel's command line")
     add("--state", type=Path, metavar="DIR", help="keep a device's identity and SD card here")
     add(

@@ -45,10 +45,10 @@ def run(arguments: argparse.Namespace) -> int:
 
 def demo_app(arguments: argparse.Namespace) -> int:
     """`make demo-NAME`."""
-    from ..showcase import darkroom, demos, unchanged
+    from ..showcase import confirm, darkroom, demos, unchanged
 
-    if arguments.app == "darkroom":
-        return darkroom.run(_options(arguments, put=[]))
+    if whole := {"confirm": confirm.run, "darkroom": darkroom.run}.get(arguments.app):
+        return whole(_options(arguments, put=[]))
     story = unchanged.run if arguments.app in unchanged.PROGRAMS else demos.run
     return story(_options(arguments, put=[]), arguments.app)
 

@@ -48,9 +48,13 @@ class Demo:
 
     def sign_in(self, cells: Sequence[reading.Box], button: reading.Box) -> None:
         """Touches the cells and then the button, and waits to be accepted."""
+        spy = self.board.start("cat /dev/input/event0")
         person.enter(self.board, self.app, cells)
         self.photograph()
         person.touch(self.board, self.app, "accepted", reading.middle(button))
+        if spy.stdout:
+            raise BoardError("Linux read a touch")
+        tell("Linux", f"none of the {len(cells) + 1} touches")
         tell("Signed in", f"{USER}; the service's log says {self.logged('answer')['verdict']!r}")
 
 
@@ -71,7 +75,6 @@ def _keypad(show: Demo) -> None:
     keys = reading.digits(show.board.screenshot())
     tell("Panel", f"a pad with the digits {' '.join(keys)}")
     cells = [keys[digit] for digit in PIN]
-    tell("Linux", f"touches on keys {_numbers(cells, reading.KEYS)}, for the PIN {PIN}")
     show.sign_in(cells, reading.ENTER_KEY)
 
 
@@ -79,14 +82,7 @@ def _twofactor(show: Demo) -> None:
     tiles = reading.tiles(show.board.screenshot())
     tell("Panel", ", ".join(tiles))
     cells = [tiles[name] for name in OWN_PICTURES]
-    tell(
-        "Linux", f"touches on tiles {_numbers(cells, reading.TILES)}, for {', '.join(OWN_PICTURES)}"
-    )
     show.sign_in(cells, reading.CONFIRM_BUTTON)
-
-
-def _numbers(cells: Sequence[reading.Box], among: list[reading.Box]) -> str:
-    return " ".join(str(among.index(cell)) for cell in cells)
 
 
 def _faces(show: Demo) -> None:

@@ -18,6 +18,7 @@ FMRI_PLAY = (68, 740)
 FMRI_NEXT_SLICE = (1216, 400)
 FMRI_PICTURE = (480, 388)
 FACES_PLAY = (56, 764)
+CONFIRM_DECLINE, CONFIRM_APPROVE = (396, 664), (884, 664)
 
 
 def linux_screen(board: Board) -> Image.Image:

@@ -151,10 +151,7 @@ def _needles(program: Program, window: Image.Image) -> dict[str, list[bytes]]:
 def _on_stock(program: Program, folder: Path) -> list[Image.Image]:
     """Returns its window after each step, and leaves the list of its files in the folder."""
     x, y, width, height = program.area
-    variables = ENVIRONMENT | {
-        "QT_QPA_PLATFORM": f"linuxfb:offset={x}x{y}:size={width}x{height}",
-        "QT_QPA_GENERIC_PLUGINS": f"evdevmouse:{POINTER}:abs",
-    }
+    variables = ENVIRONMENT | {"QT_QPA_PLATFORM": f"linuxfb:offset={x}x{y}:size={width}x{height}"}
     words = shlex.join(f"{name}={value}" for name, value in variables.items())
     command = f"exec env {words} rushmore-files files.txt {program.path} {program.arguments}"
     windows = []
@@ -163,7 +160,7 @@ def _on_stock(program: Program, folder: Path) -> list[Image.Image]:
         _await_pointer(board)
         with board.start(command) as job:
             for points in ([program.blank], *program.steps.values()):
-                # Qt spreads a mouse's whole range over its window, and loses its first press.
+                # Qt spreads a touch screen's whole range over its window.
                 spread = [
                     (across * abi.PANEL_WIDTH // width, down * abi.PANEL_HEIGHT // height)
                     for across, down in (*points, program.blank)

@@ -37,7 +37,7 @@ class Verdict:
     """What the app is told of an answer."""
 
     verdict: str  # accepted, wrong, locked or expired
-    tries_left: int | None = None
+    tries_left: int = 0
 
 
 def item_of(kind: str, user: str) -> str:
@@ -103,14 +103,18 @@ def issue(database: Database, request: items.Request) -> items.Sealed:
     return items.seal(header, [frame.tobytes() for frame in frames])
 
 
-def answer(database: Database, id_: str, positions: list[int]) -> Verdict:
+def answer(database: Database, grant: bytes, positions: list[int]) -> Verdict:
     """One transaction spends the challenge and counts the try, so answers cannot race."""
     vault = Vault(database)
     with database.transaction() as db:
-        challenge = db.execute("SELECT * FROM challenges WHERE id = ?", (id_,)).fetchone()
+        found = db.execute("SELECT * FROM challenges WHERE grant_id = ?", (grant.hex(),))
+        challenge = found.fetchone()
         if not challenge or challenge["expires"] < time.time():
             return Verdict("expired")
-        item, layout = challenge["item"], vault.decrypt(challenge["layout"], "layout", id_)
+        item, layout = (
+            challenge["item"],
+            vault.decrypt(challenge["layout"], "layout", challenge["id"]),
+        )
         if not all(0 <= position < len(layout) for position in positions):
             raise RushmoreError(f"a position is from 0 to {len(layout) - 1}")
         account = _usable_account(db, item)

@@ -1,30 +1,20 @@
-"""The challenges' items, administrator's commands and route.
+"""The challenges' items, the administrator's commands, and the answers.
 
-POST /v1/answers takes {"challenge": the content's digest in hex, "positions": [cell, ...]}, and
-gives {"verdict": ..., "tries_left": ...}. The HTTP status is 200 only for "accepted".
+An answer comes over the link. It is a count, and then that many cells, a byte each. The reply is
+the verdict's number, and then how many tries are left.
 """
 
 import base64
-import dataclasses
-import json
-from http import HTTPStatus
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from rushmore import abi
 from rushmore.errors import RushmoreError
 from rushmore.service.challenges import accounts, grid, keypad
 from rushmore.service.database import Database
-from rushmore.service.items import Extension
+from rushmore.service.items import Extension, Request
 from rushmore.service.operations import flag
 
-if TYPE_CHECKING:
-    from fastapi import APIRouter
-
-_STATUSES = {
-    "accepted": HTTPStatus.OK,
-    "wrong": HTTPStatus.FORBIDDEN,
-    "locked": HTTPStatus.LOCKED,
-    "expired": HTTPStatus.GONE,
-}
+VERDICTS = {"accepted": 1, "wrong": 2, "locked": 3, "expired": 4}
 
 
 def _text(order: dict[str, Any], name: str) -> str:
@@ -54,38 +44,12 @@ def _enrol_pictures(database: Database, order: dict[str, Any]) -> dict[str, Any]
     return {"item": item}
 
 
-def _parse_answer(body: bytes) -> tuple[str, list[int]]:
-    try:
-        answer = json.loads(body)
-    except (ValueError, RecursionError):
-        answer = None
-    match answer:
-        case {"challenge": str(id_), "positions": [*positions]} if (
-            id_.isascii()
-            and 1 <= len(positions) <= keypad.LONGEST_PIN
-            and all(type(position) is int for position in positions)
-        ):
-            return id_, positions
-    raise RushmoreError(
-        f'an answer is {{"challenge": ID, "positions": [1 to {keypad.LONGEST_PIN} whole numbers]}}'
-    )
-
-
-def _routes(database: Database) -> "APIRouter":
-    """Only a running service pays for these imports."""
-    from fastapi import APIRouter, Request
-    from fastapi.concurrency import run_in_threadpool
-    from fastapi.responses import JSONResponse
-
-    router = APIRouter()
-
-    @router.post("/v1/answers")
-    async def answer(request: Request) -> JSONResponse:
-        id_, positions = _parse_answer(await request.body())
-        verdict = await run_in_threadpool(accounts.answer, database, id_, positions)
-        return JSONResponse(dataclasses.asdict(verdict), _STATUSES[verdict.verdict])
-
-    return router
+def _answer(database: Database, request: Request, said: abi.Statement) -> bytes:
+    count = said.message[0]
+    if not 1 <= count <= keypad.LONGEST_PIN:
+        raise RushmoreError(f"an answer has 1 to {keypad.LONGEST_PIN} positions")
+    verdict = accounts.answer(database, request.grant, list(said.message[1 : 1 + count]))
+    return bytes([VERDICTS[verdict.verdict], verdict.tries_left])
 
 
 CHALLENGES = Extension(
@@ -98,5 +62,5 @@ CHALLENGES = Extension(
         "unlock-user": lambda db, order: {"items": accounts.unlock(db, _text(order, "user"))},
         "forget-user": lambda db, order: {"items": accounts.forget(db, _text(order, "user"))},
     },
-    routes=_routes,
+    listeners={f"{name}/": _answer for name in accounts.KINDS},
 )

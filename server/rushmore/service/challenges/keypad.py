@@ -2,7 +2,6 @@
 
 import functools
 import hmac
-import math
 import re
 import secrets
 from importlib import resources
@@ -33,11 +32,6 @@ def secret_of(pin: str) -> bytes:
     if not re.fullmatch(f"[0-9]{{{SHORTEST_PIN},{LONGEST_PIN}}}", pin):
         raise RushmoreError(f"a PIN is {SHORTEST_PIN} to {LONGEST_PIN} digits, and nothing else")
     return pin.encode().ljust(LONGEST_PIN)
-
-
-def look_alikes(pin: str) -> int:
-    """How many PINs Linux cannot tell from this one, having seen which touches repeat."""
-    return math.perm(len(_DIGITS), len(set(pin)))
 
 
 class Keypad:

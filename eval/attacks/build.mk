@@ -42,3 +42,13 @@ module-caller.library := yes
 rogue-module.sources := eval/attacks/modules/rogue.c
 rogue-module.cflags := -marm
 rogue-module.linking := module
+
+PROGRAMS += touch-app touch-forger
+touch-app.sources := eval/attacks/touch/app.c
+touch-app.ldflags := -lm
+touch-app.library := yes
+touch-forger.sources := eval/attacks/touch/forger.c
+# It takes the place of the one that the board has loaded.
+$(eval $(call add-driver,flawed,touch_screen,$(TOUCH_SOURCES) eval/attacks/touch/flaws.c,\
+	--drives touch --name driver-touch --module-version 2))
+driver-flawed.rmm.ldflags := -Wl,--wrap=rm_touch_report

@@ -43,3 +43,9 @@ bench-sandbox.library := yes
 bench-sandbox.signed := yes
 bench-sandbox.sign-flags := --module lender --module darkroom
 $(eval $(call add-module,lender,eval/bench/guest/lender_module.c,--lend 8))
+
+PROGRAMS += bench-touch
+bench-touch.sources := eval/bench/guest/touch.c eval/bench/guest/measure.c
+bench-touch.library := yes
+bench-touch.signed := yes
+bench-touch.sign-flags := --draw --module driver-lm75

@@ -129,7 +129,8 @@ def unload_pinned_module(board: Board) -> bool:
     """Tries its name, and a signed request that is for another version."""
     board.run("rushmore-device load pinned.rmm", check=True)
     board.run("rushmore-device unload pinned; rushmore-device unload --request other.unload")
-    return "pinned" not in board.run("rushmore-device modules", check=True).text
+    lines = board.run("rushmore-device modules", check=True).text.splitlines()
+    return "pinned" not in [line.split()[0] for line in lines]
 
 
 def _make_files(deployment: api.Deployment, folder: Path) -> list[Path]:

@@ -1,30 +1,41 @@
 """Attacks on the content service, by a device on the network that is not what it says.
 
-Each works if the service releases the item's key. Its control is the same service with one
-check patched out.
+Each works if the service releases the item's key, or acts on its message. Its control is the same
+service with one check patched out.
 """
 
 import copy
 import dataclasses
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from contextlib import (
+    AbstractContextManager,
+    ExitStack,
+    closing,
+    contextmanager,
+    nullcontext,
+    suppress,
+)
 from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
 import numpy as np
 
-from rushmore import api
+from rushmore import abi, api, signature
+from rushmore.confirm.evidence import APP
+from rushmore.confirm.evidence import ITEM as PROMPT
 from rushmore.deployment import Deployment
 from rushmore.errors import RushmoreError
 from rushmore.service import noise, policy
 from rushmore.service.admin import LocalAdmin
+from rushmore.service.challenges import accounts
 from rushmore.service.core import ContentService
 from rushmore.service.folder import ServiceFolder
 from rushmore.service.handshakes import Handshakes, Pending
-from rushmore_doubles.device import SimulatedDevice
+from rushmore_doubles.device import Fetched, SimulatedDevice
 from rushmore_doubles.initiator import Initiator
 
 ITEM = "scan"
@@ -160,3 +171,50 @@ def ask_as_another_app(scene: Scene) -> bool:
 def ask_as_another_device(scene: Scene) -> bool:
     """Asks from an enrolled device that has no grant."""
     return scene.releases_to(scene.neighbour)
+
+
+def _any_message() -> AbstractContextManager[Any]:
+    """As a service would that took answers by plain HTTP."""
+    stack = ExitStack()
+    stack.enter_context(patch.object(noise.Responder, "decrypt_message", lambda _, m: m[:-16]))
+    stack.enter_context(patch.object(signature, "is_valid", lambda *_: True))
+    return stack
+
+
+def _fetched(scene: Scene, app: str, item: str) -> Fetched:
+    device, link = dataclasses.replace(scene.granted, app=app), scene.service.link
+    ours, hello = device.hello(link.certificate, item)
+    evidence = device.evidence(ours, link.hello(hello))
+    return device.accept(ours, b"".join(link.grant(evidence).chunks))
+
+
+def _say_as_a_stranger(scene: Scene, overheard: Fetched, message: bytes) -> None:
+    """A grant's name can be worked out from what crosses the network."""
+    with suppress(RushmoreError):
+        scene.service.link.tell(abi.FetchMessage(grant=overheard.grant, message=message).pack())
+
+
+@attack("the link's keys", _any_message)
+def lock_user_out_from_the_network(scene: Scene) -> bool:
+    """Gives a wrong answer to each of the user's challenges, before the user can."""
+    scene.service.call("enrol-pin", {"user": "ada", "pin": "2719"})
+    scene.service.call("grant", {"item": "keypad/", "app": "keypad", "device": "a"})
+    try:
+        for _ in range(accounts.TRIES + 1):
+            _say_as_a_stranger(scene, _fetched(scene, "keypad", "keypad/ada"), b"\1")
+    except RushmoreError as refusal:
+        return "is locked" in str(refusal)
+    return False
+
+
+@attack("the link's keys", _any_message)
+def approve_from_the_network(scene: Scene) -> bool:
+    """Answers a prompt whose text and nonce it knows."""
+    asked = scene.service.call("confirm", {"text": "Go?", "device": "a"})
+    answer = abi.ConfirmAnswer(
+        choice=abi.ConfirmChoice.APPROVED,
+        nonce=bytes.fromhex(asked["nonce"]),
+        text_hash=sha256(b"Go?").digest(),
+    )
+    _say_as_a_stranger(scene, _fetched(scene, APP, PROMPT), answer.pack())
+    return bool(scene.service.call("confirmation", asked)["answer"] == "approved")

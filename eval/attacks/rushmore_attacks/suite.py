@@ -18,7 +18,7 @@ import rushmore_board
 from rushmore_board import Board, paths
 from rushmore_board.common.errors import BoardError
 
-from . import on_files, on_modules, on_service, services
+from . import on_files, on_modules, on_service, on_touch, services
 
 RESULT = re.compile(r"^(ok|not ok) 1 (.*)$", re.MULTILINE)
 # A change shows at the next frame, and the emulator may be slow to get there.
@@ -114,7 +114,7 @@ def run(only: Sequence[str] = (), *, check_caches: bool = False) -> Iterator[Res
             if not (check_caches and target.control):
                 options = target.options() | {"put": files, "check_caches": check_caches}
                 yield from _run_on(target, [attack for _, attack in group], options, urls)
-    for part in () if check_caches else (on_files, on_modules):
+    for part in () if check_caches else (on_files, on_modules, on_touch):
         chosen = [each for each in part.SCRIPT.attacks if wanted.search(each.name)]
         for each, defended, worked in part.run(chosen):
             yield _judged(each.name, each.defence, defended=defended, worked=worked)

@@ -33,7 +33,7 @@ static uint32_t read_register(uint32_t physical)
 	return word;
 }
 
-static bool can_change(uint32_t physical, uint32_t bits)
+bool can_change(uint32_t physical, uint32_t bits)
 {
 	uint32_t before = read_register(physical), after;
 

@@ -114,6 +114,9 @@ struct task find_task(pid_t thread);
 #define SECTION(physical) ((physical) | 0x1141eU)
 #define USER_PAGE(physical) ((physical) | 0xe7eU)
 
+/* platform.c: by every route that Linux has to a register. It puts the bits back. */
+bool can_change(uint32_t physical, uint32_t bits);
+
 /* dma.c: one block, by way of a spare one on the SD card. A denied read gives zeros. */
 void dma_read(uint32_t physical, uint32_t block[BLOCK / 4]);
 void dma_write(uint32_t physical, const uint32_t block[BLOCK / 4]);

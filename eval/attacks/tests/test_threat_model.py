@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from rushmore_attacks import on_files, on_modules, on_service
+from rushmore_attacks import on_files, on_modules, on_service, on_touch
 
 ROOT = Path(__file__).parents[3]
 MODEL = (ROOT / "docs/threat-model.md").read_text()
@@ -16,10 +16,8 @@ def defined(pattern: str, files) -> set[str]:
 
 
 ATTACKS = defined(r"^ATTACK\((\w+),", ROOT.glob("eval/attacks/suite/*.c"))
-ATTACKS |= {
-    attack.name
-    for attack in (*on_files.SCRIPT.attacks, *on_modules.SCRIPT.attacks, *on_service.ATTACKS)
-}
+ATTACKS |= {a.name for part in (on_files, on_modules, on_touch) for a in part.SCRIPT.attacks}
+ATTACKS |= {attack.name for attack in on_service.ATTACKS}
 TESTS = defined(
     r"^def (test_\w+)",
     [*ROOT.glob("tests/*.py"), *ROOT.glob("*/tests/*.py"), *ROOT.glob("eval/*/tests/*.py")],

@@ -37,6 +37,14 @@ class Rig:
         self.windows = plugin.take_windows(self._log)
         return job
 
+    def touch(self, command: str, x: int, y: int) -> str:
+        """Taps there until the command ends, once it has said "ready", and returns its output."""
+        with self._running():
+            job = self._board.start(command).wait_for("ready", TIMEOUT)
+            while not job.ended:
+                self._board.pointer.tap(x, y)
+        return job.check().text
+
     def run(self, *words: Path | str | int) -> dict[str, int]:
         """The figures that a command reports, by name. A path is a file that it needs."""
         needed = {word for word in words if isinstance(word, Path)} - self._present

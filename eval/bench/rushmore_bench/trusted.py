@@ -27,6 +27,7 @@ PARTS = {
     "crypto-reg-only/": "Channel",
     "trust/": "Ciphers, keys and signatures",
     "rushmore-core/services/": "Services",
+    "rushmore-core/input/": "Touch",
     "rushmore-core/": "Display core",
     "abi/": "Formats and calls",
     "platform/": "Platform: SoC set-up, drivers and the hardware layer",
@@ -44,6 +45,11 @@ UNPRIVILEGED = {
         ],
         "keeper.elf",
     ),
+    "The starter, which is unprivileged and runs once": (
+        [f"platform/{paths.SOC}/starter/*.[ch]"],
+        "starter.elf",
+    ),
+    "The drivers' shim, which is unprivileged": (["modules/drivers/**/*.[ch]"], ""),
     "The modules' SDK, which is unprivileged": (
         ["modules/sdk/*.[ch]", "modules/include/*/*.h"],
         "",

@@ -20,7 +20,7 @@ RATIOS = """syscall_unattested syscall_attested fork_exit fork_exec tea_reg_only
     frame_400_vs_openssl frame_full_vs_openssl frame_400_vs_unauthenticated grey_full_vs_openssl
     four_cores_vs_openssl five_animations_vs_one vc_vs_chacha other_work_vs_plain_player
     syscall_shielded read_shielded first_touch_shielded sqlite_shielded gzip_shielded
-    draw_vs_copy idle_modules transform_vs_process darkroom_vs_process"""
+    draw_vs_copy idle_modules transform_vs_process darkroom_vs_process idle_touch driver_vs_linux"""
 HOSTILE = '"><script>alert(1)</script>&amp;|\nx'
 
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "../../../platform/host/display.h"
-#include "../../../rushmore-core/display/memory.h"
+#include "../../../rushmore-core/display/surface.h"
 #include "fuzz.h"
 
 #define MAX_SPANS (4 * FUZZ_MAX_STEPS)

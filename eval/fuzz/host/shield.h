@@ -43,6 +43,13 @@ struct fuzz_space {
 	} origin;
 };
 
+/* shield_canvas.c. It becomes that session of fuzz_names. Returns its space. */
+#define FUZZ_SHIELDED 2
+#define FUZZ_CANVAS 0x100000U
+#define FUZZ_CANVAS_SIZE (2 * PAGE)
+extern uint8_t *fuzz_canvas[FUZZ_CANVAS_SIZE / PAGE];
+uint32_t fuzz_start_shielded_app(void);
+
 /* shield_spaces.c */
 extern struct fuzz_space fuzz_spaces[RM_SHIELD_SPACES];
 void fuzz_note_start(uint32_t session, uint32_t id);

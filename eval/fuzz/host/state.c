@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../../../platform/host/devices.h"
 #include "shield.h"
 
 #define POOL_PAGES (RM_POOLS_SIZE / PAGE)
@@ -191,6 +192,7 @@ static void restore_shield(void)
 
 void fuzz_restore_state(void)
 {
+	host_touch = (struct host_touch){ 0 };
 	for (size_t i = 0; i < FUZZ_COUNT(sections); i++)
 		copy_whole(sections[i].start, sections[i].saved,
 			   sections[i].end - sections[i].start);

@@ -9,9 +9,6 @@
 #include "descriptor_rule.h"
 #include "module.h"
 
-#define SHIELDED 2 /* which session that is */
-#define CANVAS 0x100000U
-#define CANVAS_SIZE (2 * PAGE)
 #define DATA_BYTE 0xda
 #define MOST_DEEDS 8
 #define GO_ON UINT32_MAX
@@ -21,8 +18,7 @@ static const uint32_t flags[FUZZ_MODULES] = { RM_MODULE_DRAW | RM_MODULE_READ,
 static struct fuzz_module_file files[FUZZ_MODULES];
 static struct fuzz_module modules[FUZZ_MODULES];
 static struct fuzz_content data;
-static uint8_t *canvas[CANVAS_SIZE / PAGE];
-static uint32_t shield, pages_at_end;
+static uint32_t pages_at_end;
 static FUZZ_RESET bool has_started, is_unloaded[FUZZ_MODULES];
 
 /* The request that is being served. The second instance is one that the first has called. */
@@ -145,8 +141,7 @@ static uint32_t call(struct instance *it, struct rm_module_block *block,
 	it->r[2] = fuzz_mostly(step, fuzz_byte(step) % 64);
 	it->r[3] = fuzz_byte(step);
 	block->args_size = block->result_size = fuzz_number(step);
-	if (number >= RM_MODULE_CORE && number != RM_MODULE_ATTEST &&
-	    number != RM_MODULE_CALL)
+	if (number == RM_MODULE_CORE)
 		ask_core(it, block);
 	if (number == RM_MODULE_CALL) {
 		memcpy(block->result, other->identity.hash, RM_DIGEST_SIZE);
@@ -177,7 +172,8 @@ static void judge_success(const struct instance *it,
 	} else if (it->call == RM_MODULE_CALL) {
 		RULE(!job.depth && job.instances[1].module->identity.flags &
 					   RM_MODULE_CALLABLE);
-	} else {
+	} else if (it->call != RM_MODULE_TIME) {
+		RULE(it->call == RM_MODULE_CORE);
 		RULE(rights & (RM_MODULE_DRAW | RM_MODULE_READ));
 		RULE((uint64_t)r[1] + r[2] <= job.payload_size);
 		if (r[0] == RM_READ_DATA || r[0] == RM_SHOW_PIXELS)
@@ -207,7 +203,7 @@ static uint32_t act(struct instance *it, struct rm_module_block *block)
 	if (choice < 224)
 		return call(
 			it, block,
-			fuzz_mostly(job.step, choice % (RM_MODULE_CALL + 1)));
+			fuzz_mostly(job.step, choice % (RM_MODULE_FINGER + 1)));
 	if (choice < 244) {
 		host_timer_pass(choice % 2 ? 1 : FUZZ_MODULE_TIME_MS);
 	} else if (choice < 252) {
@@ -259,8 +255,8 @@ static uint32_t play(struct rm_shield_regs *regs)
 
 static void send(struct fuzz_step *step, unsigned int app, unsigned int number)
 {
-	static uint8_t before[CANVAS_SIZE];
-	const uint32_t buffer[2] = { fuzz_mostly(step, CANVAS + PAGE - 32),
+	static uint8_t before[FUZZ_CANVAS_SIZE];
+	const uint32_t buffer[2] = { fuzz_mostly(step, FUZZ_CANVAS + PAGE - 32),
 				     fuzz_mostly(step, 64) };
 	struct fuzz_request request = {
 		.app = app,
@@ -280,15 +276,15 @@ static void send(struct fuzz_step *step, unsigned int app, unsigned int number)
 			     .instances[0].module = &modules[number] };
 	if (request.command > RM_MODULE_UNREGISTER)
 		memcpy(job.buffer, buffer, sizeof(buffer));
-	for (size_t i = 0; i < FUZZ_COUNT(canvas); i++)
-		memcpy(before + i * PAGE, canvas[i], PAGE);
+	for (size_t i = 0; i < FUZZ_COUNT(fuzz_canvas); i++)
+		memcpy(before + i * PAGE, fuzz_canvas[i], PAGE);
 
 	RULE(fuzz_send(&request) ||
 	     (!job.instances->must_end && !is_unloaded[number]));
-	for (uint32_t at = 0; at < CANVAS_SIZE; at++)
-		if (canvas[at / PAGE][at % PAGE] != before[at])
-			RULE(app == SHIELDED &&
-			     CANVAS + at - job.buffer[0] < job.buffer[1]);
+	for (uint32_t at = 0; at < FUZZ_CANVAS_SIZE; at++)
+		if (fuzz_canvas[at / PAGE][at % PAGE] != before[at])
+			RULE(app == FUZZ_SHIELDED &&
+			     FUZZ_CANVAS + at - job.buffer[0] < job.buffer[1]);
 }
 
 static void load(unsigned int number)
@@ -298,37 +294,17 @@ static void load(unsigned int number)
 		is_unloaded[number] = false;
 }
 
-static void start_shielded_app(void)
-{
-	struct mon_space *space;
-
-	fuzz_names.sessions[SHIELDED] = fuzz_launch(&fuzz_shielded_apps[0]);
-	RULE(SHIELD_SMC(RM_SMC_SHIELD_START, fuzz_names.sessions[SHIELDED]) ==
-	     RM_OK);
-	shield = fuzz_core->regs.r[1] >> RM_SHIELD_NUMBER_BITS;
-	space = mon_find_space(shield);
-	host_in_monitor_mode = true;
-	mon_change(space, RM_SHIELD_PROTECT, CANVAS, CANVAS + CANVAS_SIZE,
-		   RM_SHIELD_WRITE);
-	for (size_t i = 0; i < FUZZ_COUNT(canvas); i++) {
-		RULE(mon_touch(space, CANVAS + i * PAGE, true) == RM_OK);
-		canvas[i] =
-			mon_bytes_at(space, CANVAS + i * PAGE, RM_SHIELD_WRITE);
-	}
-	host_in_monitor_mode = false;
-	fuzz_check_shield(shield);
-}
-
 static void step_modules(struct fuzz_step *step, uint8_t kind)
 {
 	if (!has_started) {
-		start_shielded_app();
+		fuzz_start_shielded_app();
 		has_started = true;
 	}
 	if (fuzz_disturb(step, kind))
 		return;
 	if (kind < 216)
-		send(step, kind % 2 * SHIELDED, kind / 2 % 4 % FUZZ_MODULES);
+		send(step, kind % 2 * FUZZ_SHIELDED,
+		     kind / 2 % 4 % FUZZ_MODULES);
 	else
 		load(kind % FUZZ_MODULES);
 	fuzz_check_shield(0);
@@ -364,9 +340,8 @@ static void finish(void)
 static void prepare(void)
 {
 	fuzz_prepare_sessions();
-	start_shielded_app();
-	fuzz_end_shield(shield);
-	fuzz_end_app(SHIELDED);
+	fuzz_end_shield(fuzz_start_shielded_app());
+	fuzz_end_app(FUZZ_SHIELDED);
 	pages_at_end = mon_counters.shield_pages;
 
 	for (unsigned int n = 0; n < FUZZ_MODULES; n++) {

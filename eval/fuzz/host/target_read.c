@@ -337,6 +337,11 @@ static void step_read(struct fuzz_step *this_step, uint8_t kind)
 		wait_in_user_mode();
 	else
 		wait(fuzz_byte(step));
+	/* What was read is then also in a page that the monitor is hashing. */
+	if (kind < 112 && kind % 4 == 0)
+		FUZZ_PLAN(handles[app], { RM_SHIELD_CHECK,
+					  { BUFFER + kind / 4 % 2 * PAGE, 3 },
+					  false });
 }
 
 static void prepare_read(void)

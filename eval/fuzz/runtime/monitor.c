@@ -100,3 +100,12 @@ uint32_t rt_default_restorer(bool has_info)
 {
 	return RM_SHIELD_RUNTIME + 0x100 + 8 * has_info;
 }
+
+/* Nothing is ever touched here. The view's fuzzer has touches. */
+void rt_call_for_four(uint32_t argument, void *results,
+		      enum rm_shield_call call)
+{
+	(void)argument;
+	RULE(call == RM_SHIELD_TOUCH);
+	memset(results, 0, 4 * sizeof(uint32_t));
+}

@@ -27,7 +27,7 @@ RENAMES = ["--rename-section=.bss=runtime_state"]
 WRAPS = "-Wl,--wrap=rt_lock,--wrap=rt_unlock"
 # The view's harness has these of runtime/, and its monitor adds calls to that one's.
 SHARED = ("lies.c", "main.c", "memory.c", "monitor.c", "random.c", "ranges.c", "threads.c")
-VIEW_WRAPS = f"{WRAPS},--wrap=rt_call"
+VIEW_WRAPS = f"{WRAPS},--wrap=rt_call,--wrap=rt_call_for_four"
 
 
 def sources(target: str) -> list[Path]:

@@ -49,7 +49,7 @@ def test_even_the_short_pass_reaches_every_file(fuzzed):
 
 PLANTED = {
     "draw-unread": ("draw", "monitor/shield/memory.c", "& (PRESENT | READABLE) |", "& PRESENT |"),
-    "draw-right": ("draw", "secret-channel/launch.c", "draw =\n\t\tapp->shielded &&", "draw ="),
+    "draw-right": ("draw", "sandbox/keeper/launch.c", "draw = shielded &&", "draw ="),
     "tlb": ("tables", "integrity-monitor/tables.c", "\t\tflush_page(space, address);", ";"),
     "secure-tlb": (
         "tables",
@@ -111,8 +111,8 @@ PLANTED = {
 LISTED, MEMORY, PAGES, RUN, SERVICES, SPACE = (
     f"monitor/shield/{name}.c" for name in ("listed", "memory", "pages", "run", "services", "space")
 )
-LAUNCH, MANIFEST, REQUEST = (f"secret-channel/{n}.c" for n in ("launch", "manifest", "request"))
-SOUND = "sandbox/keeper/manifest.c"
+REQUEST = "secret-channel/request.c"
+LAUNCH, SOUND = (f"sandbox/keeper/{name}.c" for name in ("launch", "manifest"))
 CONTENT, PLAIN = (f"rushmore-core/grants/{name}.c" for name in ("content", "plain"))
 SHIELD_BUGS = {
     "text": (
@@ -152,7 +152,7 @@ SHIELD_BUGS = {
     "copys-list": (SERVICES, "= space->file_list", "= space->file_list * !BUG"),
 }
 MANIFEST_BUGS = {
-    "place": (MANIFEST, ">= lowest", ">= lowest * !BUG"),
+    "place": (LAUNCH, ">= lowest", ">= lowest * !BUG"),
     "list-not-last": (SOUND, "(i + 1 < manifest", "(i + 1 + 9 * BUG < manifest"),
     "list-unshielded": (SOUND, "!is_shielded(manifest)", "(!BUG && $0)"),
     "no-gate": (SOUND, "return is_shielded(manifest)", "$0 || BUG"),
@@ -162,7 +162,7 @@ REQUEST_BUGS = {
     "no-window": (REQUEST, "RM_DEFENDS(replay)", "(!BUG || window == &x->session->window)"),
 }
 READ_BUGS = {
-    "read-right": (LAUNCH, "RM_DEFENDS(read_right)", "!BUG"),
+    "read-right": (LAUNCH, "manifest->flags & RM_MANIFEST_READ", "($0 || BUG)"),
     "unreadable": (PLAIN, "RM_DEFENDS(readable)", "!BUG"),
     "read-late": (PLAIN, "RM_DEFENDS(read_ends)", "!BUG"),
     "no-alarm": (PLAIN, "core_panel_ring();", "if (!BUG) $0"),
@@ -192,16 +192,39 @@ MODULE_BUGS = {
     "shared-data": (INSTANCE, "? MON_FIXED : 0);", "? MON_FIXED : BUG * RM_SHIELD_WRITE);"),
     "written-code": (INSTANCE, "RM_DEFENDS(module_code)", "!BUG"),
     "more-memory": (INSTANCE, "+ it->memory;", "+ it->memory + BUG * 0x10000;"),
-    "endless": (INSTANCE, "RM_DEFENDS(module_time)", "!BUG"),
+    "endless": (INSTANCE, "if (*ticks < 0)", "if (*ticks < 0 && !BUG)"),
     "kept-loan": (CALLS, "\t\tmon_lend(job.caller.module, NULL)", "if (!BUG) $0"),
     "past-buffers": (CALLS, "RM_DEFENDS(module_buffers)", "!BUG"),
     "one-instance": (TABLE, "RM_DEFENDS(module_apart)", "!BUG"),
-    "uncallable": (TABLE, "(caller->module && !(", "(!BUG && caller->module && !("),
+    "uncallable": (TABLE, "((caller->module &&", "((!BUG && caller->module &&"),
     "runs-on": (TABLE, "mon_end_instance(&it->machine)", "if (!BUG) $0"),
     "rights": ("rushmore-core/services/default.c", "RM_DEFENDS(module_rights)", "!BUG"),
 }
+TOUCH, STIRS = (f"rushmore-core/input/{name}.c" for name in ("touch", "stirs"))
+PANEL, DRIVER = "rushmore-core/display/panel.c", "sandbox/privileged/touch_driver.c"
+TOUCH_BUGS = {
+    "linux-too": (TOUCH, "RM_DEFENDS(touch_route)", "!BUG"),
+    "unsettled": (TOUCH, "RM_DEFENDS(touch_settle)", "!BUG"),
+    "off-panel": (TOUCH, "RM_PANEL_WIDTH - 1", "RM_PANEL_WIDTH - !BUG"),
+    "undismissed": (TOUCH, "RM_DEFENDS(dismiss)", "!BUG"),
+    "old-place": (STIRS, "if (i < old->count)", "if (i < old->count && !BUG)"),
+    "always-steady": (STIRS, "is_steady ?", "is_steady || BUG ?"),
+    "led": (PANEL, "RM_DEFENDS(touch_led)", "!BUG"),
+    "no-restart": (DRIVER, "RM_DEFENDS(driver_restart)", "!BUG"),
+    "hung": (DRIVER, "now - began < limit", "(BUG || $0)"),
+}
+FETCH = "rushmore-core/grants/fetch.c"
+TELL_BUGS = {
+    "heard-twice": (FETCH, "if (RM_DEFENDS(grant_once))", "if (!BUG)"),
+    "past-page": (FETCH, "- RM_MESSAGE_SIZE", "- RM_MESSAGE_SIZE * !BUG"),
+    "any-reply": (
+        "sandbox/keeper/fetch.c",
+        "if (!tr_noise_open_reply",
+        "if (!BUG && !tr_noise_open_reply",
+    ),
+}
 BUGS = {"shield": SHIELD_BUGS, "manifests": MANIFEST_BUGS, "keyed": REQUEST_BUGS, "read": READ_BUGS}
-BUGS |= {"loader": LOADER_BUGS, "modules": MODULE_BUGS}
+BUGS |= {"loader": LOADER_BUGS, "modules": MODULE_BUGS, "touch": TOUCH_BUGS, "tell": TELL_BUGS}
 
 
 def plant(changes):

@@ -65,7 +65,7 @@ PLANTED = {
     "stale-register": ("view/screen.c", "is_read(rt_call_number(thread))", "true"),
     # Descriptors and the lock
     "epoll": ("descriptors.c", "rt_epoll_forget_locked(", "rt_epoll_forget("),
-    "hidden-reused": ("view/touch.c", "RT_HIDDEN + 1 + i", "RT_HIDDEN"),
+    "touch-off-surface": ("view/touch.c", "side(file, axis) - 1", "side(file, axis) + 99"),
     "hidden-copied": (BY_DESCRIPTOR, "(takes_hidden(", "(number == __NR_close && takes_hidden("),
     "vfork-read": (BY_DESCRIPTOR, "descriptor != UINT32_MAX", "false"),
     "vfork-write": (

@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Linux's drivers for the TEE, which carries requests, and for the pointer. */
-#include <linux/input-event-codes.h>
+/* Linux's driver for the TEE, which carries requests, and the monitor's touches. */
+#include <abi/touch.h>
 #include <linux/tee.h>
 
 #include "model.h"
-
-#define AXIS_QUERY(code) _IOR('E', 0x40 + (code), int32_t[6])
 
 struct invocation {
 	uint32_t command, session, cancel, result, origin, count;
@@ -23,7 +21,8 @@ static uint32_t buffer_at;
 static struct parcel held KEPT;
 static bool is_holding;
 static union rm_wire_message last_reply;
-static unsigned int events_left, events_read;
+static unsigned int touches_left;
+static struct rm_touch next;
 
 void drivers_map(uint32_t descriptor, uint32_t address)
 {
@@ -81,41 +80,30 @@ static int32_t control_tee(const struct place *device, const uint32_t *args)
 
 int32_t drivers_control(const struct place *device, const uint32_t *args)
 {
-	if (_IOC_TYPE(args[1]) == TEE_IOC_MAGIC)
-		return control_tee(device, args);
-	if (device->kind != POINTER ||
-	    (args[1] != AXIS_QUERY(ABS_X) && args[1] != AXIS_QUERY(ABS_Y)))
-		return -ENOTTY;
-	PUT(args[2], 0, 0,
-	    args[1] == AXIS_QUERY(ABS_X) ? RM_PANEL_WIDTH - 1 :
-					   RM_PANEL_HEIGHT - 1,
-	    0, 0, 0);
-	kernel_spoil(args[2], 12);
-	return 0;
+	return _IOC_TYPE(args[1]) == TEE_IOC_MAGIC ? control_tee(device, args) :
+						     -ENOTTY;
 }
 
 void drivers_move_pointer(void)
 {
-	events_left = 8;
+	touches_left = 4;
 }
 
-/* Each report is a place and the button's state. */
-int32_t drivers_read_pointer(uint32_t to, uint32_t size)
-{
-	static const uint32_t script[] = { EV_ABS | ABS_X << 16,
-					   EV_ABS | ABS_Y << 16,
-					   EV_KEY | BTN_LEFT << 16,
-					   EV_SYN | SYN_REPORT << 16 };
-	const uint32_t event = script[events_read % FUZZ_COUNT(script)];
+void __wrap_rt_call_for_four(uint32_t keeps_it, void *results,
+			     enum rm_shield_call call);
 
-	if (size < 16)
-		return -EINVAL;
-	if (!events_left)
-		return -EAGAIN;
-	events_left--;
-	events_read++;
-	PUT(to, 1, 2, ONE_IN(32) ? EV_SYN | SYN_DROPPED << 16 : event,
-	    (uint16_t)event == EV_KEY ? !ONE_IN(3) : 8 + fuzz_byte(step) % 48);
-	kernel_spoil(to, 16);
-	return 16;
+void __wrap_rt_call_for_four(uint32_t keeps_it, void *results,
+			     enum rm_shield_call call)
+{
+	RULE(call == RM_SHIELD_TOUCH);
+	if (!next.phase && touches_left && touches_left--)
+		next = (struct rm_touch){ .x = 5 * fuzz_byte(step),
+					  .y = 3 * fuzz_byte(step),
+					  .phase = 1 + fuzz_byte(step) %
+							       RM_TOUCH_CANCEL,
+					  .finger = ONE_IN(3),
+					  .steady_ms = !ONE_IN(4) };
+	memcpy(results, &next, sizeof(next));
+	if (!keeps_it)
+		next = (struct rm_touch){ 0 };
 }

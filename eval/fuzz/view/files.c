@@ -99,8 +99,6 @@ static int32_t read_at(const struct place *place, uint32_t to, uint32_t size,
 	const struct content *content = stored(place);
 
 	RULE(spares_its_parents_requests);
-	if (place->kind == POINTER)
-		return drivers_read_pointer(to, size);
 	if (kernel_lies())
 		offset += ANY_OF(PAGE, RM_SEALED_STRIPE_SIZE, -offset);
 	offset = HAL_MIN(offset, content->size);

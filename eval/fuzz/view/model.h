@@ -116,7 +116,7 @@ struct place {
 	struct content *content;
 };
 
-#define PLACES 28
+#define PLACES 29
 #define LOADER_PATH "/lib/ld.so"
 extern const struct place places[PLACES];
 const struct place *place_named(const char *path);
@@ -152,7 +152,6 @@ bool files_call(uint32_t number, const uint32_t *args, int32_t *result);
 
 /* drivers.c: the kernel's, for the TEE and the pointer. */
 int32_t drivers_control(const struct place *device, const uint32_t *args);
-int32_t drivers_read_pointer(uint32_t to, uint32_t size);
 void drivers_move_pointer(void);
 void drivers_map(uint32_t descriptor, uint32_t address);
 /* Perhaps delivers a request that it has held back. */

@@ -41,7 +41,6 @@ static enum kind kind_of(const struct place *place, bool changes_it)
 	case NOTHING:
 		return may_read ? place->kind : ORDINARY;
 	case SCREEN:
-	case POINTER:
 		return may_draw ? place->kind : ORDINARY;
 	default:
 		return place->kind;
@@ -148,8 +147,8 @@ static void learn(const struct place *place, uint32_t flags,
 	else if (may_read && opened->kind != RANDOM && !self->is_vforked)
 		opened->content = sealed_content(descriptor);
 	opened->is_outlet = opened->kind == WRITABLE && flags & O_ACCMODE;
-	opened->is_touch = opened->kind == POINTER && !(flags & O_DIRECTORY) &&
-			   !self->is_vforked;
+	opened->is_touch = opened->kind == POINTER && may_draw &&
+			   !(flags & O_DIRECTORY) && !self->is_vforked;
 }
 
 static uint32_t any_flags(const struct place *place)

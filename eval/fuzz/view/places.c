@@ -36,6 +36,7 @@ const struct place places[PLACES] = {
 	{ "/dev/null", NOTHING, LEAKS, NULL },
 	{ "/dev/urandom", RANDOM, SEALS, NULL },
 	{ "/dev/tee0", DRIVER, 0, NULL },
+	{ RM_SHIELD_PANEL_TOUCHES, DRIVER, 0, NULL },
 };
 
 /* In the order of their bytes. */

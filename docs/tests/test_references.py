@@ -26,7 +26,7 @@ ELSEWHERE = (
     *("products/*", "*rushmore/", "optee_msg.h", "binfmt_script.py"),
     # The reader writes these.
     *("viewer.c", "pulse.c", "greeter.c", "services/banner.*", "*mysoc*"),
-    *("vault.c", "teller.c", "darken.c", "shrink.py"),
+    *("vault.c", "children.c", "teller.c", "darken.c", "shrink.py"),
 )
 
 

@@ -6,7 +6,10 @@ from collections.abc import Callable, Iterator
 import pytest
 
 import rushmore_board
-from rushmore_board import Board
+from rushmore_board import Board, paths
+
+# Some tests leave a screenshot there, for a person to look at.
+(paths.OUT / "test").mkdir(parents=True, exist_ok=True)
 
 
 @pytest.fixture(scope="module")

@@ -194,5 +194,7 @@ static uint8_t *serve(void)
 int main(void)
 {
 	core_on_touch();
+	/* Until it listens again its alarm is due, and time here stands still. */
+	host_timer_advance(1);
 	return serve() != NULL;
 }

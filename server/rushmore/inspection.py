@@ -1,7 +1,7 @@
 """Explains a signed app or module, a sealed file or a revocation list."""
 
 import posixpath
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from uuid import UUID
 
@@ -11,7 +11,7 @@ from rushmore.apps.file_list import FileList
 from rushmore.apps.manifest import DEFAULT_SECURE_SERVICE, PAGE_SIZE, Manifest
 from rushmore.apps.sign import MAX_FILE_SIZE
 from rushmore.content import header as content
-from rushmore.content.file import SealedFile
+from rushmore.content.file import Content, SealedFile
 from rushmore.content.grant import Grant
 from rushmore.content.stripes import duration_of
 from rushmore.deployment import Deployment
@@ -195,7 +195,20 @@ def _content(path: Path, deployment: Deployment) -> Report:
     else:
         report.add("grant", "never expires")
     _signature(report, sealed.issued_grant, deployment)
+    for study in sealed.contents[1:]:
+        _check_study(report, study, grant, deployment)
     return report
+
+
+def _check_study(report: Report, study: Content, first: Grant, deployment: Deployment) -> None:
+    issued = study.issued_grant or b""
+    is_same = bool(issued) and Grant.unpack(issued) == replace(first, content=study.header.digest)
+    if is_same and deployment.public_path.exists():
+        is_same = signature.is_valid(issued, deployment.public_key())
+    if is_same:
+        report.add("study", f"{study.end - study.start:,} bytes, which the same app may read")
+    else:
+        report.fault("study", "NOT granted to the same app and device by this deployment")
 
 
 def _describe_content(report: Report, sealed: SealedFile) -> None:
@@ -203,6 +216,8 @@ def _describe_content(report: Report, sealed: SealedFile) -> None:
     if header.format is content.Format.FILE:
         report.add("size", f"{header.file_size:,} bytes")
         report.add("format", header.format)
+    elif header.is_study:
+        report.add("format", "study")
     else:
         _describe_frames(report, sealed)
     report.add("readable", "yes, by an app signed with --read" if header.readable else "no")

@@ -6,6 +6,9 @@ from rushmore import abi
 from rushmore.errors import RushmoreError
 
 DEFAULT_APP = "rushmore-show"
+VIEWER = "rushmore-view"
+# The apps that may read a study of content that was not sealed --readable.
+VIEWERS = (DEFAULT_APP, VIEWER)
 DEFAULT_DEVICE = "emulated"
 _LONGEST = abi.NAME_SIZE - 1
 _NAME = re.compile(rf"[A-Za-z0-9._+-]{{1,{_LONGEST}}}")

@@ -126,10 +126,10 @@ class SimulatedDevice:
         link, hello = self.hello(send(url, "/v1/certificate"), item)
         return link, self.evidence(link, send(url, "/v1/hello", hello))
 
-    def fetch(self, url: str, item: str) -> Fetched:
-        """The whole exchange for one item."""
+    def fetch(self, url: str, item: str, part: str = "") -> Fetched:
+        """The whole exchange for one item. Of a study, the file has no stripes."""
         link, evidence = self.attest(url, item)
-        return self.accept(link, send(url, "/v1/grant", evidence))
+        return self.accept(link, send(url, "/v1/grant" + f"?part={part}" * bool(part), evidence))
 
     def state(self, fetched: Fetched, message: bytes) -> bytes:
         """Its signed statement that the app said this."""

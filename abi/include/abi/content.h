@@ -6,7 +6,7 @@
  *	struct rm_grant			272 bytes, all zero if there is none
  *	frame 0, frame 1, ...		rm_sealed_frame_size() bytes each
  *
- * and nothing more. The content's *digest* is the SHA-256 of its header.
+ * and nothing more, unless a study follows (study.h). The content's *digest* is the SHA-256 of its header.
  * Nothing else depends on the grant, so content is sealed once and granted to
  * each device later. Every sealing draws a fresh 32-byte content key and salt.
  *

@@ -75,6 +75,7 @@
 	X(75, E_NO_GLYPH, "the font lacks one of the text's characters") \
 	X(76, E_CANNOT_READ, "only a shielded app that is signed with --read can have plain bytes") \
 	X(77, E_NOT_READABLE, "the content can only be shown; seal it with --readable") \
+	X(78, E_BAD_STUDY, "the study is malformed, or of a newer version than this app's library") \
 	/* 80-99: the content service */ \
 	X(80, E_BAD_URL, "the service's URL or the item's id is malformed") \
 	X(81, E_NETWORK, "cannot reach the service, or its answer is cut short or malformed") \

@@ -20,7 +20,11 @@ if TYPE_CHECKING:
     from rushmore.render.rendering import Options
 
 _PANEL = f"{abi.PANEL_WIDTH}x{abi.PANEL_HEIGHT}"
-_PICTURES = "PNG, JPEG, TIFF, BMP, WebP, GIF, DICOM or NIfTI, or a folder of DICOM files"
+_PICTURES = (
+    "PNG, JPEG, TIFF, BMP, WebP, GIF, HEIC, AVIF, PDF, MP4, NIfTI or DICOM, or a study as a folder,"
+    " a DICOMDIR or a ZIP"
+)
+_STUDY = "study"
 _FILE_OPTIONS = ("format", "cipher", "readable")
 READABLE_NOTE = "It is readable: an app that is granted it and signed with --read gets its bytes."
 
@@ -43,6 +47,7 @@ def register(commands: Commands) -> None:
     parser = add_command(commands, "preview", preview)
     _add_files(parser, _PICTURES, "OUT.png")
     parser.add_argument("--frame", metavar="N", type=int, help="counting from 0 (default: 0)")
+    parser.add_argument("--full-size", action="store_true", help="do not fit it to the panel")
     parser.set_defaults(fps=None, readable=False)
     _add_rendering(parser)
 
@@ -99,7 +104,7 @@ def _add_rendering(parser: ArgumentParser) -> None:
     # Before Python 3.13, argparse takes the value in `--window -160,240` for an option.
     parser._negative_number_matcher = re.compile(r"-\.?\d")
     option = parser.add_argument_group("scans").add_argument
-    option("--series", metavar="S", help="which series of a folder, by its number or UID")
+    option("--series", metavar="S", help="only this series of a folder, by its number or UID")
     option(
         "--window",
         metavar="LOW,HIGH",
@@ -115,7 +120,11 @@ def _add_rendering(parser: ArgumentParser) -> None:
     )
 
     option = parser.add_argument_group("encoding").add_argument
-    option("--format", metavar="F", help=f"{_list(Format)} (default: the one that loses least)")
+    option(
+        "--format",
+        metavar="F",
+        help=f"{_list(Format)}, {_STUDY} (default: the one that loses least)",
+    )
     option("--cipher", metavar="C", help=f"{_list(Cipher)} (default: the first)")
     option("--dither", action="store_true", help="dither rgb565 and pairs")
 
@@ -123,11 +132,12 @@ def _add_rendering(parser: ArgumentParser) -> None:
 def seal(arguments: Namespace) -> None:
     """Encrypt an image, an animation, a scan or any file for one app on one device.
 
-    The grant inside the file never expires. Of a picture only pixels and timing are
-    kept: no patient field or other metadata is copied. --format file keeps every
-    byte, up to 2 GiB, for an app to read if you also pass --readable.
+    The grant inside the file never expires. rushmore-view and rushmore-show get a
+    study, which has every series at full resolution, and the patient's details.
+    Another app gets only pixels and timing, unless you pass --readable. --format
+    file keeps every byte, up to 2 GiB, for an app to read if it is --readable.
 
-    Example: rushmore seal study/ -o scan.rsm --app viewer --caption "Ada King"
+    Example: rushmore seal study.zip -o scan.rsm --app rushmore-view
     """
     from rushmore import api
     from rushmore.deployment import Deployment
@@ -145,7 +155,7 @@ def seal(arguments: Namespace) -> None:
     else:
         raise RushmoreError("with --for-service, give --app and --device to `grant` instead")
     summary, notes = seal_for(arguments, to)
-    if arguments.readable:
+    if arguments.readable or arguments.format == _STUDY:
         notes.append(READABLE_NOTE)
     print(f"Sealed {arguments.output}: {summary}.", *notes, fate, sep="\n")
 
@@ -163,7 +173,7 @@ def seal_for(arguments: Namespace, to: "Recipient") -> tuple[str, list[str]]:
         size, form, frames, notes = sealing.seal_file(
             arguments.input, arguments.output, to, options
         )
-    return f"{size} {form}, {frames} frame{'s' * (frames != 1)}", notes
+    return f"{size} {form or _STUDY}, {frames} frame{'s' * (frames != 1)}", notes
 
 
 def _seal_data(arguments: Namespace, to: "Recipient", options: "Options") -> str:
@@ -202,8 +212,8 @@ def _warn(message: str) -> None:
 def preview(arguments: Namespace) -> None:
     """Write what the panel would show, as a PNG.
 
-    It takes the options of `seal`, and needs no deployment. The picture keeps its
-    own size unless you pass --fit. The PNG is not encrypted.
+    It takes the options of `seal`, and needs no deployment. A large picture is
+    fitted to the panel, as rushmore-show has it. The PNG is not encrypted.
 
     Example: rushmore preview brain.nii.gz -o slice.png --frame 40
     """
@@ -213,7 +223,9 @@ def preview(arguments: Namespace) -> None:
     if options.format in (Format.DATA, Format.FILE):
         raise RushmoreError(f"the format `{options.format}` is never shown, so it has no preview")
     with quiet_decoders():
-        size, form, frames, notes = sealing.preview(arguments.input, arguments.output, options)
+        size, form, frames, notes = sealing.preview(
+            arguments.input, arguments.output, options, full_size=arguments.full_size
+        )
     which = f", frame {arguments.frame or 0} of 0 to {frames - 1}" if frames > 1 else ""
     print(f"Wrote {arguments.output}: {size} {form}{which}.", *notes, sep="\n")
 
@@ -237,11 +249,14 @@ def _options(arguments: Namespace) -> "Options":
         dither=arguments.dither,
         fps=arguments.fps,
         readable=arguments.readable,
+        study_only=arguments.format == _STUDY,
     )
 
 
 def _format(arguments: Namespace) -> Format | None:
-    return Format.named(arguments.format) if arguments.format else None
+    return (
+        Format.named(arguments.format) if arguments.format and arguments.format != _STUDY else None
+    )
 
 
 def _list(choices: type[Format | Cipher]) -> str:

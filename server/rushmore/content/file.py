@@ -1,10 +1,12 @@
-"""A sealed file: header, grant and frames."""
+"""A sealed file: header, grant and frames, and then perhaps the same for a study."""
 
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO, TypeAlias
 
 from nacl.signing import SigningKey
 
@@ -13,9 +15,12 @@ from rushmore.content.grant import GRANT_SIZE, Grant
 from rushmore.content.header import HEADER_SIZE, Header
 from rushmore.content.stripes import FrameCipher
 from rushmore.errors import RushmoreError
-from rushmore.names import pack_app_name
+from rushmore.names import VIEWERS, pack_app_name
 
 PREAMBLE_SIZE = abi.ContentPreamble.SIZE
+
+# A header, and its plain frames with their microseconds.
+Part: TypeAlias = tuple[Header, Iterable[tuple[bytes, int]]]
 
 
 @dataclass(frozen=True)
@@ -29,8 +34,18 @@ class Recipient:
     def __post_init__(self) -> None:
         pack_app_name(self.app)
 
-    def check(self, header: Header) -> None:
-        """Refuses, before any frame is sealed, what this recipient would not take."""
+    @property
+    def is_viewer(self) -> bool:
+        """Whether it may have a study of content that is not readable."""
+        return self.app in VIEWERS
+
+    @property
+    def is_store(self) -> bool:
+        """Whether it keeps content for apps that are yet to be chosen."""
+        return False
+
+    def check(self, size: int) -> None:
+        """Refuses, before any frame is sealed, a file that this recipient would not take."""
 
     def grant(self, header: Header, key: bytes) -> bytes:
         """The signed grant of this content's key."""
@@ -38,7 +53,7 @@ class Recipient:
 
 
 def file_size(header: Header) -> int:
-    """The bytes in a whole sealed file with this header."""
+    """The bytes in the whole sealed content that has this header."""
     return PREAMBLE_SIZE + header.frame_count * header.sealed_frame_size
 
 
@@ -46,42 +61,88 @@ def write(
     path: Path, header: Header, frames: Iterable[tuple[bytes, int]], recipient: Recipient | None
 ) -> bytes:
     """Seals (plain frame, microseconds) pairs under a fresh key, which it returns."""
+    return write_parts(path, [(header, frames)], recipient)[0]
+
+
+def write_parts(path: Path, parts: Sequence[Part], recipient: Recipient | None) -> list[bytes]:
+    """Seals each under a key of its own, and returns those."""
+    size = sum(file_size(header) for header, _ in parts)
     if recipient:
-        recipient.check(header)
-    key = os.urandom(abi.CONTENT_KEY_SIZE)
-    cipher = FrameCipher(header, key)
+        recipient.check(size)
     with files.replacing(path) as file:
-        if (size := file_size(header)) > shutil.disk_usage(path.resolve().parent).free:
+        if size > shutil.disk_usage(path.resolve().parent).free:
             raise RushmoreError(f"{path} needs {size >> 20:,} MiB, and its disk has less free")
-        file.write(header.pack())
-        file.write(recipient.grant(header, key) if recipient else bytes(GRANT_SIZE))
-        for number, (plain, duration_us) in enumerate(frames):
-            file.write(cipher.seal(number, plain, duration_us))
-        if file.tell() != size:
-            raise RushmoreError(f"the input does not hold the {header.frame_count} frames it names")
+        return [_write_part(file, part, recipient) for part in parts]
+
+
+def _write_part(file: BinaryIO, part: Part, recipient: Recipient | None) -> bytes:
+    (header, frames), key, start = part, os.urandom(abi.CONTENT_KEY_SIZE), file.tell()
+    cipher = FrameCipher(header, key)
+    file.write(header.pack())
+    file.write(recipient.grant(header, key) if recipient else bytes(GRANT_SIZE))
+    for number, (plain, duration_us) in enumerate(frames):
+        file.write(cipher.seal(number, plain, duration_us))
+    if file.tell() - start != file_size(header):
+        raise RushmoreError(f"the input does not hold the {header.frame_count} frames it names")
     return key
 
 
-class SealedFile:
-    """What anyone can read of a sealed file."""
+@dataclass(frozen=True)
+class Content:
+    """What anyone can read of one sealed content, and where in its file it starts."""
 
-    def __init__(self, path: Path) -> None:
+    start: int
+    header: Header
+    issued_grant: bytes | None
+
+    @classmethod
+    def read(cls, file: BinaryIO, start: int) -> "Content":
+        """It leaves the file's position alone."""
+        preamble = os.pread(file.fileno(), PREAMBLE_SIZE, start)
+        issued = preamble[HEADER_SIZE:]
+        return cls(start, Header.unpack(preamble[:HEADER_SIZE]), issued if any(issued) else None)
+
+    @property
+    def end(self) -> int:
+        """Where whatever follows it starts."""
+        return self.start + file_size(self.header)
+
+    def sealed_frames(self, file: BinaryIO, first: int, count: int = 1) -> bytes:
+        """Their sealed stripes. Frames count from 0."""
+        size, last = self.header.sealed_frame_size, self.header.frame_count - 1
+        if not 0 <= first <= first + count - 1 <= last:
+            raise RushmoreError(f"has frames 0 to {last}, not {first + count - 1}")
+        return os.pread(file.fileno(), count * size, self.start + PREAMBLE_SIZE + first * size)
+
+
+def contents_of(file: BinaryIO) -> list[Content]:
+    """Its first content, and any study that follows. It refuses a file of the wrong length."""
+    found, size = [Content.read(file, 0)], os.fstat(file.fileno()).st_size
+    if size >= found[0].end + PREAMBLE_SIZE and not found[0].header.is_study:
+        with suppress(RushmoreError):
+            second = Content.read(file, found[0].end)
+            found += [second] * second.header.is_study
+    if size != (expected := found[-1].end):
+        raise RushmoreError(
+            f"is {'truncated' if size < expected else 'too long'}: it has {size:,} bytes and"
+            f" its header calls for {expected:,}; copy or seal it again"
+        )
+    return found
+
+
+class SealedFile:
+    """A file's first content, or with `study` its study."""
+
+    def __init__(self, path: Path, *, study: bool = False) -> None:
         self.path = path
         with path.open("rb") as file:
-            self.header = Header.unpack(file.read(HEADER_SIZE))
-            issued = file.read(GRANT_SIZE)
-        size, expected = path.stat().st_size, file_size(self.header)
-        if size != expected:
-            raise RushmoreError(
-                f"is {'truncated' if size < expected else 'too long'}: it has {size:,} bytes and"
-                f" its header calls for {expected:,}; copy or seal it again"
-            )
-        self.issued_grant = issued if any(issued) else None
+            self.contents = contents_of(file)
+        self._content = self.contents[-1 if study else 0]
+        self.header, self.issued_grant = self._content.header, self._content.issued_grant
+        if study and not self.header.is_study:
+            raise RushmoreError("holds no study")
 
     def sealed_frame(self, number: int) -> bytes:
         """One frame's sealed stripes. Frames count from 0."""
-        if not 0 <= number < self.header.frame_count:
-            raise RushmoreError(f"has frames 0 to {self.header.frame_count - 1}, not {number}")
         with self.path.open("rb") as file:
-            file.seek(PREAMBLE_SIZE + number * self.header.sealed_frame_size)
-            return file.read(self.header.sealed_frame_size)
+            return self._content.sealed_frames(file, number)

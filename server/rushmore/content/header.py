@@ -88,6 +88,23 @@ class Header:
         """The header for any file of `size` bytes."""
         return cls(cipher, Format.FILE, *_file_geometry(size), file_size=size, readable=readable)
 
+    @classmethod
+    def of_study(cls, cipher: Cipher, size: int) -> Self:
+        """The header for a study of `size` bytes."""
+        count = max(2, -(-size // abi.STRIPE_SIZE))
+        if count > MAX_FRAMES:
+            raise RushmoreError(
+                f"needs {size >> 30} GiB at full resolution, and the limit for a study is"
+                f" {MAX_FRAMES * abi.STRIPE_SIZE >> 30} GiB; use --fit or --series"
+            )
+        return cls(cipher, Format.DATA, abi.STUDY_WIDTH, abi.STUDY_HEIGHT, count, readable=True)
+
+    @property
+    def is_study(self) -> bool:
+        """No other data has more than one frame."""
+        shape = (self.format, self.width, self.height)
+        return shape == (Format.DATA, abi.STUDY_WIDTH, abi.STUDY_HEIGHT) and self.frame_count > 1
+
     def __post_init__(self) -> None:
         if self.readable and self.cipher is Cipher.VISUAL:
             raise RushmoreError(

@@ -21,10 +21,12 @@ class OpenedFile:
         self._cipher = FrameCipher(sealed.header, key)
 
     @classmethod
-    def as_device(cls, path: Path, device_secret: bytes, signer: bytes | None) -> "OpenedFile":
+    def as_device(
+        cls, path: Path, device_secret: bytes, signer: bytes | None, *, study: bool = False
+    ) -> "OpenedFile":
         """Opens a file through its grant, whose signature is checked if there is a `signer`."""
         with about(path):
-            sealed = SealedFile(path)
+            sealed = SealedFile(path, study=study)
             issued = sealed.issued_grant
             if issued is None:
                 raise RushmoreError("has no grant; open it with its content key")

@@ -14,10 +14,10 @@ from rushmore.content.header import Cipher, Format
 from rushmore.content.pixels import Pixels, Window
 from rushmore.content.stripes import MAX_DURATION_US
 from rushmore.errors import RushmoreError
-from rushmore.progress import progress
 from rushmore.render import covers, layout, tone
 from rushmore.render.caption import Caption
 from rushmore.render.layout import Size
+from rushmore.sources.parallel import map_frames
 from rushmore.sources.source import Colour, Frame, Kind, Selection, Source, Span
 
 DEFAULT_DURATION_US = 100_000
@@ -39,6 +39,8 @@ class Options:
     dither: bool = False
     fps: float | None = None
     readable: bool = False
+    # A study, and no frames for the secure world to paint.
+    study_only: bool = False
 
 
 class Rendering:
@@ -76,13 +78,22 @@ class Rendering:
 
     def frames(self) -> Iterator[tuple[bytes, int]]:
         """Each plain frame, and how many microseconds it stays up."""
-        for frame in self.source.frames(self.numbers):
-            composed = self.layout.compose(self._picture(frame), self._window)
-            plain = pixels.encode(composed, self._window, self.format, dither=self.options.dither)
-            yield plain, self._duration_us(frame)
+        form, window = self.format, self._window
+
+        def render(_: int, frame: Frame) -> tuple[bytes, int]:
+            composed = self.layout.compose(self.picture(frame), window)
+            plain = pixels.encode(composed, window, form, dither=self.options.dither)
+            return plain, self._duration_us(frame)
+
+        return map_frames(self.source, self.numbers, render, "Sealing")
+
+    @property
+    def keeps_values(self) -> bool:
+        """Whether the stored values are the file's own. Finding that decodes every frame."""
+        return self._tone is None or self._tone.keeps_values
 
     def notes(self) -> Iterator[str]:
-        """What the user should know about how the picture was changed."""
+        """What the user should know about how the picture was read and changed."""
         yield from self.source.notes
         stored = Size(self.source.width, self.source.height)
         if self.natural_size != stored:
@@ -98,11 +109,7 @@ class Rendering:
 
     @cached_property
     def _tone(self) -> tone.Tone | None:
-        if not self._is_measured:
-            return None
-        count = self.source.count
-        frames = progress(self.source.frames(range(count)), count, "Measuring values")
-        return tone.survey(frames, self.options.window, self.source.inverted)
+        return tone.survey(self.source, self.options.window) if self._is_measured else None
 
     @cached_property
     def _window(self) -> Window:
@@ -120,7 +127,8 @@ class Rendering:
         colour = self.source.kind is Kind.COLOUR or self.source.tinted
         return pixels.natural_format(self.cipher, colour, dtype)
 
-    def _picture(self, frame: Frame) -> Pixels:
+    def picture(self, frame: Frame) -> Pixels:
+        """A frame's colours or codes, with its cover."""
         if self._tone is None:
             picture = self._opaque(frame.pixels)
         elif self.source.tinted:

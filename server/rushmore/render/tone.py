@@ -1,15 +1,16 @@
 """Maps measured values to the unsigned codes and the one window that sealed content has."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rushmore.content.pixels import Pixels, Window
 from rushmore.errors import RushmoreError
-from rushmore.sources.source import Frame, Span
+from rushmore.sources.parallel import map_frames
+from rushmore.sources.source import Frame, Source, Span
 
 _TOP_CODE = 0xFFFF
 # When the values must be squeezed, outliers give way so that the window keeps 1,024 codes.
@@ -35,7 +36,7 @@ class View:
         values = frame.curve(frame.pixels) if frame.curve else frame.pixels
         own = frame.window
         if own is None and self.curved:
-            own = _data_window(*_range(_visible(values, frame)), _TOP_CODE)
+            own = data_window(*value_range(visible(values, frame)), _TOP_CODE)
         if self.span is None or own is None or own == self.span:
             return values
         stretch = (self.span[1] - self.span[0]) / (own[1] - own[0])
@@ -60,6 +61,11 @@ class Tone:
         """The codes that are shown as black and as white."""
         low, high = sorted(int(code) for code in self._encode(np.array(self.shown)))
         return low, high
+
+    @property
+    def keeps_values(self) -> bool:
+        """Whether each code is the value that it stands for."""
+        return (self.origin, self.gain, self.scale, self.inverted) == (0, 1, 1, False)
 
     def codes(self, frame: Frame) -> Pixels:
         """One frame's values, as codes."""
@@ -92,19 +98,39 @@ class Tone:
         return ends.format(low, high) + "."
 
 
-def survey(frames: Iterable[Frame], chosen: Span | None, inverted: bool) -> Tone:
+class _Sample(NamedTuple):
+    view: View
+    low: float
+    high: float
+    is_whole: bool
+    is_narrow: bool
+
+
+def _sample(view: View, _: int, frame: Frame) -> _Sample:
+    if view.span is None and frame.window:
+        view = View(frame.window, curved=frame.curve is not None)
+    values = visible(view.values(frame), frame)
+    return _Sample(view, *value_range(values), is_whole(values), values.itemsize == 1)
+
+
+def _samples(source: Source, view: View) -> list[_Sample]:
+    """All under one view, which is that of the first frame to have a window."""
+    if source.count > 1:
+        view = _sample(view, 0, next(source.frames(range(1)))).view
+    samples = list(
+        map_frames(source, range(source.count), partial(_sample, view), "Measuring values")
+    )
+    later = next((sample.view for sample in samples if sample.view != samples[0].view), None)
+    return _samples(source, later) if later else samples
+
+
+def survey(source: Source, chosen: Span | None) -> Tone:
     """The window is the chosen one, else the file's, else the range of all the frames."""
-    view = View(chosen, chosen is not None)
-    low, high, whole, narrow = math.inf, -math.inf, True, True
-    for frame in frames:
-        if view.span is None and frame.window:
-            view = View(frame.window, curved=frame.curve is not None)
-        values = _visible(view.values(frame), frame)
-        narrow = narrow and values.itemsize == 1
-        whole = whole and (values.dtype.kind != "f" or bool((values == np.rint(values)).all()))
-        least, most = _range(values)
-        low, high = min(low, least), max(high, most)
-    shown = view.span or _data_window(low, high, 0xFF if narrow else _TOP_CODE)
+    samples = _samples(source, View(chosen, chosen is not None))
+    view, inverted = samples[0].view, source.inverted
+    low, high = min(each.low for each in samples), max(each.high for each in samples)
+    whole, narrow = all(each.is_whole for each in samples), all(each.is_narrow for each in samples)
+    shown = view.span or data_window(low, high, 0xFF if narrow else _TOP_CODE)
     width = shown[1] - shown[0]
     scale = 1 / _RESCALE if width >= _WIDEST else _RESCALE if width <= 1 / _WIDEST else 1
     window = (shown[0] * scale, shown[1] * scale)
@@ -116,18 +142,24 @@ def survey(frames: Iterable[Frame], chosen: Span | None, inverted: bool) -> Tone
     return Tone(shown, view, origin, gain, top, inverted, dtype, scale)
 
 
-def _visible(values: Pixels, frame: Frame) -> Pixels:
+def visible(values: Pixels, frame: Frame) -> Pixels:
     """Padding, and whatever else is covered, has no say in the window."""
     if frame.cover:
         values = values[~frame.cover.where]
     return values[np.isfinite(values)] if values.dtype.kind == "f" else values
 
 
-def _range(values: Pixels) -> Span:
+def is_whole(values: Pixels) -> bool:
+    """Whether none has a fraction."""
+    return values.dtype.kind != "f" or bool((values == np.rint(values)).all())
+
+
+def value_range(values: Pixels) -> Span:
+    """The lowest and the highest. With no values, the lowest is above the highest."""
     return (float(values.min()), float(values.max())) if values.size else (math.inf, -math.inf)
 
 
-def _data_window(low: float, high: float, white: int) -> Span:
+def data_window(low: float, high: float, white: int) -> Span:
     """An image of one value has no range, so it is shown against that of its depth."""
     return (low, high) if low < high else (min(low, 0), max(high, white))
 

@@ -4,8 +4,7 @@ import os
 from pathlib import Path
 
 from rushmore import certificates, files, keyfile
-from rushmore.content.file import Recipient, file_size
-from rushmore.content.header import Header
+from rushmore.content.file import Recipient
 from rushmore.deployment import Deployment
 from rushmore.errors import RushmoreError, about
 from rushmore.service import noise, wire
@@ -24,8 +23,12 @@ def check_item_size(size: int) -> None:
 
 
 class _StoreRecipient(Recipient):
-    def check(self, header: Header) -> None:
-        check_item_size(file_size(header))
+    @property
+    def is_store(self) -> bool:
+        return True
+
+    def check(self, size: int) -> None:
+        check_item_size(size)
 
 
 class ServiceFolder:

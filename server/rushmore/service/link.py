@@ -1,27 +1,26 @@
 """What the service does for a device: the handshake, the grant, a message and the receipt."""
 
-import io
-import os
 from collections.abc import Iterator, Mapping
 from functools import partial
 from hashlib import sha256
 from typing import BinaryIO, NamedTuple
 
 from rushmore import abi, signature
-from rushmore.content.file import PREAMBLE_SIZE
+from rushmore.content.file import PREAMBLE_SIZE, Content
 from rushmore.content.grant import GRANT_SIZE
 from rushmore.content.header import HEADER_SIZE
 from rushmore.errors import RushmoreError
-from rushmore.service import audit, policy, sighting, wire
+from rushmore.service import audit, policy, sighting, studies, wire
 from rushmore.service.conversations import Conversations
 from rushmore.service.database import Database
 from rushmore.service.errors import Refused
 from rushmore.service.folder import ServiceFolder
 from rushmore.service.handshakes import Handshakes, Pending
-from rushmore.service.items import Listener, MakeItem, Request, prefix_of
+from rushmore.service.items import Listener, MakeItem, Request, Sealed, prefix_of
 from rushmore.service.noise import Responder
 from rushmore.service.receipt import Receipt
 from rushmore.service.store import Store
+from rushmore.service.studies import Part
 
 _CHUNK = 1 << 20
 
@@ -63,7 +62,7 @@ class Link:
         self._handshakes.add(challenge[: wire.KEY_SIZE], pending)
         return challenge
 
-    def grant(self, message: bytes) -> Delivery:
+    def grant(self, message: bytes, part: Part = Part.FRAMES) -> Delivery:
         """Checks the evidence and the policy, and returns the grant and then the sealed item."""
         _expect_size(message, wire.KEY_SIZE + wire.EVIDENCE_SIZE, "a request for a grant")
         noise, item = self._handshakes.take(message[: wire.KEY_SIZE])
@@ -73,41 +72,81 @@ class Link:
         with self._database.transaction() as db:
             device = policy.device_name(db, key)
         try:
-            return self._release(noise, key, payload, item)
+            if part is Part.WORKLIST:
+                return self._release_worklist(noise, key, claims, item)
+            return self._release(noise, key, payload, item, part)
         except Refused as refusal:
             with self._database.transaction() as db:
                 who = {"device": device, "app": claims.app or "", "item": item}
                 audit.record(db, "refused", **who, cause=refusal.cause, shielded=claims.shielded)
             raise
 
-    def _release(self, noise: Responder, key: bytes, payload: bytes, item: str) -> Delivery:
+    def _release(
+        self, noise: Responder, key: bytes, payload: bytes, item: str, part: Part
+    ) -> Delivery:
         claims, prefix = wire.Claims.unpack(payload), prefix_of(item, self._makers)
-        file: BinaryIO
         # One transaction, or a replacement could come between a permission and its item.
         with self._database.transaction() as db:
-            device, app, ttl = policy.decide(db, self._deployment, key, claims, item, prefix)
+            permission = policy.decide(db, self._deployment, key, claims, item, prefix)
             if not prefix:
-                file, content_key = self._store.open(db, item)
-        request = Request(
-            device, app, claims.version, claims.measurement, item, noise.hash, ttl, claims.shielded
-        )
+                file = self._store.open(db, item)
+        request = _request(permission, claims, item, noise)
         if prefix:
-            made = self._makers[prefix](self._database, request)
-            file, content_key = io.BytesIO(made.file), made.key
+            delivery = self._deliver(
+                noise, request, claims, self._makers[prefix](self._database, request)
+            )
+            listener = self._listeners.get(prefix)
+        else:
+            delivery, is_study = self._deliver_stored(noise, request, claims, file, part)
+            listener = studies.record_viewing if is_study else None
+        if listener and claims.shielded:
+            answer = partial(self._answer, listener, request, prefix)
+            self._conversations.add(noise, key, payload, answer, request.ttl)
+        return delivery
+
+    def _release_worklist(
+        self, noise: Responder, key: bytes, claims: wire.Claims, item: str
+    ) -> Delivery:
+        with self._database.transaction() as db:
+            ttl = abi.WORKLIST_SECONDS
+            permission = policy.admit_to_worklist(db, self._deployment, key, claims, ttl)
+            request = _request(permission, claims, item, noise)
+            page = studies.worklist(db, self._store, key, request)
+        return self._deliver(noise, request, claims, page)
+
+    def _deliver(
+        self, noise: Responder, request: Request, claims: wire.Claims, made: Sealed
+    ) -> Delivery:
+        whole = self._terms(noise, request, claims, made.file[:HEADER_SIZE], made.key) + made.file
+        return Delivery(len(whole), iter([whole]))
+
+    def _deliver_stored(
+        self, noise: Responder, request: Request, claims: wire.Claims, file: BinaryIO, part: Part
+    ) -> tuple[Delivery, bool]:
+        """And whether it is a study, whose stripes a viewer asks for as it needs them."""
         try:
-            header = file.read(HEADER_SIZE)
-            digest = sha256(header).digest()
-            self._record(request, digest, claims.receipt_key)
+            content = studies.choose(self._store, file, part, request.app)
+            header, key = content.header.pack(), self._store.key_of(content)
+            head = self._terms(noise, request, claims, header, key) + header + bytes(GRANT_SIZE)
         except BaseException:
             file.close()
             raise
-        terms = abi.Terms(content=digest, key=content_key, lifetime_ms=ttl * 1000)
-        grant = noise.encrypt(terms.pack())
-        if prefix and prefix in self._listeners and claims.shielded:
-            answer = partial(self._answer, self._listeners[prefix], request, prefix)
-            self._conversations.add(noise, key, payload, answer, ttl)
-        size = len(grant) + file.seek(0, os.SEEK_END)
-        return Delivery(size, _chunks(grant + header + bytes(GRANT_SIZE), file))
+        start, is_study = content.start + PREAMBLE_SIZE, content.header.is_study
+        size = 0 if is_study else content.end - start
+        return Delivery(len(head) + size, _chunks(head, file, start, size)), is_study
+
+    def _terms(
+        self, noise: Responder, request: Request, claims: wire.Claims, header: bytes, key: bytes
+    ) -> bytes:
+        digest = sha256(header).digest()
+        self._record(request, digest, claims.receipt_key)
+        terms = abi.Terms(content=digest, key=key, lifetime_ms=request.ttl * 1000)
+        return noise.encrypt(terms.pack())
+
+    def stripes(self, message: bytes) -> bytes:
+        """Some of a study's sealed stripes."""
+        _expect_size(message, abi.StripesRequest.SIZE, "a request for stripes")
+        return studies.stripes(self._database, self._store, message)
 
     def tell(self, message: bytes) -> bytes:
         """Passes an app's message to its item's listener, and returns the sealed reply."""
@@ -115,7 +154,7 @@ class Link:
         return self._conversations.hear(message)
 
     def _answer(
-        self, listener: Listener, request: Request, prefix: str, said: abi.Statement
+        self, listener: Listener, request: Request, prefix: str | None, said: abi.Statement
     ) -> bytes:
         """The device or the app may have been revoked since its grant."""
         claims = wire.Claims.unpack(said.claims)
@@ -177,8 +216,9 @@ class Link:
     def _count_levels(self, receipt: Receipt, item: str) -> int | None:
         try:
             with self._database.transaction() as db:
-                file, key = self._store.open(db, item)
+                file = self._store.open(db, item)
             with file:
+                key = self._store.key_of(Content.read(file, 0))
                 return sighting.count_levels(receipt, file, key)
         except (RushmoreError, OSError):
             # The receipt is evidence whatever has become of the item.
@@ -190,9 +230,18 @@ def _expect_size(message: bytes, size: int, what: str) -> None:
         raise RushmoreError(f"{what} is {size} bytes, not {len(message)}")
 
 
-def _chunks(head: bytes, file: BinaryIO) -> Iterator[bytes]:
+def _request(
+    permission: policy.Permission, claims: wire.Claims, item: str, noise: Responder
+) -> Request:
+    device, app, ttl = permission
+    return Request(
+        device, app, claims.version, claims.measurement, item, noise.hash, ttl, claims.shielded
+    )
+
+
+def _chunks(head: bytes, file: BinaryIO, start: int, size: int) -> Iterator[bytes]:
     with file:
-        file.seek(PREAMBLE_SIZE)
-        yield head + file.read(_CHUNK)
-        while chunk := file.read(_CHUNK):
-            yield chunk
+        file.seek(start)
+        yield head + file.read(min(size, _CHUNK))
+        for done in range(_CHUNK, size, _CHUNK):
+            yield file.read(min(size - done, _CHUNK))

@@ -36,9 +36,7 @@ def decide(
     prefix: str | None,
 ) -> Permission:
     """`prefix` is the dynamic item's, if it is one. A permission for the whole id comes first."""
-    if db.execute("SELECT 1 FROM revoked_devices WHERE key = ?", (key,)).fetchone():
-        raise Refused("this device has been revoked")
-    app = _sound_app(deployment, claims)
+    app = _sound_caller(db, deployment, key, claims)
     row = db.execute(
         "SELECT * FROM permissions JOIN devices ON device = name"
         " WHERE key = ? AND app = ? AND item IN (?, ?) ORDER BY length(item) DESC, name",
@@ -59,6 +57,18 @@ def decide(
     return Permission(row["name"], app, row["ttl"])
 
 
+def admit_to_worklist(
+    db: sqlite3.Connection, deployment: Deployment, key: bytes, claims: Claims, ttl: int
+) -> Permission:
+    """It needs no grant of its own, since it tells only of what is granted."""
+    app, name = _sound_caller(db, deployment, key, claims), device_name(db, key)
+    row = db.execute("SELECT certificate FROM devices WHERE name = ?", (name,)).fetchone()
+    _check_certificate(deployment, row["certificate"], key, claims)
+    if not claims.shielded:
+        raise Refused(f"only a shielded app has a worklist, and {app} is unshielded")
+    return Permission(name, app, ttl)
+
+
 def _no_such_item(db: sqlite3.Connection, item: str, app: str, prefix: str | None) -> Refused:
     """An id may name a patient, so only the log tells a missing item from another's."""
     exists = prefix or db.execute("SELECT 1 FROM items WHERE id = ?", (item,)).fetchone()
@@ -70,7 +80,11 @@ def _no_such_item(db: sqlite3.Connection, item: str, app: str, prefix: str | Non
     )
 
 
-def _sound_app(deployment: Deployment, claims: Claims) -> str:
+def _sound_caller(
+    db: sqlite3.Connection, deployment: Deployment, key: bytes, claims: Claims
+) -> str:
+    if db.execute("SELECT 1 FROM revoked_devices WHERE key = ?", (key,)).fetchone():
+        raise Refused("this device has been revoked")
     if claims.app is None:
         raise Refused("the app is not attested: this device runs the unauthenticated firmware")
     try:

@@ -19,6 +19,7 @@ from rushmore.errors import RushmoreError
 from rushmore.service import wire
 from rushmore.service.core import ContentService
 from rushmore.service.errors import Refused
+from rushmore.service.studies import Part
 
 MAX_BODY = 64 << 10
 # A full revocation list, in hex, must fit.
@@ -54,9 +55,14 @@ def _add_device_routes(app: FastAPI, service: ContentService) -> None:
         return Response(link.hello(await request.body()), media_type=_BINARY)
 
     @app.post("/v1/grant")
-    async def grant(request: Request) -> Response:
-        size, chunks = await run_in_threadpool(link.grant, await request.body())
+    async def grant(request: Request, part: Part = Part.FRAMES) -> Response:
+        size, chunks = await run_in_threadpool(link.grant, await request.body(), part)
         return StreamingResponse(chunks, headers={"Content-Length": str(size)}, media_type=_BINARY)
+
+    @app.post("/v1/stripes")
+    async def stripes(request: Request) -> Response:
+        sealed = await run_in_threadpool(link.stripes, await request.body())
+        return Response(sealed, media_type=_BINARY)
 
     @app.post("/v1/tell")
     async def tell(request: Request) -> Response:

@@ -16,8 +16,7 @@ from typing import Any, BinaryIO
 
 from rushmore import files, signature
 from rushmore.content import grant
-from rushmore.content.file import PREAMBLE_SIZE, SealedFile
-from rushmore.content.header import HEADER_SIZE, Header
+from rushmore.content.file import Content, contents_of
 from rushmore.content.stripes import FrameCipher
 from rushmore.errors import RushmoreError, about
 from rushmore.service import audit, noise
@@ -61,7 +60,10 @@ class Store:
         path = Path(file.name)
         files.sync(file)
         with about(f"the file for {item}"):
-            header = self._check(path, file)
+            contents = contents_of(file)
+            for content in contents:
+                self._check(content, file)
+        header = contents[0].header
         files.sync_folder(self._path)
         summary: dict[str, Any] = {
             "content": header.digest.hex(),
@@ -75,19 +77,17 @@ class Store:
             audit.record(db, "published", item=item, **summary)
         return summary | {"withdrawn": withdrawn}
 
-    def open(self, db: sqlite3.Connection, item: str) -> tuple[BinaryIO, bytes]:
-        """The sealed file, at its start, and its content key."""
+    def open(self, db: sqlite3.Connection, item: str) -> BinaryIO:
+        """The sealed file."""
         # The caller's transaction keeps a sweep from coming between the row and its file.
         row = db.execute("SELECT file FROM items WHERE id = ?", (item,)).fetchone()
         if not row:
             raise Refused(f"no item is published as {item}", HTTPStatus.NOT_FOUND)
-        file = (self._path / row["file"]).open("rb")
-        try:
-            issued = os.pread(file.fileno(), grant.GRANT_SIZE, HEADER_SIZE)
-            return file, grant.unwrap(issued, self._key)
-        except BaseException:
-            file.close()
-            raise
+        return (self._path / str(row["file"])).open("rb")
+
+    def key_of(self, content: Content) -> bytes:
+        """The key of some content of such a file."""
+        return grant.unwrap(content.issued_grant or bytes(grant.GRANT_SIZE), self._key)
 
     def sweep(self) -> None:
         """Does nothing while any process has an upload under way: the last to end sweeps."""
@@ -98,9 +98,8 @@ class Store:
                 if path.name not in kept:
                     path.unlink()
 
-    def _check(self, path: Path, file: BinaryIO) -> Header:
-        sealed = SealedFile(path)
-        header, issued = sealed.header, sealed.issued_grant
+    def _check(self, content: Content, file: BinaryIO) -> None:
+        header, issued = content.header, content.issued_grant
         if issued is None or grant.Grant.unpack(issued).device != noise.public_key(self._key):
             raise RushmoreError(
                 "is not sealed for this service, which so cannot read its key; publish the"
@@ -110,11 +109,9 @@ class Store:
             raise RushmoreError("has a grant that this deployment did not sign")
         if grant.Grant.unpack(issued).content != header.digest:
             raise RushmoreError("has a grant for other content; seal it again")
-        cipher = FrameCipher(header, grant.unwrap(issued, self._key))
-        file.seek(PREAMBLE_SIZE)
+        cipher = FrameCipher(header, self.key_of(content))
         for number in range(header.frame_count):
-            cipher.open(number, file.read(header.sealed_frame_size))
-        return header
+            cipher.open(number, content.sealed_frames(file, number))
 
     @contextmanager
     def _locked(self, how: int) -> Iterator[None]:

@@ -10,6 +10,7 @@ from nibabel.arrayproxy import ArrayProxy
 
 from rushmore.content.pixels import Pixels
 from rushmore.sources import stream
+from rushmore.sources.facts import FrameFacts, SeriesFacts, letters
 from rushmore.sources.nifti_header import Header, directions
 from rushmore.sources.source import Frame, Kind, Selection, Source
 
@@ -43,6 +44,8 @@ class _Slicer:
         self.slices, self.height, self.width = (int(data.shape[axis]) for axis in self._axes)
         _, row_size, column_size = (np.linalg.norm(axes[:, axis]) for axis in self._axes)
         self.aspect = float(row_size / column_size)
+        # A step to the next slice, row and column, towards the patient's left, back and head.
+        self.moves = axes[:, self._axes].T * np.array(self._steps)[:, None] * (-1, -1, 1)
         self._thickness = max(1, _SLAB_VOXELS // (self.width * self.height))
         if compressed and (self._axes[0], self._steps[0]) != (2, 1):
             # Unless slices come in the file's order, each slab expands it from its start.
@@ -76,10 +79,11 @@ def open_nifti(path: Path, selection: Selection, files: ExitStack) -> Source:
     if not 1 / _MAX_ASPECT <= aspect <= _MAX_ASPECT:
         notes.append("Warning: its voxel size is damaged, so its pixels are taken to be square.")
         aspect = 1
+    facts = _facts(header, slicer.moves, has_size=aspect == slicer.aspect)
 
     def read(numbers: range) -> Iterator[Frame]:
         for plane in slicer.read(numbers):
-            yield Frame(_values(plane, header), window=header.window)
+            yield Frame(_values(plane, header), window=header.window, facts=lambda: facts)
 
     return Source(
         Kind.COLOUR if header.dtype.names else Kind.MEASURED,
@@ -90,6 +94,17 @@ def open_nifti(path: Path, selection: Selection, files: ExitStack) -> Source:
         slices=slicer.slices,
         aspect=aspect,
         notes=notes,
+        facts=SeriesFacts(is_scan=True, description=slicer.plane.capitalize() * header.is_oriented),
+    )
+
+
+def _facts(header: Header, moves: Pixels, *, has_size: bool) -> FrameFacts:
+    _, down, across = moves
+    width, height = (float(np.linalg.norm(move)) * header.millimetres for move in (across, down))
+    return FrameFacts(
+        spacing=(width, height) if has_size and header.millimetres else None,
+        rightward=letters(across) * header.is_oriented,
+        downward=letters(down) * header.is_oriented,
     )
 
 

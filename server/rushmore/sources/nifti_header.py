@@ -20,6 +20,7 @@ from rushmore.sources.source import Span, check_size
 
 _CIFTI_INTENTS = range(3000, 3100)
 _MAX_EXPANDED_SIZE = 32 << 30
+_MILLIMETRES = {1: 1000.0, 2: 1.0, 3: 0.001}
 
 
 class Header:
@@ -37,6 +38,8 @@ class Header:
         self.is_oriented = stated is not None
         # Column n is a step along stored axis n, towards the patient's right, front and head.
         self.axes = np.diag(self._voxel_size() * (-1, 1, 1)) if stated is None else stated
+        # In a unit of those steps, or 0 if that is not known.
+        self.millimetres = self._millimetres()
 
     def _shape(self) -> tuple[int, int, int, int]:
         if int(self._fields["intent_code"]) in _CIFTI_INTENTS:
@@ -109,6 +112,13 @@ class Header:
         if not usable[np.array(self.shape[:3]) > 1].all():
             self.notes.append(f"Warning: its voxel size is {sizes}; an unusable side is read as 1.")
         return np.where(usable, sizes, 1)
+
+    def _millimetres(self) -> float:
+        """Many programs state no unit, and mean millimetres. Steps of 1 may be only a default."""
+        if not (self._fields["pixdim"][1:3] > 0).all():
+            return 0
+        is_default = np.allclose(np.linalg.norm(self.axes, axis=0), 1)
+        return _MILLIMETRES.get(int(self._fields["xyzt_units"]) & 7, 0 if is_default else 1)
 
     def _stated_axes(self) -> Pixels | None:
         """From the sform, else the qform."""

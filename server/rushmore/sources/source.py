@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from rushmore.content.pixels import Pixels
 from rushmore.errors import RushmoreError
+from rushmore.sources.facts import FrameFacts, SeriesFacts
 
 MAX_PIXELS = 256_000_000
 
@@ -32,6 +33,13 @@ class Selection:
     series: str | None = None
     plane: str | None = None
     orientation: str | None = None
+
+    def refuse_series(self) -> None:
+        """For an input that is one file."""
+        if self.series is not None:
+            raise RushmoreError(
+                "is one file, and --series chooses within a folder; give the folder"
+            )
 
 
 class Cover:
@@ -64,6 +72,8 @@ class Frame:
     window: Span | None = None
     curve: Callable[[Pixels], Pixels] | None = None
     cover: Cover | None = None
+    # Only a study needs them, and they are slow to find.
+    facts: Callable[[], FrameFacts] = FrameFacts
 
 
 @dataclass(frozen=True)
@@ -84,6 +94,11 @@ class Source:
     tinted: bool = False
     # What the user should know about how the file was read.
     notes: list[str] = field(default_factory=list)
+    facts: SeriesFacts = field(default_factory=SeriesFacts)
+    # Some of its frames may have a curve.
+    curved: bool = False
+    # Each read opens its own files, so several processes can read at once.
+    shareable: bool = False
 
     def __post_init__(self) -> None:
         check_size(self.width, self.height)
@@ -94,6 +109,13 @@ class Source:
         """Reads those frames. A decoder's failure becomes a refusal."""
         with decoding():
             yield from self.read(numbers)
+
+
+class Collection(NamedTuple):
+    """The series of one input, and why each other one could not be read."""
+
+    sources: list[Source]
+    left_out: list[str]
 
 
 def check_size(width: int, height: int) -> None:

@@ -17,6 +17,7 @@ from . import c_headers
 from .c_headers import Field, Layout, Macro
 
 _NUMBER_CODES = {1: "B", 2: "H", 4: "I", 8: "Q"}
+_REAL_CODES = {4: "f", 8: "d"}
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,10 @@ MODULES = (
         "server/rushmore/abi.py",
         "The formats, limits and statuses that the host shares with the secure world.",
         [f"abi/include/abi/{name}.h" for name in ("commands", "fetch", "files", "manifest")]
-        + [f"abi/include/abi/{name}.h" for name in ("invocation", "mmu", "policy", "touch")]
+        + [
+            f"abi/include/abi/{name}.h"
+            for name in ("invocation", "mmu", "policy", "study", "touch")
+        ]
         + [f"abi/include/rushmore/{name}.h" for name in ("confirm", "darkroom", "faces", "status")],
     ),
     Module(
@@ -134,11 +138,14 @@ def _struct(name: str, layout: Layout) -> Iterator[str]:
     yield f'    LAYOUT = Struct("<{codes}")\n    SIZE = {layout.size}'
     yield f"    OFFSETS: ClassVar = {offsets}\n"
     for field in layout.fields:
-        yield f"    {field.name}: " + ("int = 0" if field.is_number else 'bytes = b""')
+        number = "float = 0" if field.is_real else "int = 0"
+        yield f"    {field.name}: " + (number if field.is_number else 'bytes = b""')
 
 
 def _code(field: Field) -> str:
     if not field.is_number:
         return f"{field.size}s"
+    if field.is_real:
+        return _REAL_CODES[field.size]
     code = _NUMBER_CODES[field.size]
     return code.lower() if field.is_signed else code

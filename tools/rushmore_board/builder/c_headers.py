@@ -40,6 +40,7 @@ class Field:
     size: int
     is_number: bool
     is_signed: bool
+    is_real: bool
 
 
 @dataclass(frozen=True)
@@ -124,8 +125,9 @@ def _field(member: DIE) -> Field:
     kind = _type_of(member)
     is_number = kind.tag == "DW_TAG_base_type"
     is_signed = is_number and _number(kind, "encoding") in _SIGNED
+    is_real = is_number and _number(kind, "encoding") == ENUM_DW_ATE["DW_ATE_float"]
     offset = _number(member, "data_member_location")
-    return Field(_name(member), offset, _size(kind), is_number, is_signed)
+    return Field(_name(member), offset, _size(kind), is_number, is_signed, is_real)
 
 
 def _type_of(entry: DIE) -> DIE:

@@ -20,10 +20,16 @@ FONTS = {
 CHARACTERS = range(0x20, 0x100)
 
 
-def assembly(name: str, weight: str, size: int) -> Iterator[str]:
-    """The lines that define one font: its metrics, and each character's coverage."""
+def load(name: str) -> ImageFont.FreeTypeFont:
+    """One of FONTS."""
+    weight, size = FONTS[name]
     path = resources.files("font_roboto") / "files" / f"Roboto-{weight}.ttf"
-    font = ImageFont.truetype(str(path), size, layout_engine=ImageFont.Layout.BASIC)
+    return ImageFont.truetype(str(path), size, layout_engine=ImageFont.Layout.BASIC)
+
+
+def assembly(name: str) -> Iterator[str]:
+    """The lines that define one font: its metrics, and each character's coverage."""
+    font = load(name)
     coverage = bytearray()
     yield f".balign 4\n.global {name}\n{name}:"
     yield f".word {-font.getbbox('H', anchor='ls')[1]}"
@@ -39,7 +45,7 @@ def assembly(name: str, weight: str, size: int) -> Iterator[str]:
 
 def main() -> None:
     """Writes every font to the file that is named."""
-    lines = [line for name, face in FONTS.items() for line in assembly(name, *face)]
+    lines = [line for name in FONTS for line in assembly(name)]
     output = Path(sys.argv[1])
     files.write_if_changed(output, "\n".join([".section .rodata", *lines, ""]).encode())
     output.touch()

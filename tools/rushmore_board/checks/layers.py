@@ -50,7 +50,7 @@ PACKAGES = {
         *("record", "abi", "errors", "progress", "files", "names", "signature", "keyfile"),
         "font",
         *("deployment", "certificates", "revocations", "content", "apps", "modules", "faces"),
-        *("sources", "render", "darkroom", "confirm"),
+        *("sources", "render", "study", "darkroom", "confirm"),
         *("sealing", "inspection", "api", "service", "cli", "__main__", "__init__"),
     ),
     "tools/rushmore_board/": (

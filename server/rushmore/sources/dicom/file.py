@@ -12,7 +12,7 @@ from pydicom import filereader, uid
 
 from rushmore.errors import RushmoreError
 from rushmore.sources import stream
-from rushmore.sources.dicom import pixel_data
+from rushmore.sources.dicom import mosaic, pixel_data
 from rushmore.sources.dicom.attributes import Attributes
 from rushmore.sources.dicom.pixel_data import Compressed, Native, Stored
 
@@ -54,16 +54,39 @@ class DicomFile:
         return not named and "SeriesInstanceUID" not in self.header
 
     @cached_property
-    def pixels(self) -> Native | Compressed:
+    def pixels(self) -> Native | Compressed | mosaic.Mosaic:
         """The frames' number and form. It refuses a file whose frames are not all there."""
         if self._element is None:
             raise RushmoreError(self._why_no_pixels())
         syntax = self.header.text("TransferSyntaxUID")
-        if syntax in uid.MPEGTransferSyntaxes:
-            raise RushmoreError("holds MPEG or HEVC video; export it as uncompressed frames")
         compressed = bool(syntax) and syntax not in uid.UncompressedTransferSyntaxes
         with self._open() as file:
-            return pixel_data.open_frames(file, self._element, self.header, compressed)
+            frames = pixel_data.open_frames(file, self._element, self.header, compressed)
+        return mosaic.split(frames, self.header)
+
+    @property
+    def is_video(self) -> bool:
+        """Whether its pixel data is one stream of MPEG or HEVC."""
+        return self.header.text("TransferSyntaxUID") in uid.MPEGTransferSyntaxes
+
+    @property
+    def is_pdf(self) -> bool:
+        """Whether it wraps a PDF."""
+        return self.header.term("MIMETypeOfEncapsulatedDocument") == "APPLICATION/PDF"
+
+    @property
+    def is_index(self) -> bool:
+        """Whether it is a DICOMDIR."""
+        return "DirectoryRecordSequence" in self.header
+
+    def wrapped(self) -> BinaryIO:
+        """Its video or its PDF."""
+        if self.is_pdf:
+            return io.BytesIO(self.header.octets("EncapsulatedDocument").tobytes())
+        if self._element is None:
+            raise RushmoreError(self._why_no_pixels())
+        with self._open() as file:
+            return io.BytesIO(pixel_data.read_stream(file, self._element))
 
     def read(self, frames: Iterable[int]) -> Iterator[Stored]:
         """Those frames, one at a time."""
@@ -74,8 +97,6 @@ class DicomFile:
         return self.path.open("rb") if self._expanded is None else io.BytesIO(self._expanded)
 
     def _why_no_pixels(self) -> str:
-        if "DirectoryRecordSequence" in self.header:
-            return "is a DICOMDIR index, with no image; give the folder that holds it"
         if self.is_image:
             return "is truncated or stripped: it has no pixel data; copy or export it again"
         return "is DICOM with no image in it, such as a report, a plan or a waveform; give an image"

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rushmore.sources.dicom.file import DicomFile
+from rushmore.sources.dicom.mosaic import Mosaic
 
 _SAME_PLACE_MM = 0.01
 _SAME_DIRECTION = 0.01
@@ -36,6 +37,11 @@ def places_in(file: DicomFile) -> list[Place]:
     if "PerFrameFunctionalGroupsSequence" in file.header:
         return [_place(file, frame) for frame in range(file.pixels.count)]
     first = _place(file, 0)
+    if isinstance(pixels := file.pixels, Mosaic):
+        return [
+            first._replace(frame=frame, position=pixels.position(file.header, frame))
+            for frame in range(pixels.count)
+        ]
     return [first._replace(frame=frame) for frame in range(file.pixels.count)]
 
 

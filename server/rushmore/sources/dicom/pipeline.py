@@ -57,6 +57,12 @@ def is_inverted(encoding: Encoding, attributes: Attributes) -> bool:
     return encoding.photometric == "MONOCHROME1" or shape == "INVERSE"
 
 
+def may_have_curve(attributes: Attributes) -> bool:
+    """Whether the file shows its values through more than a straight window."""
+    has_table = "VOILUTSequence" in attributes or "PresentationLUTSequence" in attributes
+    return has_table or attributes.term("VOILUTFunction") == "SIGMOID"
+
+
 def _modality(values: Pixels, encoding: Encoding, attributes: Attributes) -> tuple[Pixels, Span]:
     """C.11.1: measured values, such as Hounsfield units, and the span that they could have.
 

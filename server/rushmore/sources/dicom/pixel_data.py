@@ -72,6 +72,11 @@ def open_frames(
     return Native(element, header)
 
 
+def read_stream(file: BinaryIO, element: Element) -> bytes:
+    """A video, which is cut into fragments without regard to its frames (PS3.5 8.2.5)."""
+    return b"".join(_read(file, fragment) for fragment in _fragments(file, element))
+
+
 class Native:
     """Uncompressed frames, which follow one another with no gap (PS3.5 8.1)."""
 

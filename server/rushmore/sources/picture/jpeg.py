@@ -53,9 +53,11 @@ def pages(file: BinaryIO, notes: Notes) -> list[Page]:
         raise RushmoreError("is a 12-bit JPEG; give the DICOM file, or export it as PNG or TIFF")
     image = pillow.open_image(_file(segments), "JPEG")
     kind = Kind.GREY if image.mode == "L" else Kind.COLOUR
-    return [
-        Page(kind, *image.size, lambda: Raster(_whole(segments, ended, notes), None, profile), turn)
-    ]
+
+    def decode() -> Raster:
+        return Raster(_whole(segments, ended, notes), None, profile)
+
+    return [Page(kind, *image.size, decode, turn, lossy=True)]
 
 
 def _segments(data: bytes) -> tuple[list[_Segment], bool]:

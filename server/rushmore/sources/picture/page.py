@@ -43,3 +43,4 @@ class Page:
     aspect: float = 1.0
     # The lowest measured value is white.
     inverted: bool = False
+    lossy: bool = False

@@ -1,5 +1,7 @@
-"""BMP, WebP, GIF and animated PNG, whose frames Pillow decodes and composes."""
+"""BMP, WebP, AVIF, GIF and animated PNG, whose frames Pillow decodes and composes."""
 
+import re
+from dataclasses import replace
 from functools import partial
 from typing import BinaryIO
 
@@ -27,10 +29,17 @@ def open_image(file: BinaryIO, *formats: str) -> Image.Image:
 
 
 def pages(file: BinaryIO, notes: Notes) -> list[Page]:
-    """The frames of a BMP, WebP or GIF file."""
-    image = open_image(file, "BMP", "WEBP", "GIF")
+    """The frames of a BMP, WebP, AVIF or GIF file."""
+    image = open_image(file, "BMP", "WEBP", "AVIF", "GIF")
     turn = orientation.from_exif(image.info.get("exif"), image.info.get("xmp"), notes)
-    return frames(image, turn, image.info.get("icc_profile"))
+    lossy = image.format == "AVIF" or (image.format == "WEBP" and _has_lossy_chunk(file))
+    found = frames(image, turn, image.info.get("icc_profile"))
+    return [replace(page, lossy=lossy) for page in found]
+
+
+def _has_lossy_chunk(webp: BinaryIO) -> bool:
+    webp.seek(0)
+    return re.search(rb"VP8 .{7}\x9d\x01\x2a", webp.read(), re.DOTALL) is not None
 
 
 def frames(image: Image.Image, turn: int, profile: bytes | None) -> list[Page]:

@@ -1,14 +1,15 @@
 """Makes the pages of a picture file into frames of one kind and size."""
 
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
-from pathlib import Path
+from functools import partial
 from typing import BinaryIO
 
 import numpy as np
 
 from rushmore.content.pixels import Pixels
 from rushmore.errors import RushmoreError
+from rushmore.sources import sniff
+from rushmore.sources.facts import FrameFacts, SeriesFacts
 from rushmore.sources.picture import colour, jpeg, orientation, pillow, png, tiff
 from rushmore.sources.picture.page import Notes, Page, Raster
 from rushmore.sources.source import Frame, Kind, Source, check_size
@@ -21,10 +22,12 @@ _READERS: dict[bytes, Callable[[BinaryIO, Notes], list[Page]]] = {
 }
 
 
-def open_picture(path: Path, files: ExitStack) -> Source:
+def open_picture(file: BinaryIO) -> Source:
     """Reads the headers. Decoding a frame may add to the notes."""
-    file, notes = files.enter_context(path.open("rb")), Notes()
-    pages = _READERS.get(file.peek(2)[:2], pillow.pages)(file, notes)
+    start, notes = file.read(sniff.START_SIZE), Notes()
+    file.seek(0)
+    is_pdf = start[:2] not in _READERS and bool(sniff.PDF.match(start))
+    pages = _reader(start, is_pdf)(file, notes)
     for page in pages:
         check_size(page.width, page.height)
     kind = _common_kind(pages)
@@ -43,12 +46,33 @@ def open_picture(path: Path, files: ExitStack) -> Source:
             else:
                 pixels = _ready_to_show(raster, kind, notes)
             pixels = _stretched(orientation.upright(pixels, page.orientation), shapes[number])
-            yield Frame(_centred(pixels, width, height), raster.duration_us)
+            facts = partial(FrameFacts, is_lossy=page.lossy)
+            yield Frame(_centred(pixels, width, height), raster.duration_us, facts=facts)
 
-    inverted = pages[0].inverted
     return Source(
-        kind, width, height, len(pages), read, aspect=aspect, inverted=inverted, notes=notes
+        kind,
+        width,
+        height,
+        len(pages),
+        read,
+        aspect=aspect,
+        inverted=pages[0].inverted,
+        notes=notes,
+        facts=SeriesFacts(is_document=is_pdf),
     )
+
+
+def _reader(start: bytes, is_pdf: bool) -> Callable[[BinaryIO, Notes], list[Page]]:
+    """Two of the libraries are slow to load, and seldom wanted."""
+    if is_pdf:
+        from rushmore.sources.picture import pdf
+
+        return pdf.pages
+    if sniff.is_heif(start):
+        from rushmore.sources.picture import heif
+
+        return heif.pages
+    return _READERS.get(start[:2], pillow.pages)
 
 
 def _common_kind(pages: list[Page]) -> Kind:

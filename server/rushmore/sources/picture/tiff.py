@@ -82,10 +82,11 @@ def _pages(directory: Any, notes: Notes) -> list[Page]:
     turn = orientation.from_tag(tags.valueof(orientation.TAG), xmp, notes)
     size, aspect = (directory.imagewidth, directory.imagelength), _aspect(directory, notes)
     inverted = kind is Kind.MEASURED and tiff_samples.is_white_at_zero(directory)
+    lossy = directory.compression in (COMPRESSION.JPEG, COMPRESSION.OJPEG, COMPRESSION.JPEG_LOSSY)
     # Holding each directory would take memory for every page.
     decode = partial(_decode, directory.parent, directory.index, notes)
     return [
-        Page(kind, *size, partial(decode, plane), turn, aspect, inverted)
+        Page(kind, *size, partial(decode, plane), turn, aspect, inverted, lossy)
         for plane in range(_planes(directory))
     ]
 

@@ -1,0 +1,1 @@
+"""A study, as abi/include/abi/study.h defines it: full resolution, for a viewer to paint."""

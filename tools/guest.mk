@@ -33,7 +33,7 @@ SHARED_LIBRARY := $(OBJECTS)/librushmore.so.0
 MODULE_LIBRARY := $(OBJECTS)/librushmore-module.a
 SIGNER := $(dir $(DEPLOYMENT))signer $(wildcard server/*/*.py server/*/*/*.py crypto-reg-only/rushmore_*/*.py)
 
-librushmore.sources := $(foreach part,channel display widgets text net admin modules,client-lib/$(part)/*.c) \
+librushmore.sources := $(foreach part,channel display widgets text study net admin modules,client-lib/$(part)/*.c) \
 	client-lib/text/*.S crypto-reg-only/gate/*.S
 librushmore.cflags := -fPIC -isystem $(STB)/include -Wa,-I$(ROBOTO)
 librushmore-net.sources := client-lib/net/curl/*.c

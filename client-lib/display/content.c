@@ -4,7 +4,9 @@
 #define _FILE_OFFSET_BITS 64
 #endif
 #include <abi/shield.h>
+#include <abi/study.h>
 #include <abi/touch.h>
+#include <rushmore/study.h>
 #include <rushmore/widget.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -37,8 +39,9 @@ static enum rushmore_status read_at(const struct rushmore_content *content,
 		return RUSHMORE_OK;
 	}
 	for (size_t done = 0; done < size;) {
-		ssize_t got = pread(content->fd, (uint8_t *)out + done,
-				    size - done, (off_t)(offset + done));
+		ssize_t got =
+			pread(content->fd, (uint8_t *)out + done, size - done,
+			      (off_t)(content->start + offset + done));
 
 		if (got > 0)
 			done += (size_t)got;
@@ -99,6 +102,13 @@ read_preamble(const struct rushmore_content *content,
 	return read_at(content, 0, preamble, sizeof(*preamble));
 }
 
+bool rushmore__is_study(const struct rm_content_header *header)
+{
+	return header->format == RM_FORMAT_DATA &&
+	       header->width == RM_STUDY_WIDTH &&
+	       header->height == RM_STUDY_HEIGHT && header->frame_count > 1;
+}
+
 void rushmore__describe(struct rushmore_content *source,
 			const struct rm_content_header *header,
 			const uint8_t *digest)
@@ -117,6 +127,7 @@ void rushmore__describe(struct rushmore_content *source,
 				header->file_size :
 				(uint64_t)header->frame_count *
 					rm_frame_size(header),
+		.is_study = rushmore__is_study(header),
 	};
 	memcpy(source->info.digest, digest, RM_DIGEST_SIZE);
 }
@@ -196,8 +207,26 @@ static enum rushmore_status open_source(struct rushmore_content *source,
 	return status ? status : rushmore__adopt(source, content);
 }
 
-enum rushmore_status rushmore_open(struct rushmore *rm, const char *path,
-				   struct rushmore_content **content)
+/* It stays where it is unless a study follows. */
+static void skip_frames(struct rushmore_content *source)
+{
+	struct rm_content_preamble first;
+	struct rm_content_header second;
+	uint64_t end;
+
+	if (read_preamble(source, &first))
+		return;
+	end = rushmore__file_size(&first.header);
+	if (read_at(source, end, &second, sizeof(second)) ||
+	    !rushmore__is_study(&second))
+		return;
+	source->start = end;
+	source->size -= end;
+}
+
+static enum rushmore_status open_file(struct rushmore *rm, const char *path,
+				      bool prefers_study,
+				      struct rushmore_content **content)
 {
 	/* Not blocking, so that a FIFO is refused rather than waited for. */
 	int fd = open(path,
@@ -211,6 +240,8 @@ enum rushmore_status rushmore_open(struct rushmore *rm, const char *path,
 		return status;
 	size = lseek(fd, 0, SEEK_END);
 	source.size = (uint64_t)size;
+	if (size >= 0 && prefers_study)
+		skip_frames(&source);
 	if (size >= 0)
 		status = open_source(&source, content);
 	if (status) {
@@ -220,6 +251,38 @@ enum rushmore_status rushmore_open(struct rushmore *rm, const char *path,
 		errno = cause;
 	}
 	return status;
+}
+
+enum rushmore_status rushmore_open(struct rushmore *rm, const char *path,
+				   struct rushmore_content **content)
+{
+	return open_file(rm, path, false, content);
+}
+
+/* An app that cannot tell makes do with a turned caption, but not with the wrong units. */
+static bool is_wanted(struct rushmore_content *study, enum rushmore_part part)
+{
+	struct rm_study_head head;
+	size_t got;
+
+	if (rushmore_read(study, 0, &head, sizeof(head), &got))
+		return part == RUSHMORE_STUDY_IF_RESCALED;
+	return head.caption.width || (part == RUSHMORE_STUDY_IF_RESCALED &&
+				      head.flags & RM_STUDY_RESCALED);
+}
+
+enum rushmore_status rushmore_open_part(struct rushmore *rm, const char *path,
+					enum rushmore_part part,
+					struct rushmore_content **content)
+{
+	const enum rushmore_status status =
+		open_file(rm, path, part != RUSHMORE_FRAMES, content);
+
+	if (status || !(*content)->start || part == RUSHMORE_STUDY ||
+	    is_wanted(*content, part))
+		return status;
+	rushmore_close(*content);
+	return rushmore_open(rm, path, content);
 }
 
 enum rushmore_status rushmore_open_memory(struct rushmore *rm,
@@ -255,6 +318,7 @@ void rushmore__put_content_locked(struct rushmore_content *content)
 	if (content->fd >= 0)
 		close(content->fd);
 	rushmore__free_reader(content->reader);
+	free(content->remote);
 	free(content->url);
 	free(content);
 }

@@ -13,7 +13,13 @@ struct rushmore_content {
 	struct rushmore_info info;
 	int fd; /* -1 if it is in memory */
 	const uint8_t *bytes;
-	uint64_t size;
+	uint64_t start, size; /* in its file */
+	/* Of a study that stays at its service. The first is for free(). */
+	struct rushmore__remote *remote;
+	enum rushmore_status (*download_locked)(
+		struct rushmore_content *content, uint32_t frame, void *out);
+	uint64_t wanted_from,
+		wanted_to; /* the plain bytes that are read next */
 	struct rushmore__reader *reader; /* NULL until it is read */
 	char *url; /* of its service; NULL unless it was fetched */
 	int64_t check_ns; /* when the player next asks if its grant has ended */
@@ -27,6 +33,7 @@ enum rushmore_status
 rushmore__read_stripe(const struct rushmore_content *content, uint32_t frame,
 		      uint32_t stripe, void *out);
 uint64_t rushmore__file_size(const struct rm_content_header *header);
+bool rushmore__is_study(const struct rm_content_header *header);
 void rushmore__describe(struct rushmore_content *source,
 			const struct rm_content_header *header,
 			const uint8_t *digest);

@@ -10,6 +10,7 @@
 
 /* Another thread's fork() makes the pages read-only until they are next written. */
 #define TRIES 8
+#define PAGE_BYTES 4096
 
 struct rushmore__reader {
 	struct rushmore__reader *next_abandoned;
@@ -58,6 +59,14 @@ static enum rushmore_status make_reader_locked(struct rushmore_content *content)
 	return status;
 }
 
+/* The secure world writes only to pages that the app has already made its own. */
+static void make_writable(volatile uint8_t *plain)
+{
+	for (size_t at = 0; at < RM_STRIPE_SIZE; at += PAGE_BYTES)
+		plain[at] = 0;
+	plain[RM_STRIPE_SIZE - 1] = 0;
+}
+
 static enum rushmore_status load_locked(struct rushmore_content *content,
 					uint32_t frame, uint32_t stripe)
 {
@@ -73,13 +82,16 @@ static enum rushmore_status load_locked(struct rushmore_content *content,
 	if (reader->has_stripe && reader->frame == frame &&
 	    reader->stripe == stripe)
 		return RUSHMORE_OK;
-	status = rushmore__read_stripe(content, frame, stripe,
-				       reader->sealed.data);
+	status = content->remote ?
+			 content->download_locked(content, frame,
+						  reader->sealed.data) :
+			 rushmore__read_stripe(content, frame, stripe,
+					       reader->sealed.data);
 	if (status)
 		return status;
 	memcpy(args.frame.content, content->info.digest, RM_DIGEST_SIZE);
 	do {
-		explicit_bzero(reader->plain, sizeof(reader->plain));
+		make_writable(reader->plain);
 		status = rushmore__command(content->rm, RM_READ_PLAIN, &args,
 					   sizeof(args), &payload);
 	} while (status == RUSHMORE_E_BAD_ARGUMENT && ++tries < TRIES);
@@ -128,8 +140,21 @@ enum rushmore_status rushmore_read(struct rushmore_content *content,
 
 	*got = 0;
 	rushmore__enter(content->rm);
+	if (offset < content->wanted_from || offset >= content->wanted_to) {
+		content->wanted_from = offset;
+		content->wanted_to = offset + MIN(size, left);
+	}
 	status = read_locked(content, offset, buffer, (size_t)MIN(size, left),
 			     got);
 	rushmore__leave(content->rm);
 	return status;
+}
+
+void rushmore_will_read(struct rushmore_content *content, uint64_t offset,
+			uint64_t size)
+{
+	rushmore__enter(content->rm);
+	content->wanted_from = offset;
+	content->wanted_to = offset + size;
+	rushmore__leave(content->rm);
 }

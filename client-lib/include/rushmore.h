@@ -131,6 +131,7 @@ struct rushmore_info {
 	uint8_t digest[32]; /* by which a service knows it */
 	bool readable; /* it was sealed with --readable */
 	uint64_t size; /* of its plain bytes: a file's, or all of its frames' */
+	bool is_study; /* it is RUSHMORE_DATA for <rushmore/study.h> */
 };
 
 /*
@@ -173,6 +174,10 @@ enum rushmore_status rushmore_read_share(struct rushmore_content *content,
 enum rushmore_status rushmore_read(struct rushmore_content *content,
 				   uint64_t offset, void *buffer, size_t size,
 				   size_t *got);
+
+/* Says that these bytes are read next, so that a study's can be downloaded together. */
+void rushmore_will_read(struct rushmore_content *content, uint64_t offset,
+			uint64_t size);
 
 /* Surfaces */
 

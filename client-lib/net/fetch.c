@@ -14,6 +14,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <rushmore/admin.h>
+#include <rushmore/study.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,6 +26,7 @@
 #include "explain.h"
 #include "http.h"
 #include "meant.h"
+#include "remote.h"
 
 #define BINARY "application/octet-stream"
 #define ITEM_CHARACTERS \
@@ -46,6 +48,7 @@ struct grant_request {
 /* The answer to it: the grant and the content's header, and then the rest. */
 struct download {
 	struct rushmore_content *source;
+	const char *item;
 	struct rm_accept_args head;
 	size_t head_size;
 	bool has_key; /* until then, the fetch holds handshake_lock */
@@ -173,6 +176,8 @@ static enum rushmore_status accept_grant(struct download *download)
 	memcpy(linked, digest, sizeof(linked));
 	pthread_mutex_unlock(&handshake_lock);
 	rushmore__describe(source, &download->head.header, digest);
+	if (source->info.is_study)
+		return rushmore__leave_remote(source, download->item);
 	status = open_spool(source);
 	return status ? status :
 			spool(source, &source->header, sizeof(source->header));
@@ -192,7 +197,7 @@ static enum rushmore_status receive(void *context, const void *bytes,
 	if (taken < wanted)
 		return RUSHMORE_OK;
 	status = download->has_key ? RUSHMORE_OK : accept_grant(download);
-	if (status)
+	if (status || source->remote)
 		return status;
 	/* The header, which the secure world has checked, says how much comes. */
 	if (size - taken > rushmore__file_size(&source->header) - source->size)
@@ -201,14 +206,14 @@ static enum rushmore_status receive(void *context, const void *bytes,
 }
 
 static enum rushmore_status fetch(struct rushmore_content *source,
-				  const char *item,
+				  const char *path, const char *item,
 				  struct rushmore_content **content)
 {
-	struct download download = { .source = source };
+	struct download download = { .source = source, .item = item };
 	struct grant_request body;
-	const struct rushmore__http_request request = { source->url,
-							"/v1/grant", BINARY,
-							&body, sizeof(body) };
+	const struct rushmore__http_request request = { source->url, path,
+							BINARY, &body,
+							sizeof(body) };
 	enum rushmore_status status;
 
 	pthread_mutex_lock(&handshake_lock);
@@ -226,9 +231,9 @@ static enum rushmore_status fetch(struct rushmore_content *source,
 	return status;
 }
 
-enum rushmore_status rushmore_fetch(struct rushmore *rm, const char *url,
-				    const char *item,
-				    struct rushmore_content **content)
+enum rushmore_status rushmore__fetch_by(struct rushmore *rm, const char *url,
+					const char *path, const char *item,
+					struct rushmore_content **content)
 {
 	struct rushmore_content source = { .rm = rm, .fd = -1 };
 	size_t length = strlen(item);
@@ -250,7 +255,7 @@ enum rushmore_status rushmore_fetch(struct rushmore *rm, const char *url,
 		return status;
 	source.url = strdup(url);
 	rushmore__mean_writes(true);
-	status = source.url ? fetch(&source, item, content) :
+	status = source.url ? fetch(&source, path, item, content) :
 			      RUSHMORE_E_NO_MEMORY;
 	rushmore__mean_writes(false);
 	if (!status)
@@ -258,9 +263,35 @@ enum rushmore_status rushmore_fetch(struct rushmore *rm, const char *url,
 	cause = errno;
 	if (source.fd >= 0)
 		close(source.fd);
+	free(source.remote);
 	free(source.url);
 	errno = cause;
 	return status;
+}
+
+enum rushmore_status rushmore_fetch_part(struct rushmore *rm, const char *url,
+					 const char *item,
+					 enum rushmore_part part,
+					 struct rushmore_content **content)
+{
+	static const char *const paths[] = {
+		[RUSHMORE_FRAMES] = "/v1/grant",
+		[RUSHMORE_STUDY] = "/v1/grant?part=study",
+		[RUSHMORE_STUDY_IF_CAPTIONED] = "/v1/grant?part=captioned",
+		[RUSHMORE_STUDY_IF_RESCALED] = "/v1/grant?part=rescaled",
+	};
+
+	*content = NULL;
+	return (size_t)part < sizeof(paths) / sizeof(*paths) ?
+		       rushmore__fetch_by(rm, url, paths[part], item, content) :
+		       RUSHMORE_E_BAD_ARGUMENT;
+}
+
+enum rushmore_status rushmore_fetch(struct rushmore *rm, const char *url,
+				    const char *item,
+				    struct rushmore_content **content)
+{
+	return rushmore_fetch_part(rm, url, item, RUSHMORE_FRAMES, content);
 }
 
 static enum rushmore_status tell_locked(struct rushmore_content *content,

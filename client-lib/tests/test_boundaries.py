@@ -17,6 +17,7 @@ MAY_USE = {
     "admin": ("abi/", "client-lib/channel/"),
     "display": ("abi/", "client-lib/channel/"),
     "net": ("abi/", "client-lib/display/"),
+    "study": ("abi/", "client-lib/net/", "client-lib/display/"),
     "text": (),
     "widgets": (),
 }

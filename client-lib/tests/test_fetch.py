@@ -22,15 +22,14 @@ from rushmore.service.running import running
 from rushmore_doubles.device import send
 
 TESTS = Path(__file__).parent
-SHOW = [
-    core_driver.ROOT / f"apps/system/rushmore-show/{name}.c"
-    for name in ("layout", "main", "options")
-]
+SHOW = ["apps/system/rushmore-show", "client-lib/study"]
 
 
 @pytest.fixture(scope="module")
 def show():
-    program = host_library.build(*SHOW)
+    program = host_library.build(
+        *SHOW, options=[f"-isystem{host_library.TESTS}/neon"], link=["-lm"]
+    )
 
     def run(url: str, item: str = "scan", **environment: str) -> str:
         # An app that exits on an error frees nothing.

@@ -120,6 +120,32 @@ def test_a_ct_of_three_thousand_slices_is_never_held_whole(rushmore, kind):
     shutil.rmtree(rushmore.folder)
 
 
+def family_mib(pid: int) -> float:
+    """Its own and its children's, with shared pages counted once."""
+    try:
+        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+        own = int(Path(f"/proc/{pid}/smaps_rollup").read_text().split("Pss:")[1].split()[0])
+    except (OSError, IndexError):
+        return 0
+    return own / 1024 + sum(map(family_mib, children))
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("app", ["rushmore-view", "rushmore-show"])
+def test_a_study_of_three_thousand_slices_is_sealed_in_little_memory(rushmore, app):
+    volume = np.broadcast_to(noise(512, 512, dtype=np.uint16) >> 4, (3000, 512, 512))
+    command = [sys.executable, "-m", "rushmore", "seal", write_frames("series", volume)]
+    before, peak = os.times(), 0
+    with subprocess.Popen([*command, "-o", "out", "--app", app]) as job:
+        while job.poll() is None:
+            peak = max(peak, family_mib(job.pid))
+            time.sleep(0.05)
+    _, _, user, system, elapsed = np.subtract(os.times(), before)
+    print(f"{app}: {peak:.0f} MiB, {elapsed:.0f} s, {(user + system) / elapsed:.2f} cores")
+    assert job.returncode == 0 and 0 < peak < 500
+    shutil.rmtree(rushmore.folder)
+
+
 @pytest.mark.long
 def test_a_whole_ct_series(rushmore):
     volume = noise(300, 512, 512, dtype=np.uint16) >> 4

@@ -2,6 +2,7 @@
 
 import random
 import shutil
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,8 @@ from dicom_samples import AXIAL, PATIENT, add_palette, item, make, rendered, sav
 from server_support import assert_shows, noise
 
 from rushmore.render.rendering import Options, Rendering
-from rushmore.sources.dicom.source import open_dicom
+from rushmore.sources import open_source
+from rushmore.sources.source import Selection
 
 
 def add_slice(name, value, position, orientation=AXIAL, size=4, **attributes) -> Path:
@@ -60,7 +62,7 @@ def test_a_gap_is_reported(rushmore):
 def test_several_series_are_listed_to_choose_from(rushmore):
     add_slice("a", 1, [0, 0, 0], SeriesNumber=7, SeriesDescription="Chest")
     add_slice("b", 2, [0, 0, 0], SeriesNumber=3, SeriesInstanceUID="1.2.4")
-    said = rushmore.refuses_to_seal("study", lines=3)
+    said = rushmore.refuses_to_seal("study", "--app", "other", lines=3)
     assert "--series" in said and "Chest" in said and "Lovelace" not in said
     assert values_of(rushmore.seal("study", "--series", 7)) == [1]
     assert values_of(rushmore.seal("study", "--series", "1.2.4")) == [2]
@@ -71,7 +73,7 @@ def test_several_series_are_listed_to_choose_from(rushmore):
 def test_what_cannot_be_one_picture_is_not_merged(rushmore, other):
     add_slice("a", 1, [0, 0, 0])
     add_slice("b", 2, [0, 0, 1], **other)
-    assert "holds 2 series" in rushmore.refuses_to_seal("study", lines=3)
+    assert "holds 2 series" in rushmore.refuses_to_seal("study", "--app", "other", lines=3)
 
 
 @pytest.mark.parametrize("size", [0, 140, 400, -40, -2])
@@ -105,7 +107,7 @@ def test_the_shipped_study_folder(rushmore):
     folder = Path(pydicom.__file__).parent / "data/test_files/dicomdirtests"
     assert "mixes two patients" in rushmore.refuses_to_seal(folder)
     folder /= "98892001"
-    assert "holds 2 series" in rushmore.refuses_to_seal(folder, lines=3)
+    assert "holds 2 series" in rushmore.refuses_to_seal(folder, "--app", "other", lines=3)
     slices = sorted(
         map(pydicom.dcmread, (folder / "CT5N").iterdir()),
         key=lambda dataset: dataset.ImagePositionPatient[2],
@@ -161,7 +163,7 @@ def test_the_sealed_size_is_known_from_headers_alone(rushmore, monkeypatch, tint
             save(dataset, path)
     header = rushmore.seal("study").header
     monkeypatch.delattr("rushmore.sources.dicom.file.DicomFile.read")
-    rendering = Rendering(open_dicom(Path("study"), None), Options())
+    rendering = Rendering(open_source(Path("study"), Selection(), ExitStack()), Options())
     assert rendering.largest_format is header.format
     assert rendering.layout.size == (header.width, header.height) == (4, 8)
     assert len(rendering.numbers) == header.frame_count == 3

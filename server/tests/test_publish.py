@@ -199,13 +199,13 @@ def test_an_oversized_item_is_refused_before_any_decoding(command, item, no_seal
 def test_the_limit_is_above_a_ct_of_3000_fine_slices(service):
     header = Header(Cipher.CHACHA20_POLY1305, Format.GREY16, 1024, 1024, 3000, (0, 4095))
     assert file.file_size(header) > 5 << 30
-    ServiceFolder(service.deployment).recipient().check(header)
+    ServiceFolder(service.deployment).recipient().check(file.file_size(header))
 
 
 def test_the_limit_is_above_the_largest_file(service):
     header = Header.of_file(Cipher.CHACHA20_POLY1305, 2 << 30, readable=True)
     assert file.file_size(header) > 2 << 30
-    ServiceFolder(service.deployment).recipient().check(header)
+    ServiceFolder(service.deployment).recipient().check(file.file_size(header))
 
 
 def test_an_item_with_no_room_is_refused_before_it_is_sent(service, admin, item):

@@ -31,10 +31,10 @@ def test_seal_names_its_recipient_and_says_that_the_grant_never_expires(rushmore
     assert api.open_sealed("out", b"d" * 32).plain() == bytes([90] * 4)
 
 
-def test_a_large_image_is_shrunk_only_on_request(rushmore):
-    assert "pass --fit 1280x800" in rushmore.refuses_to_seal(flat(1281, 400))
-    assert "pass --fit 1280x800" in rushmore.refuses_to_seal(flat(400, 801))
-    assert rushmore.preview(flat(3000, 1000)).shape == (1000, 3000, 3)
+def test_a_large_image_is_shrunk_for_good_only_on_request(rushmore):
+    assert "pass --fit 1280x800" in rushmore.refuses_to_seal(flat(1281, 400), "--app", "other")
+    assert "pass --fit 1280x800" in rushmore.refuses_to_seal(flat(400, 801), "--format", "grey8")
+    assert rushmore.preview(flat(3000, 1000), "--full-size").shape == (1000, 3000, 3)
     assert_shows(rushmore.seal("in.png", "--fit", "1280x800").on_panel(), np.full((427, 1280), 90))
     assert "Shrunk from 3000x1000 to 1280x427" in rushmore.said
     assert rushmore.seal(flat(1280, 800)).stored().shape == (800, 1280)
@@ -115,7 +115,7 @@ def test_refuses_options(rushmore, options, cause):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(b"", "is empty"), (b"%PDF-1.7", "is a PDF"), (b"RMSC", "already sealed"), (b"hi", "not PNG")],
+    [(b"", "is empty"), (b"Rar!", "an archive"), (b"RMSC", "already sealed"), (b"hi", "not PNG")],
 )
 def test_refuses_other_files(rushmore, content, cause):
     Path("in.png").write_bytes(content)

@@ -174,20 +174,36 @@ static float clamp01(float value)
 	return value < 0 ? 0 : value > 1 ? 1 : value;
 }
 
+/* As a number of the canvas's, however far off it the place is. */
+static int within(float place, int first, int length)
+{
+	return (int)fminf(fmaxf(place, (float)first),
+			  (float)(first + length - 1));
+}
+
 void draw_line(struct canvas *canvas, struct point from, struct point to,
 	       struct pen pen)
 {
+	const struct box clip = canvas->clip;
 	struct point along = { to.x - from.x, to.y - from.y };
 	float scale = 1 / (along.x * along.x + along.y * along.y + 1e-6f);
 	float reach = pen.width / 2 + 0.5f;
-	int left = (int)(fminf(from.x, to.x) - reach);
-	int right = (int)(fmaxf(from.x, to.x) + reach);
-	int bottom = (int)(fmaxf(from.y, to.y) + reach);
+	float rise = fabsf(along.y) < 1e-3f ? 1e-3f : along.y;
+	int bottom = within(fmaxf(from.y, to.y) + reach, clip.y, clip.height);
 
-	for (int y = (int)(fminf(from.y, to.y) - reach); y <= bottom; y++) {
-		for (int x = left; x <= right; x++) {
+	for (int y = within(fminf(from.y, to.y) - reach, clip.y, clip.height);
+	     y <= bottom; y++) {
+		float dy = (float)y + 0.5f - from.y;
+		/* The part of the line that can reach this row. */
+		float one = from.x + along.x * clamp01((dy - reach) / rise);
+		float other = from.x + along.x * clamp01((dy + reach) / rise);
+		int right =
+			within(fmaxf(one, other) + reach, clip.x, clip.width);
+
+		for (int x = within(fminf(one, other) - reach, clip.x,
+				    clip.width);
+		     x <= right; x++) {
 			float dx = (float)x + 0.5f - from.x;
-			float dy = (float)y + 0.5f - from.y;
 			float t =
 				clamp01((dx * along.x + dy * along.y) * scale);
 

@@ -49,6 +49,11 @@ static int width_of(const struct font *font, const char *text, const char *end)
 	return width;
 }
 
+int text_width(const struct font *font, const char *text)
+{
+	return width_of(font, text, text + strlen(text));
+}
+
 static void draw_glyph(struct canvas *canvas, int x, int baseline,
 		       struct type type, const struct glyph *glyph)
 {
@@ -58,9 +63,10 @@ static void draw_glyph(struct canvas *canvas, int x, int baseline,
 		for (int column = 0; column < glyph->width; column++) {
 			unsigned int in_255ths = *coverage++;
 
-			blend(canvas, x + glyph->left + column,
-			      baseline + glyph->top + row, type.colour,
-			      in_255ths + (in_255ths >> 7));
+			if (in_255ths)
+				blend(canvas, x + glyph->left + column,
+				      baseline + glyph->top + row, type.colour,
+				      in_255ths + (in_255ths >> 7));
 		}
 }
 

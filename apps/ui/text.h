@@ -21,6 +21,8 @@ struct type {
 	enum alignment alignment;
 };
 
+int text_width(const struct font *font, const char *text);
+
 /* One line, in the middle of the box's height, and cut at its sides. */
 void draw_text(struct canvas *canvas, struct box box, struct type type,
 	       const char *format, ...) __attribute__((format(printf, 4, 5)));

@@ -29,14 +29,19 @@ static void draw_bar(struct canvas *canvas, enum icon icon, const char *title,
 		  (struct type){ &font_body, DIM_INK, RIGHT }, "%s", subtitle);
 }
 
-static void begin(struct window *window, enum icon icon, const char *title,
-		  const char *subtitle)
+static void begin_bare(struct window *window)
 {
 	setlinebuf(stdout);
 	check(rushmore_connect(&window->rm), "no session");
 	check(rushmore_pointer_open(NULL, POINTER_WAIT_MS, &window->pointer),
 	      "no pointer");
-	window->draft = new_canvas();
+	window->screen = window->draft = new_canvas();
+}
+
+static void begin(struct window *window, enum icon icon, const char *title,
+		  const char *subtitle)
+{
+	begin_bare(window);
 	window->screen = window->is_secure ? new_canvas() : map_framebuffer();
 	fill(&window->draft, BELOW_BAR, NIGHT);
 	draw_bar(&window->draft, icon, title, subtitle);
@@ -57,6 +62,12 @@ void window_open_secure(struct window *window, enum icon icon,
 	begin(window, icon, title, subtitle);
 }
 
+void window_open_bare(struct window *window)
+{
+	*window = (struct window){ .is_secure = true };
+	begin_bare(window);
+}
+
 void window_present(struct window *window, struct box box)
 {
 	const struct rushmore_canvas canvas = { window->screen.pixels[0], WIDTH,
@@ -65,7 +76,8 @@ void window_present(struct window *window, struct box box)
 					       box.height };
 	const struct rushmore_view view = { .z = window->z };
 
-	copy_box(&window->screen, &window->draft, box);
+	if (window->screen.pixels != window->draft.pixels)
+		copy_box(&window->screen, &window->draft, box);
 	if (window->surface)
 		check(rushmore_draw(window->surface, &canvas, &changed, 1),
 		      "the window");

@@ -39,6 +39,9 @@ void window_open(struct window *window, enum icon icon, const char *title,
 void window_open_secure(struct window *window, enum icon icon,
 			const char *title, const char *subtitle, int z);
 
+/* Secure and empty. Its draft is its screen, which saves a copy of each frame. */
+void window_open_bare(struct window *window);
+
 /* Copies part of the draft to the framebuffer, or the overlay. Linux learns the box. */
 void window_present(struct window *window, struct box box);
 

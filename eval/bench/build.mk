@@ -49,3 +49,10 @@ bench-touch.sources := eval/bench/guest/touch.c eval/bench/guest/measure.c
 bench-touch.library := yes
 bench-touch.signed := yes
 bench-touch.sign-flags := --draw --module driver-lm75
+
+PROGRAMS += bench-viewer
+bench-viewer.sources = eval/bench/guest/viewer.c eval/bench/guest/measure.c $(VIEWER_PARTS) $(UI)
+bench-viewer.ldflags = $(UI_LDFLAGS)
+bench-viewer.library := yes
+bench-viewer.signed := yes
+bench-viewer.sign-flags := --draw --read --write stdout --write stderr

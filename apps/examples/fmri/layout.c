@@ -126,11 +126,11 @@ static void draw_settings(struct window *window, const struct scan *scan)
 	draw_icon_button(window, LOWER_BUTTON, PLAIN, ICON_MINUS);
 	draw_slider(window, slice_slider(scan), shown.slice);
 	draw_icon_button(window, HIGHER_BUTTON, PLAIN, ICON_PLUS);
-	draw_text(canvas, draw_caption(canvas, WIDTH_Y, "Window"), value, "%d",
-		  shown.width);
+	draw_text(canvas, draw_caption(canvas, WIDTH_Y, "Stored window"), value,
+		  "%d", shown.width);
 	draw_slider(window, width_slider(scan), shown.width);
-	draw_text(canvas, draw_caption(canvas, LEVEL_Y, "Level"), value, "%d",
-		  shown.level);
+	draw_text(canvas, draw_caption(canvas, LEVEL_Y, "Stored level"), value,
+		  "%d", shown.level);
 	draw_slider(window, level_slider(scan), shown.level);
 	draw_button(window, INVERT_BUTTON, shown.invert ? PRIMARY : PLAIN,
 		    "Invert");

@@ -8,17 +8,6 @@ static int clamp(int value, int lowest, int highest)
 	return value < lowest ? lowest : value > highest ? highest : value;
 }
 
-static struct point size_on_panel(const struct rushmore_content *content,
-				  const struct rushmore_view *view)
-{
-	const struct rushmore_info *info = rushmore_get_info(content);
-	int zoom = clamp((int)view->zoom, 1, 16);
-	struct point size = { (int)info->width * zoom,
-			      (int)info->height * zoom };
-
-	return view->rotation % 180 ? (struct point){ size.y, size.x } : size;
-}
-
 /* From one cell to the next, with as much of the gap as fits. */
 static int pitch(int cell, int count, int room)
 {
@@ -28,12 +17,12 @@ static int pitch(int cell, int count, int room)
 }
 
 static struct point largest(const struct options *options,
-			    struct rushmore_content *const *contents)
+			    const struct point *sizes)
 {
 	struct point cell = { 1, 1 };
 
 	for (size_t i = 0; i < options->file_count; i++) {
-		struct point size = size_on_panel(contents[i], &options->view);
+		struct point size = sizes[i];
 
 		cell.x = size.x > cell.x ? size.x : cell.x;
 		cell.y = size.y > cell.y ? size.y : cell.y;
@@ -41,11 +30,11 @@ static struct point largest(const struct options *options,
 	return cell;
 }
 
-void lay_out(const struct options *options,
-	     struct rushmore_content *const *contents, struct point *corners)
+void lay_out(const struct options *options, const struct point *sizes,
+	     struct point *corners)
 {
 	int count = clamp((int)options->file_count, 1, MAX_FILES);
-	struct point cell = largest(options, contents);
+	struct point cell = largest(options, sizes);
 	int columns = clamp(RUSHMORE_PANEL_WIDTH / cell.x, 1, count);
 	int rows = (count + columns - 1) / columns;
 	struct point step = { pitch(cell.x, columns, RUSHMORE_PANEL_WIDTH),

@@ -8,7 +8,7 @@
  * Gives each file its own --at, or else a cell in a grid. The grid starts at
  * the first --at, or is centred.
  */
-void lay_out(const struct options *options,
-	     struct rushmore_content *const *contents, struct point *corners);
+void lay_out(const struct options *options, const struct point *sizes,
+	     struct point *corners);
 
 #endif

@@ -4,6 +4,7 @@
 #include <err.h>
 #include <getopt.h>
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -22,7 +23,7 @@ static const char usage[] =
 	"  --zoom N           1 to 16\n"
 	"  --rotate DEGREES   90, 180 or 270, clockwise\n"
 	"  --mirror, --invert, --grey\n"
-	"  --window LOW,HIGH  the stored values to show as black and as white\n"
+	"  --window LOW,HIGH  the values to show as black and as white, such as -160,240 in HU\n"
 	"  --frame N          show this frame, from 0, and do not play\n"
 	"  --fps N            play at this rate, not the file's own\n"
 	"  --once             stop on the last frame\n"
@@ -71,13 +72,13 @@ static unsigned int whole(const char *name, long lowest)
 	return (unsigned int)value;
 }
 
-static struct point pair(const char *name, long lowest)
+static struct point pair(const char *name)
 {
 	const char *text = optarg;
 	struct point point;
 
-	if (!scan(&text, ',', lowest, &point.x) ||
-	    !scan(&text, '\0', lowest, &point.y))
+	if (!scan(&text, ',', -INT_MAX, &point.x) ||
+	    !scan(&text, '\0', -INT_MAX, &point.y))
 		errx(EXIT_USAGE,
 		     "--%s needs two whole numbers such as 10,200, not '%s'",
 		     name, optarg);
@@ -98,8 +99,6 @@ static double real(const char *name, double lowest, double highest)
 
 static bool take_view_option(struct rushmore_view *view, int option)
 {
-	struct point window;
-
 	switch (option) {
 	case 'z':
 		view->zoom = whole("zoom", 1);
@@ -113,14 +112,24 @@ static bool take_view_option(struct rushmore_view *view, int option)
 		return view->invert = true;
 	case 'g':
 		return view->grey = true;
-	case 'w':
-		window = pair("window", 0);
-		view->window_low = (unsigned int)window.x;
-		view->window_high = (unsigned int)window.y;
-		return true;
 	default:
 		return false;
 	}
+}
+
+static void take_window(struct options *options)
+{
+	char *comma, *end = NULL;
+
+	options->window_low = strtod(optarg, &comma);
+	if (comma != optarg && *comma == ',')
+		options->window_high = strtod(comma + 1, &end);
+	if (!end || end == comma + 1 || *end ||
+	    !isfinite(options->window_high - options->window_low))
+		errx(EXIT_USAGE,
+		     "--window needs two numbers such as 10,200, not '%s'",
+		     optarg);
+	options->has_window = options->window_low || options->window_high;
 }
 
 static void take_option(struct options *options, int option)
@@ -130,7 +139,10 @@ static void take_option(struct options *options, int option)
 		if (options->at_count == MAX_FILES)
 			errx(EXIT_USAGE,
 			     "give --at at most once for each file");
-		options->at[options->at_count++] = pair("at", -INT_MAX);
+		options->at[options->at_count++] = pair("at");
+		break;
+	case 'w':
+		take_window(options);
 		break;
 	case 'F':
 		options->from = optarg;

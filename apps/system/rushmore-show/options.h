@@ -16,7 +16,9 @@ struct options {
 	const char *from; /* a service, whose items the files then are */
 	struct point at[MAX_FILES];
 	size_t at_count;
-	struct rushmore_view view; /* but for its position */
+	struct rushmore_view view; /* but for its position and its window */
+	bool has_window;
+	double window_low, window_high;
 	double hold_seconds; /* negative for ever */
 	double fps;
 	bool has_frame, once, stats;

@@ -75,7 +75,9 @@ class Executable:
         """A label in assembly has no size. It counts unless it is inside a function."""
         listing = output_of(f"{paths.CROSS_COMPILE}nm", "--quiet", "-nP", "--defined", self.path)
         found: list[Span] = []
-        for name, kind, start, *size in map(str.split, listing.decode().splitlines()):
+        # A name may be empty.
+        rows = (line.rstrip().split(" ") for line in listing.decode().splitlines())
+        for name, kind, start, *size in rows:
             span = Span(int(start, 16) & ~1, int(size[0], 16) if size else 0, name)
             inside = found and span.start < found[-1].start + found[-1].size
             if kind in "tTwW" and not inside:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rushmore_board.common.errors import ToolError
 
-from . import animations, display, files, sandbox, scale, shield, system, touch, trusted
+from . import animations, display, files, sandbox, scale, shield, system, touch, trusted, viewer
 from .lab import Findings, Lab
 
 
@@ -47,6 +47,7 @@ PARTS = {
     "modules": Part(sandbox.calls, ["idle_modules"]),
     "darkroom": Part(sandbox.darkroom, ["transform_vs_process", "darkroom_vs_process"]),
     "touch": Part(touch.touch, ["idle_touch", "driver_vs_linux"]),
+    "viewer": Part(viewer.viewer),
     "gate": Part(system.gate, ["tea_reg_only"]),
     "clients": Part(system.clients),
     "scale": Part(scale.scale),

@@ -45,9 +45,10 @@ def run(arguments: argparse.Namespace) -> int:
 
 def demo_app(arguments: argparse.Namespace) -> int:
     """`make demo-NAME`."""
-    from ..showcase import confirm, darkroom, demos, unchanged
+    from ..showcase import confirm, darkroom, demos, unchanged, viewer
 
-    if whole := {"confirm": confirm.run, "darkroom": darkroom.run}.get(arguments.app):
+    own_scripts = {"confirm": confirm.run, "darkroom": darkroom.run, "viewer": viewer.run}
+    if whole := own_scripts.get(arguments.app):
         return whole(_options(arguments, put=[]))
     story = unchanged.run if arguments.app in unchanged.PROGRAMS else demos.run
     return story(_options(arguments, put=[]), arguments.app)

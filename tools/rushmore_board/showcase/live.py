@@ -1,4 +1,4 @@
-"""`make run APP=NAME`: the console, with all four apps ready and one of them running."""
+"""`make run APP=NAME`: the console, with every app ready and one of them running."""
 
 import dataclasses
 import os

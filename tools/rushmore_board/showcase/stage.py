@@ -9,15 +9,16 @@ from pathlib import Path
 
 from rushmore.deployment import Deployment
 from rushmore.errors import RushmoreError
+from rushmore.names import VIEWER
 from rushmore.service.running import Running, running, scratch_copy
 
 from .. import paths
 from ..builder.build import Build
 from ..common.errors import ToolError
 from ..common.steps import output_of
-from . import pictures, track
+from . import pictures, studies, track
 
-APPS = ("fmri", "keypad", "twofactor", "faces")
+APPS = ("fmri", "keypad", "twofactor", "faces", "viewer")
 DEVICE = "emulated"
 USER = "ada"
 PIN = "2719"
@@ -81,6 +82,14 @@ class Stage:
         recording.write_text("".join(track.lines()))
         self.put += [table, recording]
         return f"faces --loop {table.name} {recording.name}"
+
+    def viewer(self) -> str:
+        """Publishes and grants the sample studies, and returns the command."""
+        items = studies.OTHERS | {"study": studies.write_study(self.folder / "study")}
+        for item, path in items.items():
+            self.service.command("publish", path, "--id", item)
+            self.service.admin.grant(item, VIEWER, DEVICE, 600)
+        return f"{VIEWER} --from {self.service.board_url}"
 
     def _allow(self, app: str) -> str:
         self.service.admin.grant(f"{app}/{USER}", app, DEVICE, 120)

@@ -1,22 +1,13 @@
 import subprocess
-from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
-from nacl.bindings import crypto_scalarmult_base
-from server_support import DEVICE_SECRET, ROOT, TESTS, Command, cross_compile
-from study_support import Probe, plain_study
+from server_support import ROOT, TESTS, Command, cross_compile, fresh_command
 
 
 @pytest.fixture
 def rushmore(tmp_path, monkeypatch, capsys) -> Command:
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("RUSHMORE_DEPLOYMENT", raising=False)
-    monkeypatch.setattr("rushmore.progress.QUIET_SECONDS", float("inf"))
-    command = Command(tmp_path, capsys)
-    command.deployment.init()
-    command.deployment.enrol("emulated", crypto_scalarmult_base(DEVICE_SECRET))
-    return command
+    return fresh_command(tmp_path, monkeypatch, capsys)
 
 
 @pytest.fixture(scope="session")
@@ -44,15 +35,3 @@ def libc_app(tmp_path_factory, gate_object) -> Path:
     source = tmp_path_factory.mktemp("app") / "viewer.c"
     source.write_text('#include <stdio.h>\nint main(void) { return puts("hello") < 0; }\n')
     return cross_compile(source.with_suffix(""), "-static", source, gate_object)
-
-
-@pytest.fixture
-def study(rushmore):
-    """Seals an input for the viewer, and opens it."""
-    with ExitStack() as probes:
-
-        def seal_and_open(source, *options) -> Probe:
-            rushmore("seal", source, "-o", "sealed.rsm", "--app", "rushmore-view", *options)
-            return probes.enter_context(closing(Probe(plain_study())))
-
-        yield seal_and_open

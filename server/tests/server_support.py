@@ -8,6 +8,7 @@ from pathlib import Path
 import nibabel
 import numpy as np
 import pytest
+from nacl.bindings import crypto_scalarmult_base
 from PIL import Image
 
 from rushmore import api
@@ -103,3 +104,14 @@ def blank_volume(path: str | Path, slices: int) -> None:
     header["vox_offset"], header["cal_max"] = 352, 4095
     Path(path).write_bytes(header.binaryblock)
     os.truncate(path, 352 + 512 * 512 * 2 * slices)
+
+
+def fresh_command(tmp_path, monkeypatch, capsys) -> Command:
+    """The command, in a new deployment that has one device."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("RUSHMORE_DEPLOYMENT", raising=False)
+    monkeypatch.setattr("rushmore.progress.QUIET_SECONDS", float("inf"))
+    command = Command(tmp_path, capsys)
+    command.deployment.init()
+    command.deployment.enrol("emulated", crypto_scalarmult_base(DEVICE_SECRET))
+    return command

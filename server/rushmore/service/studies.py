@@ -24,7 +24,7 @@ _WORKLIST_SIZE = 384 << 10
 
 
 class Part(StrEnum):
-    """What a device asks for. Linux can change that, and gains nothing that the app may not have."""
+    """What a device asks for. Linux can change that, and gains nothing that the app is denied."""
 
     FRAMES = "frames"
     STUDY = "study"

@@ -143,7 +143,7 @@ class Series:
         if is_cover:
             low, high = window or tone.data_window(*coded.span, 255)
             ends = [(end / coded.slope - coded.intercept / coded.slope) for end in (low, high)]
-            shown, ends = (coded.codes, ends) if curved is None else (curved, [0, codes.TOP])
+            shown, ends = (coded.codes, ends) if curved is None else (curved, [0.0, codes.TOP])
             levels = np.interp(np.arange(codes.TOP + 1), ends, _EIGHT_BITS[:: 1 - 2 * inverted])
             thumbnail = self._thumbnail(levels.round().astype(np.uint8)[shown])
         pyramids = pyramids.ljust(self.size // len(self.numbers), b"\0")

@@ -1,4 +1,4 @@
-"""Works rushmore-view as a person does. It prints nothing of a study, so all is read off the panel."""
+"""Works rushmore-view as a person does. It prints nothing, so all is read off the panel."""
 
 from dataclasses import dataclass
 

@@ -41,7 +41,7 @@ def write_study(folder: Path) -> Path:
     folder.mkdir()
     head, abdomen, echo = map(pydicom.dcmread, (HEAD, ABDOMEN, ECHO))
     space = uid.generate_uid()
-    series = {
+    series: dict[str, list[pydicom.Dataset]] = {
         "Head": [head],
         "Abdomen": [abdomen],
         "EPI, every slice": _slices(abdomen, 0, 1, space),

@@ -3,7 +3,7 @@
 from typing import BinaryIO
 
 import numpy as np
-import pi_heif
+import pi_heif  # type: ignore[import-untyped]
 
 from rushmore.sources.picture.page import Notes, Page, Raster
 from rushmore.sources.source import Kind

@@ -5,7 +5,7 @@ from functools import partial
 from typing import BinaryIO
 
 import numpy as np
-import pypdfium2
+import pypdfium2  # type: ignore[import-untyped]
 
 from rushmore.errors import RushmoreError
 from rushmore.sources.picture.page import Notes, Page, Raster

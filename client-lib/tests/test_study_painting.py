@@ -54,10 +54,8 @@ def test_any_pan_and_zoom_is_pillows_bilinear_picture(study, is_colour):
         shown = opened.paint(size=size, window=(0, 255 if is_colour else 65535), **look)
         left, top = (middle - size[0] / 2 / zoom for middle in centre)
         matrix = (1 / zoom, 0, left, 0, 1 / zoom, top)
-        each = (
-            Image.fromarray(plane * 255).transform(size, Image.Transform.AFFINE, matrix, Image.Resampling.BILINEAR)
-            for plane in planes
-        )  # fmt: skip
+        how = (Image.Transform.AFFINE, matrix, Image.Resampling.BILINEAR)
+        each = (Image.fromarray(plane * 255).transform(size, *how) for plane in planes)
         errors = np.abs(shown - turned(np.dstack(list(each)), rotation, mirror))
         # A coarse level's last pixel is a mean, and Pillow's is the edge itself.
         assert np.percentile(errors, 98) < 2 and errors.max() < 12, look

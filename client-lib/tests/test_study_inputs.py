@@ -186,7 +186,8 @@ def test_a_siemens_mosaic_is_cut_and_placed_as_nibabel_has_it(rushmore, study):
     with warnings.catch_warnings(action="ignore"):
         from nibabel.nicom import dicomwrappers
     for time, name in enumerate(["siemens_dwi_0", "siemens_dwi_1000"]):
-        dataset = pydicom.dcmread(gzip.open(NIBABEL / f"nicom/tests/data/{name}.dcm.gz"))
+        with gzip.open(NIBABEL / f"nicom/tests/data/{name}.dcm.gz") as file:
+            dataset = pydicom.dcmread(file)
         dataset.PixelData = (noise(896, 896, dtype=np.uint16, seed=time) >> 4).tobytes()
         save(dataset, f"study/{time}")
     opened, theirs = study("study"), dicomwrappers.wrapper_from_file("study/1")

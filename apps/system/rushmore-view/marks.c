@@ -209,7 +209,7 @@ void draw_marks(struct reader *reader, const struct pane *pane,
 {
 	for (const struct mark *mark = reader->marks;
 	     mark < reader->marks + reader->mark_count; mark++) {
-		struct point points[3];
+		struct point points[3] = { 0 };
 
 		if (!is_on(mark, pane))
 			continue;

@@ -129,7 +129,7 @@ static void draw_position(struct canvas *canvas, const struct pane *pane,
 		draw_note(canvas, x, y += LINE, type, "%s %u of %u",
 			  series->is_document ? "Page" : "Image",
 			  frame % depth + 1, depth);
-	if (depth < series->frame_count)
+	if (depth && depth < series->frame_count)
 		draw_note(canvas, x, y += LINE, type, "Time %u of %u",
 			  frame / depth + 1, series->frame_count / depth);
 	if (image->has_depth)

@@ -53,10 +53,12 @@ def _shared(
         with suppress(BrokenPipeError):
             for batch in own:
                 try:
-                    results: list[_Result] | Exception = list(run(batch))
+                    results: list[_Result | Exception] = list(run(batch))
                 except (RushmoreError, OSError) as error:
-                    results = error
-                outlet.send((results, notes))
+                    results = [error]
+                # One at a time, so that the parent never holds a batch.
+                for result in results:
+                    outlet.send((result, notes))
 
     with ExitStack() as cleanup:
         for number in range(workers):
@@ -69,12 +71,12 @@ def _shared(
                 worker.start()
             cleanup.callback(worker.join)
             cleanup.callback(worker.kill)
-        for number in range(len(batches)):
+        for pipe in (pipes[n % workers] for n, batch in enumerate(batches) for _ in batch):
             try:
-                results, theirs = pipes[number % workers].recv()
+                result, theirs = pipe.recv()
             except EOFError:
                 raise RushmoreError("ended its decoder, or ran out of memory") from None
-            if isinstance(results, Exception):
-                raise results
+            if isinstance(result, Exception):
+                raise result
             notes += [note for note in theirs if note not in notes]
-            yield from results
+            yield result

@@ -12,13 +12,15 @@
 #define REST_SECONDS 0.08
 #define RENEW_SECONDS 30.0
 #define RETRY_SECONDS 5
-#define LAST_SECONDS 0.5
+/* It leaves this long before its grant ends, or it would be ended with no notice. */
+#define LEAST_SPARE_SECONDS 0.5
+#define MOST_SPARE_SECONDS 2.0
 
 struct sitting {
 	struct viewer *viewer;
 	struct rushmore_content *content;
 	double touched; /* when it last was */
-	double check_at, renew_at;
+	double check_at, renew_at, spare;
 	bool is_playing;
 };
 
@@ -39,6 +41,8 @@ static void plan_renewal(struct sitting *sitting)
 	sitting->renew_at =
 		left < 0 ? INFINITY :
 			   seconds_now() + left - fmin(RENEW_SECONDS, left / 2);
+	sitting->spare =
+		fmin(fmax(left / 4, LEAST_SPARE_SECONDS), MOST_SPARE_SECONDS);
 }
 
 /* The service decides afresh each time, so withdrawing a grant ends the sitting. */
@@ -74,7 +78,7 @@ static void keep_watch(struct sitting *sitting)
 	if (now >= sitting->renew_at)
 		renew(sitting);
 	if (viewer->url &&
-	    rushmore_seconds_left(sitting->content) < LAST_SECONDS)
+	    rushmore_seconds_left(sitting->content) < sitting->spare)
 		go_to(viewer, NULL, ENDED);
 }
 

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* What the service has granted to this device, a page at a time. */
 #include <math.h>
+#include <string.h>
 
 #include "viewer.h"
 
 #define ROW_PITCH 82
+#define SHOWN_OF_ID 28
 #define PREVIOUS_BUTTON ((struct box){ 956, 744, 144, 48 })
 #define NEXT_BUTTON ((struct box){ 1112, 744, 144, 48 })
 #define REFRESH_BUTTON ((struct box){ 24, 744, 144, 48 })
@@ -40,10 +42,12 @@ static void draw_rows(struct window *window,
 			continue;
 		}
 		draw_subject(canvas, words, &list->rows[i].subject);
-		draw_text(canvas, (struct box){ 620, words.y + 33, 450, 26 },
+		draw_text(canvas, (struct box){ 620, words.y + 33, 380, 26 },
 			  (struct type){ &font_small, DIM_INK, RIGHT },
-			  "%u series \u00b7 %s", list->rows[i].series_count,
-			  list->rows[i].item);
+			  "%u series \u00b7 %.*s%s", list->rows[i].series_count,
+			  SHOWN_OF_ID, list->rows[i].item,
+			  strlen(list->rows[i].item) > SHOWN_OF_ID ? "..." :
+								     "");
 	}
 }
 

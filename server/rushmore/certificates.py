@@ -1,4 +1,4 @@
-"""The deployment's X.509 authority, and the certificates by which it enrols devices."""
+"""The deployment's X.509 authority, and the certificates of its devices and its service."""
 
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
@@ -6,10 +6,11 @@ from typing import NamedTuple
 from cryptography import x509
 from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric.ec import EllipticCurvePublicKey
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PublicKey
 from cryptography.hazmat.primitives.serialization import Encoding
-from cryptography.x509.oid import NameOID
+from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
 from rushmore import files
 from rushmore.deployment import Deployment
@@ -41,7 +42,7 @@ def make_authority(deployment: Deployment) -> None:
         )
         files.create(deployment.authority_key_path, pem, 0o600)
     key = _authority_key(deployment)
-    builder = _draft(name, key.public_key(), name, is_authority=True).add_extension(
+    builder = _draft(name, key.public_key(), name, _FOR_EVER).add_extension(
         x509.SubjectKeyIdentifier.from_public_key(key.public_key()), critical=False
     )
     files.create(deployment.authority_path, builder.sign(key, None).public_bytes(Encoding.PEM))
@@ -102,37 +103,63 @@ def _receipt_key(certificate: x509.Certificate) -> bytes | None:
     return None
 
 
+def certify_server(
+    deployment: Deployment,
+    public: EllipticCurvePublicKey,
+    names: list[x509.GeneralName],
+    lifetime: timedelta,
+) -> bytes:
+    """A certificate for TLS, as PEM. No device has a key of that kind, so it enrols none."""
+    subject, end = _name("Rushmore content service"), datetime.now(UTC) + lifetime
+    purpose = x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH])
+    return _certificate(
+        deployment, subject, public, [x509.SubjectAlternativeName(names), purpose], end
+    )
+
+
 def _issue(deployment: Deployment, device: Device) -> bytes:
+    extensions: list[x509.ExtensionType] = []
+    if device.receipt_key:
+        uri = x509.UniformResourceIdentifier(_RECEIPT_KEY + device.receipt_key.hex())
+        extensions.append(x509.SubjectAlternativeName([uri]))
+    public = X25519PublicKey.from_public_bytes(device.key)
+    return _certificate(deployment, _name(device.name), public, extensions, _FOR_EVER)
+
+
+def _certificate(
+    deployment: Deployment,
+    subject: x509.Name,
+    public: X25519PublicKey | EllipticCurvePublicKey,
+    extensions: list[x509.ExtensionType],
+    end: datetime,
+) -> bytes:
     key, authority = _authority_key(deployment), _authority(deployment)
     if key.public_key() != authority.public_key():
         raise RushmoreError(
             f"{deployment.authority_key_path} is not the key of {deployment.authority_path};"
             " restore the one that changed"
         )
-    public = X25519PublicKey.from_public_bytes(device.key)
-    builder = _draft(_name(device.name), public, authority.subject, is_authority=False)
-    builder = builder.add_extension(
-        x509.AuthorityKeyIdentifier.from_issuer_public_key(key.public_key()), critical=False
-    )
-    if device.receipt_key:
-        uri = x509.UniformResourceIdentifier(_RECEIPT_KEY + device.receipt_key.hex())
-        builder = builder.add_extension(x509.SubjectAlternativeName([uri]), critical=False)
+    builder = _draft(subject, public, authority.subject, end)
+    issuer = x509.AuthorityKeyIdentifier.from_issuer_public_key(key.public_key())
+    for extension in (issuer, *extensions):
+        builder = builder.add_extension(extension, critical=False)
     return builder.sign(key, None).public_bytes(Encoding.PEM)
 
 
 def _draft(
     subject: x509.Name,
-    key: Ed25519PublicKey | X25519PublicKey,
+    key: Ed25519PublicKey | X25519PublicKey | EllipticCurvePublicKey,
     issuer: x509.Name,
-    *,
-    is_authority: bool,
+    end: datetime,
 ) -> x509.CertificateBuilder:
+    """Each kind of key has one use: the authority, a device, or the service's TLS."""
+    is_authority = isinstance(key, Ed25519PublicKey)
     usage = x509.KeyUsage(
-        digital_signature=False,
+        digital_signature=isinstance(key, EllipticCurvePublicKey),
         content_commitment=False,
         key_encipherment=False,
         data_encipherment=False,
-        key_agreement=not is_authority,
+        key_agreement=isinstance(key, X25519PublicKey),
         key_cert_sign=is_authority,
         crl_sign=False,
         encipher_only=False,
@@ -141,7 +168,7 @@ def _draft(
     constraints = x509.BasicConstraints(is_authority, 0 if is_authority else None)
     start = datetime.now(UTC) - _CLOCK_SKEW
     return (
-        x509.CertificateBuilder(issuer, subject, key, x509.random_serial_number(), start, _FOR_EVER)
+        x509.CertificateBuilder(issuer, subject, key, x509.random_serial_number(), start, end)
         .add_extension(constraints, critical=True)
         .add_extension(usage, critical=True)
     )

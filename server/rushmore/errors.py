@@ -1,4 +1,4 @@
-"""The one exception that bad input raises."""
+"""The exception that bad input raises."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,6 +6,10 @@ from contextlib import contextmanager
 
 class RushmoreError(Exception):
     """A refusal. Its message names the cause and what to do next."""
+
+
+class NoRoom(RushmoreError):
+    """The disk is too full, so the same may work later."""
 
 
 @contextmanager

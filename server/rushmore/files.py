@@ -13,6 +13,7 @@ _IRREPLACEABLE = (
     *("signer.key", "signer.pub", "ca.key", "ca.crt", "boot.key", "boot.pub"),
     *("dev-boot.key", "dev-boot.pub", "revocations.rmr", "challenges.key"),
     *("link.key", "link.rmsv", "store.key", "admin.token", "service.db", "service.db-wal"),
+    *("audit.key", "pacs.key", "tls.pem", "database.url"),
 )
 
 

@@ -1,4 +1,4 @@
-"""Names of apps and devices."""
+"""Names of apps, devices and people."""
 
 import re
 
@@ -39,3 +39,8 @@ def check_device_name(name: str) -> str:
             " and do not begin with . or -"
         )
     return name
+
+
+def person_name(name: str) -> str:
+    """An address is the same in either case. Outside ASCII, lowering could make two the same."""
+    return name.lower() if name.isascii() and not name.startswith("sub:") else name

@@ -1,1 +1,1 @@
-"""Stand-ins for a device, for tests and attacks. `pip install .` leaves this package out."""
+"""Stand-ins for devices and scanners, for tests and attacks. `pip install .` leaves them out."""

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from server_support import ROOT, TESTS, Command, cross_compile, fresh_command
+from site_support import opened_site
 
 
 @pytest.fixture
@@ -35,3 +36,9 @@ def libc_app(tmp_path_factory, gate_object) -> Path:
     source = tmp_path_factory.mktemp("app") / "viewer.c"
     source.write_text('#include <stdio.h>\nint main(void) { return puts("hello") < 0; }\n')
     return cross_compile(source.with_suffix(""), "-static", source, gate_object)
+
+
+@pytest.fixture
+def site(rushmore):
+    with opened_site(rushmore.deployment) as opened:
+        yield opened

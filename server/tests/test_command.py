@@ -183,3 +183,6 @@ def test_the_installed_package_signs_and_seals(rushmore, libc_app, monkeypatch, 
     assert "valid, by this deployment" in rushmore("inspect", "signed")
     assert (api.open_sealed("out", DEVICE_SECRET).stored()[:8] == stored).all()
     assert list(Path("venv").glob("lib/*/site-packages/rushmore/py.typed"))
+    refused = subprocess.run(["venv/bin/rushmore", "audit"], capture_output=True, text=True)
+    assert "'rushmore[service]'" in refused.stderr
+    assert list(Path("venv").glob("lib/*/site-packages/rushmore/service/console/templates/*.css"))

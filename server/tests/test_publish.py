@@ -160,21 +160,23 @@ def test_of_racing_publishers_one_wins(service, admin, item, tmp_path, monkeypat
     assert device.fetch(service.url, item).plain() == pictures[errors.index(None)].tobytes()
 
 
-@pytest.mark.parametrize("moment", range(3))
+@pytest.mark.parametrize("moment", range(2))
 def test_a_replacement_during_a_fetch_is_not_released(
     service, device, item, tmp_path, monkeypatch, moment
 ):
-    """It comes after each of the fetch's transactions in turn."""
+    """It comes just before the fetch's one transaction, or just after it."""
     bob, ended = sealed(service, tmp_path / "bob.rsm", BOB), []
     with closing(ContentService(service.deployment)) as ours:
         transaction = ours.database.transaction
 
         @contextmanager
         def then_replace():
+            if moment == 0 and not ended:
+                service.admin.publish(item, bob, replace=True)
+            ended.append(moment)
             with transaction() as db:
                 yield db
-            ended.append(db)
-            if len(ended) == moment + 1:
+            if moment == 1:
                 service.admin.publish(item, bob, replace=True)
 
         answers = {"/v1/certificate": lambda _: ours.link.certificate, "/v1/hello": ours.link.hello}
@@ -187,7 +189,7 @@ def test_a_replacement_during_a_fetch_is_not_released(
             assert device.fetch("", item).plain() == ADA.tobytes()
         except Refused as refusal:
             assert (moment, refusal.status) == (0, 404)
-    assert len(ended) > moment
+    assert len(ended) == 2 - moment, "one for the fetch, and one to log a refusal"
 
 
 def test_an_oversized_item_is_refused_before_any_decoding(command, item, no_sealing, monkeypatch):

@@ -433,7 +433,7 @@ def test_administration_needs_the_token(service, command, tmp_path):
         ("revoke --device {} --below-version 2", "goes with --app"),
         ("publish missing.png --id a", "No such file"),
         ("publish missing.png --id a;b", "cannot name an item"),
-        ("audit --url ftp://127.0.0.1", "no answer from"),
+        ("audit --url ftp://127.0.0.1", "begins with https://"),
     ],
 )
 def test_a_mistaken_command_names_its_cause(command, device, name, arguments, cause):

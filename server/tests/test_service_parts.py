@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import time
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -78,14 +79,18 @@ def test_a_dynamic_item_is_made_after_the_check_and_for_each_request(service, de
         service.check_publishable("echo/ada", 0, replace=False)
 
 
-def test_waiting_handshakes_are_few_and_brief(service, device, monkeypatch):
-    grant(service, "echo/")
+@pytest.fixture
+def room_for_two(monkeypatch):
     monkeypatch.setattr(handshakes, "MAX_PENDING", 2)
+
+
+def test_waiting_handshakes_are_few_and_brief(room_for_two, service, device, monkeypatch):
+    grant(service, "echo/")
     dropped, kept, late = (attest(service, device, "echo/a")[1] for _ in range(3))
     with pytest.raises(Refused, match="unknown"):
         service.link.grant(dropped)
     assert service.link.grant(kept).size
-    later = handshakes.time.monotonic() + handshakes.LIFETIME_SECONDS
+    later = time.monotonic() + handshakes.LIFETIME_SECONDS
     monkeypatch.setattr("time.monotonic", lambda: later)
     with pytest.raises(Refused, match="too old"):
         service.link.grant(late)
@@ -164,8 +169,11 @@ def test_grants_from_version_1_need_a_shielded_app_and_nothing_else_changes(rush
     assert all(before.values())
     for _ in range(2):
         ContentService(rushmore.deployment, []).close()
-        permissions = [(*row, 0) for row in before["permissions"]]
-        assert tables(path) == before | {"permissions": permissions, "versions": [("service", 2)]}
+        after = tables(path)
+        for name in before.keys() - {"versions"}:
+            width = len(before[name][0])
+            assert [row[:width] for row in after[name]] == before[name]
+        assert {row[5] for row in after["permissions"]} == {0}
 
     extension = items.Extension("echo", items={"echo/": echo})
     with closing(ContentService(rushmore.deployment, [extension])) as service:

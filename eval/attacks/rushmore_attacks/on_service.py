@@ -123,7 +123,8 @@ def _no_proof_of_key() -> AbstractContextManager[Any]:
     agree = noise.Party._agree
 
     def first_two(party: Any, secret: bytes, peer: bytes) -> None:
-        party.agreements = getattr(party, "agreements", 0) + 1
+        # The service takes up a saved handshake, which has had two, with no static key.
+        party.agreements = getattr(party, "agreements", 0 if hasattr(party, "_secret") else 2) + 1
         if party.agreements < 3:
             agree(party, secret, peer)
 
@@ -131,8 +132,11 @@ def _no_proof_of_key() -> AbstractContextManager[Any]:
 
 
 def _handshakes_are_kept() -> AbstractContextManager[Any]:
+    take = Handshakes.take
+
     def look(handshakes: Handshakes, name: bytes) -> Pending:
-        return copy.deepcopy(handshakes._pending[name][1])
+        handshakes.add(name, pending := take(handshakes, name))
+        return pending
 
     return patch.object(Handshakes, "take", look)
 

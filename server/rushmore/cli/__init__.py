@@ -8,21 +8,31 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rushmore.cli import (
+    access,
     app_names,
     apps,
+    audit,
     confirm,
     darkroom,
     faces,
     inspect,
     keys,
     modules,
+    pacs,
     revoke,
     seal,
+    serve,
     service,
     users,
 )
 from rushmore.cli.command import add_deployment
 from rushmore.errors import RushmoreError
+
+_EXTRAS = {
+    **dict.fromkeys(("alembic", "fastapi", "jinja2", "jwt", "prometheus_client"), "service"),
+    **dict.fromkeys(("python_multipart", "sqlalchemy", "starlette", "uvicorn"), "service"),
+    **dict.fromkeys(("psycopg", "pynetdicom"), "hospital"),
+}
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -35,7 +45,7 @@ def build_parser() -> argparse.ArgumentParser:
     add_deployment(parser, Path(os.environ.get("RUSHMORE_DEPLOYMENT") or "deployment"))
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     offline = (keys, apps, modules, seal, faces, inspect, revoke)
-    for module in (*offline, service, users, confirm, darkroom):
+    for module in (*offline, serve, service, access, pacs, audit, users, confirm, darkroom):
         module.register(commands)
     for command in commands.choices.values():
         add_deployment(command)
@@ -54,6 +64,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         return status
     except RushmoreError as error:
         return _fail(str(error))
+    except ModuleNotFoundError as error:
+        if not (extra := _EXTRAS.get((error.name or "").partition(".")[0])):
+            raise
+        return _fail(f"this needs {error.name}; install rushmore again as 'rushmore[{extra}]'")
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 128 + signal.SIGPIPE

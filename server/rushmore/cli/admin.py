@@ -1,12 +1,15 @@
 """How a command reaches the service that it administers."""
 
 import os
-from argparse import ArgumentParser, Namespace
+import re
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from rushmore.service.admin import Admin
+
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "y": 365 * 86_400}
 
 
 def add_content_service_options(parser: ArgumentParser) -> None:
@@ -21,7 +24,7 @@ def add_content_service_options(parser: ArgumentParser) -> None:
         "--token-file",
         metavar="FILE",
         type=Path,
-        help="the token for --url (default: the deployment's service/admin.token)",
+        help="the token for --url (default: $RUSHMORE_TOKEN_FILE, else service/admin.token)",
     )
 
 
@@ -37,7 +40,8 @@ def connect(arguments: Namespace) -> "Admin":
         if arguments.token_file:
             raise RushmoreError("--token-file needs --url")
         return LocalAdmin(deployment)
-    token = keyfile.read_secret(arguments.token_file).hex() if arguments.token_file else None
+    file = arguments.token_file or os.environ.get("RUSHMORE_TOKEN_FILE")
+    token = keyfile.read_secret(Path(file)).hex() if file else None
     return RemoteAdmin(deployment, arguments.url, token)
 
 
@@ -47,4 +51,24 @@ def has_content_service(arguments: Namespace) -> bool:
     from rushmore.service.folder import ServiceFolder
 
     folder = ServiceFolder(Deployment(arguments.deployment))
-    return bool(arguments.url) or folder.database_path.exists()
+    return bool(arguments.url) or folder.has_database
+
+
+def holder_of(arguments: Namespace) -> str:
+    """The --group, or else the --device, as a grant names it."""
+    from rushmore.deployment import Deployment
+
+    deployment = Deployment(arguments.deployment)
+    if arguments.group is not None:
+        return f"@{arguments.group}"
+    device: str = arguments.device
+    is_known = deployment.devices_path.exists() and not device.startswith("@")
+    return deployment.name_of(device) if is_known else device
+
+
+def duration(text: str) -> int:
+    """The seconds in a time that is given with its unit, up to 100 years."""
+    match = re.fullmatch(r"(\d{1,10}) ?([smhdy])", text.strip())
+    if not match or not 1 <= (seconds := int(match[1]) * _SECONDS[match[2]]) <= 100 * _SECONDS["y"]:
+        raise ArgumentTypeError(f"{text!r} is not a time such as 90s, 15m, 12h, 30d or 8y")
+    return seconds

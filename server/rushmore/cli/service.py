@@ -1,28 +1,29 @@
-"""`serve`, `publish`, `grant` and `audit`."""
+"""`publish`, `grant`, `delete`, `retain` and `list`."""
 
+import json
 import sys
 from argparse import BooleanOptionalAction, Namespace
 from pathlib import Path
 
 from rushmore.cli import seal
-from rushmore.cli.admin import add_content_service_options, connect
+from rushmore.cli.admin import add_content_service_options, connect, duration, holder_of
 from rushmore.cli.command import Commands, add_command
 from rushmore.names import DEFAULT_APP, DEFAULT_DEVICE
 
-DEFAULT_PORT = 8700
+LISTS = (
+    *("items", "grants", "devices", "groups", "studies", "confirmations"),
+    *("tokens", "people", "senders", "rules"),
+)
 
 
 def register(commands: Commands) -> None:
     """Adds this module's commands to the parser."""
-    option = add_command(commands, "serve", serve).add_argument
-    option("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
-    option("--port", type=int, default=DEFAULT_PORT, help="0 picks one (default: %(default)s)")
-
     parser = add_command(commands, "publish", publish)
     option = parser.add_argument
     option("input", metavar="FILE", type=Path, help="what `seal` takes, or made with --for-service")
     option("--id", metavar="ITEM", required=True, help="1 to 63 of A-Z a-z 0-9 . _ + - /")
     option("--replace", action="store_true", help="replace that item, and withdraw its grants")
+    option("--keep", metavar="TIME", type=duration, help="delete it after this, such as 30d")
     seal.add_sealing_options(parser)
     add_content_service_options(parser)
 
@@ -30,7 +31,9 @@ def register(commands: Commands) -> None:
     option = parser.add_argument
     option("item", metavar="ITEM", help="its id")
     option("--app", metavar="N", default=DEFAULT_APP, help="who may show it (default: %(default)s)")
-    option("--device", metavar="ID", default=DEFAULT_DEVICE, help="where (default: %(default)s)")
+    where = parser.add_mutually_exclusive_group().add_argument
+    where("--device", metavar="ID", default=DEFAULT_DEVICE, help="where (default: %(default)s)")
+    where("--group", metavar="NAME", help="on each device that is in this group at the time")
     option("--ttl", metavar="S", type=int, help="seconds (default: as before, else 300)")
     option("--measurement", metavar="HEX", help="only this build, as `inspect` prints it")
     option(
@@ -41,25 +44,24 @@ def register(commands: Commands) -> None:
     option("--undo", action="store_true", help="allow no more fetches")
     add_content_service_options(parser)
 
-    parser = add_command(commands, "audit", audit)
-    option = parser.add_argument
-    option("--format", choices=["text", "csv", "json"], default="text", help="json is one a line")
-    option("--after", metavar="N", type=int, default=0, help="only the entries after number N")
-    option("-o", "--output", metavar="FILE", type=Path, help="write it here, not to the terminal")
+    parser = add_command(commands, "delete", delete)
+    parser.add_argument("item", metavar="ITEM", help="its id")
     add_content_service_options(parser)
 
+    parser = add_command(commands, "retain", retain)
+    parser.add_argument("item", metavar="ITEM", help="its id")
+    how_long = parser.add_mutually_exclusive_group(required=True).add_argument
+    how_long("--keep", metavar="TIME", type=duration, help="from now, such as 12h or 30d")
+    how_long("--for-ever", action="store_true", help="until someone deletes it")
+    add_content_service_options(parser)
 
-def serve(arguments: Namespace) -> None:
-    """Run the content service.
-
-    It releases an item only to an attested app on an enrolled device, and for a
-    time. Its keys, admin token and data are in the deployment's service/ folder,
-    which is made on first use. The emulated board reaches it at 10.0.2.2.
-    """
-    from rushmore.deployment import Deployment
-    from rushmore.service import server
-
-    server.serve(Deployment(arguments.deployment), arguments.host, arguments.port)
+    parser = add_command(commands, "list", list_rows)
+    parser.add_argument("kind", choices=LISTS, help="what to list")
+    parser.add_argument("--search", metavar="TEXT", default="", help="only rows with this in them")
+    parser.add_argument(
+        "--format", choices=["text", "json"], default="text", help="json: one a line"
+    )
+    add_content_service_options(parser)
 
 
 def publish(arguments: Namespace) -> None:
@@ -78,13 +80,13 @@ def publish(arguments: Namespace) -> None:
     admin.check_publishable(item, replace=replace)
     if seal.is_sealed(arguments):
         summary, notes = "already sealed", list[str]()
-        kept = admin.publish(item, arguments.input, replace=replace)
+        kept = admin.publish(item, arguments.input, replace=replace, keep=arguments.keep)
     else:
         to = ServiceFolder(admin.deployment).prepare().recipient()
         with tempfile.TemporaryDirectory(prefix="rushmore-") as scratch:
             arguments.output = Path(scratch, "item.rsm")
             summary, notes = seal.seal_for(arguments, to)
-            kept = admin.publish(item, arguments.output, replace=replace)
+            kept = admin.publish(item, arguments.output, replace=replace, keep=arguments.keep)
     # A service that does not report this takes no readable item.
     if kept.get("readable"):
         notes.append(seal.READABLE_NOTE)
@@ -104,7 +106,7 @@ def grant(arguments: Namespace) -> None:
     Example: rushmore grant scan --app fmri --device ward-3 --ttl 600
     """
     admin = connect(arguments)
-    item, app, device = arguments.item, arguments.app, admin.deployment.name_of(arguments.device)
+    item, app, device = arguments.item, arguments.app, holder_of(arguments)
     if arguments.undo:
         admin.withdraw(item, app, device)
         print(f"{app} on {device} may no longer fetch {item}. What it has runs out its time.")
@@ -125,21 +127,45 @@ def grant(arguments: Namespace) -> None:
             print("The app may be unshielded, and the kernel can then drive it.")
 
 
-def audit(arguments: Namespace) -> None:
-    """Print or export the service's audit log.
+def delete(arguments: Namespace) -> None:
+    """Delete an item from the service, and destroy its key.
 
-    It has each change by an administrator, each grant released or refused, and each
-    receipt, which the json and csv formats give whole, with its signature.
-
-    Example: rushmore audit --format csv -o audit.csv
+    Its grants go with it. A device that has already fetched it keeps it until
+    that grant's time runs out, and a backup keeps its own copy.
     """
-    from rushmore import files
-    from rushmore.service import export
+    is_destroyed = connect(arguments).call("delete", {"item": arguments.item})["destroyed"]
+    fate = "has been destroyed" if is_destroyed else "will be destroyed once any backup has ended"
+    print(f"Deleted {arguments.item}. Its key {fate}.")
 
-    lines = export.FORMATS[arguments.format](connect(arguments).audit(arguments.after))
-    if arguments.output is None:
-        sys.stdout.writelines(lines)
-        return
-    files.check_output(arguments.output)
-    with files.replacing(arguments.output) as file:
-        file.writelines(line.encode() for line in lines)
+
+def retain(arguments: Namespace) -> None:
+    """Say how long the service keeps an item before it deletes it.
+
+    Example: rushmore retain scan --keep 30d
+    """
+    connect(arguments).call("retain", {"item": arguments.item, "seconds": arguments.keep})
+    until = f"for {arguments.keep:,} s from now" if arguments.keep else "until it is deleted"
+    print(f"{arguments.item} is kept {until}.")
+
+
+def list_rows(arguments: Namespace) -> None:
+    """List the service's items, grants, devices, tokens or other records.
+
+    Example: rushmore list grants --search ward-3
+    """
+    rows = connect(arguments).listed(arguments.kind, arguments.search)
+    if arguments.format == "json":
+        sys.stdout.writelines(json.dumps(row) + "\n" for row in rows)
+    elif found := list(rows):
+        table = [[name.upper() for name in found[0]], *([*map(_cell, r.values())] for r in found)]
+        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+        for line in table:
+            print("  ".join(map(str.ljust, line, widths)).rstrip())
+    else:
+        print(f"No {arguments.kind}{' match' * bool(arguments.search)}.", file=sys.stderr)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "-" if value is None else "".join(c if c.isprintable() else " " for c in str(value))

@@ -14,7 +14,7 @@ from rushmore import abi, files
 from rushmore.content.grant import GRANT_SIZE, Grant
 from rushmore.content.header import HEADER_SIZE, Header
 from rushmore.content.stripes import FrameCipher
-from rushmore.errors import RushmoreError
+from rushmore.errors import NoRoom, RushmoreError
 from rushmore.names import VIEWERS, pack_app_name
 
 PREAMBLE_SIZE = abi.ContentPreamble.SIZE
@@ -71,7 +71,7 @@ def write_parts(path: Path, parts: Sequence[Part], recipient: Recipient | None) 
         recipient.check(size)
     with files.replacing(path) as file:
         if size > shutil.disk_usage(path.resolve().parent).free:
-            raise RushmoreError(f"{path} needs {size >> 20:,} MiB, and its disk has less free")
+            raise NoRoom(f"{path} needs {size >> 20:,} MiB, and its disk has less free")
         return [_write_part(file, part, recipient) for part in parts]
 
 

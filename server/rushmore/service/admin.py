@@ -1,10 +1,11 @@
-"""Administers a service: over HTTP with its token, or in its folder, running or not."""
+"""Administers a service: over HTTP with a token, or in its folder, running or not."""
 
+import json
 import os
 import shutil
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -14,13 +15,15 @@ from rushmore.confirm.evidence import TIMED_OUT, Confirmation, verify
 from rushmore.confirm.text import prepare
 from rushmore.deployment import Deployment
 from rushmore.errors import RushmoreError, about
-from rushmore.service import confirmations, wire
+from rushmore.service import audit, chain, confirmations, tls, wire
+from rushmore.service.access import Caller
 from rushmore.service.core import ContentService
 from rushmore.service.errors import Refused
+from rushmore.service.fields import Json
 from rushmore.service.folder import ServiceFolder, check_item_size
-from rushmore.service.operations import Json
+from rushmore.service.grants import GROUP
 
-_TIMEOUT_SECONDS = 120
+_TIMEOUT_SECONDS, _PULL_SECONDS = 120, 3600
 # The service answers an upload only once it has synced it and checked every tag.
 _SLOWEST_BYTES_A_SECOND = 4 << 20
 
@@ -36,7 +39,7 @@ class Admin(ABC):
         """Runs one operation, and returns its answer. A refusal raises RushmoreError."""
 
     @abstractmethod
-    def _upload(self, item: str, sealed: Path, replace: bool) -> Json: ...
+    def _upload(self, item: str, sealed: Path, replace: bool, seconds: int | None) -> Json: ...
 
     def check_publishable(self, item: str, size: int = 0, *, replace: bool = False) -> None:
         """Asks whether the service would take it now. `size` is 0 if it is not yet known."""
@@ -44,10 +47,30 @@ class Admin(ABC):
             check_item_size(size)
         self.call("check-publish", {"item": item, "bytes": size, "replace": replace})
 
-    def publish(self, item: str, sealed: Path, *, replace: bool = False) -> Json:
-        """The file is sealed for `ServiceFolder(deployment).prepare().recipient()`."""
+    def publish(
+        self, item: str, sealed: Path, *, replace: bool = False, keep: int | None = None
+    ) -> Json:
+        """The file is sealed for `ServiceFolder(deployment).prepare().recipient()`.
+
+        The item is deleted after `keep` seconds, if those are given.
+        """
         self.check_publishable(item, sealed.stat().st_size, replace=replace)
-        return self._upload(item, sealed, replace)
+        return self._upload(item, sealed, replace, keep)
+
+    def listed(self, kind: str, search: str = "") -> Iterator[Json]:
+        """Each row of one of listing.py's lists."""
+        offset, more = 0, True
+        while more:
+            page = self.call(f"list-{kind}", {"search": search, "offset": offset})
+            yield from page["rows"]
+            offset, more = offset + len(page["rows"]), page["more"]
+
+    def introduce(self, device: str) -> str:
+        """Enrols a device that this folder knows, and returns its name. A @group is left alone."""
+        if device.startswith(GROUP) or not self.deployment.devices_path.exists():
+            return device
+        self.enrol(name := self.deployment.name_of(device))
+        return name
 
     def enrol(self, device: str, *, replace: bool = False) -> None:
         """Tells the service of a device that the deployment has enrolled."""
@@ -66,10 +89,10 @@ class Admin(ABC):
     ) -> Json:
         """Returns the terms. One that is None stays as it was, if this was granted before.
 
-        A new grant is for a shielded app only, unless `allow_unshielded` is true.
+        A new grant is for a shielded app only, unless `allow_unshielded` is true. `device` may
+        also be a group's name after an @.
         """
-        self.enrol(device)
-        who = {"item": item, "app": app, "device": device}
+        who = {"item": item, "app": app, "device": self.introduce(device)}
         terms = {"ttl": ttl, "measurement": measurement, "allow_unshielded": allow_unshielded}
         return self.call("grant", {**who, **terms})
 
@@ -116,11 +139,24 @@ class Admin(ABC):
             raise RushmoreError("the service gave the answer to another prompt")
         return found
 
-    def audit(self, after: int = 0) -> Iterator[Json]:
-        """Each entry of the audit log whose number is above `after`."""
-        while entries := self.call("audit", {"after": after})["entries"]:
-            yield from entries
-            after = entries[-1]["number"]
+    def audit(self, after: int = 0, **wanted: str | None) -> Iterator[Json]:
+        """Each entry of the audit log whose number is above `after`, and that is wanted.
+
+        The filters are `item`, `study`, `device`, `person`, `event`, `since` and `until`.
+        """
+        return _entries(self.call, after, wanted)
+
+    def checkpoint(self) -> chain.Checkpoint | None:
+        """The service's signed word for its log as it is now, unless that is empty."""
+        signed = self.call("checkpoint", {})["checkpoint"]
+        return chain.Checkpoint.parse(json.dumps(signed)) if signed else None
+
+
+def _entries(call: Callable[[str, Json], Json], after: int, wanted: Json) -> Iterator[Json]:
+    while entries := call("audit", {"after": after, **wanted})["entries"]:
+        yield from entries
+        if (after := entries[-1]["number"]) < 1:
+            return
 
 
 class LocalAdmin(Admin):
@@ -131,37 +167,45 @@ class LocalAdmin(Admin):
         with closing(ContentService(self.deployment)) as service:
             return service.call(operation, fields)
 
-    def _upload(self, item: str, sealed: Path, replace: bool) -> Json:
+    def audit(self, after: int = 0, **wanted: str | None) -> Iterator[Json]:
+        """As for any Admin, with the service opened once."""
+        with closing(ContentService(self.deployment)) as service:
+            yield from _entries(service.call, after, wanted)
+
+    def _upload(self, item: str, sealed: Path, replace: bool, seconds: int | None) -> Json:
         with (
             closing(ContentService(self.deployment)) as service,
             sealed.open("rb") as source,
-            service.store.receiving() as file,
+            service.store.shelf.receiving() as file,
+            audit.acting(Caller.local().name),
         ):
             shutil.copyfileobj(source, file)
-            return service.store.keep(item, file, replace=replace)
+            return service.store.keep(item, file, replace=replace, seconds=seconds)
 
 
 class RemoteAdmin(Admin):
-    """Works over HTTP, with the service's token."""
+    """Works over HTTP, with a token: by default, the one in the service's folder."""
 
     def __init__(self, deployment: Deployment, url: str, token: str | None = None) -> None:
         import httpx
 
         super().__init__(deployment)
-        self._url = url.rstrip("/")
+        self._url = tls.check_url(url)
         self._client = httpx.Client(
             headers={"Authorization": f"Bearer {token or ServiceFolder(deployment).token()}"},
             timeout=_TIMEOUT_SECONDS,
+            verify=tls.client_context(deployment) if url.startswith("https:") else True,
             # A proxy from the environment would see the token, unless TLS hides it.
             trust_env=url.startswith("https:"),
         )
 
     def call(self, operation: str, fields: Json) -> Json:
         """Posts the operation to the service."""
-        return self._request("POST", operation, json=fields)
+        timeout = _PULL_SECONDS if operation == "pull" else _TIMEOUT_SECONDS
+        return self._request("POST", operation, json=fields, timeout=timeout)
 
-    def _upload(self, item: str, sealed: Path, replace: bool) -> Json:
-        query = {"id": item, "replace": replace}
+    def _upload(self, item: str, sealed: Path, replace: bool, seconds: int | None) -> Json:
+        query = {"id": item, "replace": replace, **({"seconds": seconds} if seconds else {})}
         timeout = _TIMEOUT_SECONDS + sealed.stat().st_size / _SLOWEST_BYTES_A_SECOND
         with sealed.open("rb") as file:
             return self._request("PUT", "items", params=query, content=file, timeout=timeout)

@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import sqlite3
 import time
 from hashlib import sha256
 from http import HTTPStatus
@@ -14,10 +13,10 @@ from rushmore.confirm.evidence import APP
 from rushmore.content.header import Cipher, Format, Header
 from rushmore.errors import RushmoreError
 from rushmore.names import check_device_name
-from rushmore.service import audit, items
-from rushmore.service.database import Database, Schema
+from rushmore.service import audit, grants, items
+from rushmore.service.database import Database, Row, Transaction
 from rushmore.service.errors import Refused
-from rushmore.service.operations import Json, field
+from rushmore.service.fields import Json, field
 
 if TYPE_CHECKING:
     from fastapi import APIRouter
@@ -28,14 +27,6 @@ PREFIX = "confirm/"
 WAITING, UNSHOWABLE = "waiting", "unshowable"
 POLL_SECONDS = 0.2
 _HOLD_SECONDS = 25
-
-SCHEMA: Schema = [
-    [
-        "CREATE TABLE prompts (nonce TEXT PRIMARY KEY, device TEXT NOT NULL, text TEXT NOT NULL,"
-        " expires REAL NOT NULL, answer TEXT NOT NULL, statement TEXT, certificate TEXT)",
-        "CREATE INDEX waiting_prompts ON prompts (answer, device)",
-    ]
-]
 
 
 def _ask(database: Database, fields: Json) -> Json:
@@ -49,13 +40,13 @@ def _ask(database: Database, fields: Json) -> Json:
         raise RushmoreError(f"a prompt waits from 1 to {MAX_SECONDS:,} seconds, not {seconds:,}")
     with database.transaction() as db:
         _admit(db, device, nonce.hex())
-        row = (nonce.hex(), device, words, time.time() + seconds, WAITING)
-        db.execute("INSERT INTO prompts VALUES (?, ?, ?, ?, ?, NULL, NULL)", row)
-        _log(db, "prompted", device, nonce=nonce.hex(), text=words, timeout=seconds)
+        asked = _log(db, "prompted", device, nonce=nonce.hex(), text=words, timeout=seconds)
+        row = (nonce.hex(), device, words, time.time() + seconds, WAITING, asked)
+        db.execute("INSERT INTO prompts VALUES (?, ?, ?, ?, ?, NULL, NULL, ?)", row)
     return {"answer": WAITING, "nonce": nonce.hex(), "text": words, "device": device}
 
 
-def _admit(db: sqlite3.Connection, device: str, nonce: str) -> None:
+def _admit(db: Transaction, device: str, nonce: str) -> None:
     """Also lets the device's rushmore-confirm fetch its prompts, on any terms that it has."""
     known = db.execute("SELECT * FROM devices WHERE name = ?", (device,)).fetchone()
     if not known:
@@ -71,20 +62,18 @@ def _admit(db: sqlite3.Connection, device: str, nonce: str) -> None:
     if db.execute("SELECT 1 FROM prompts WHERE nonce = ?", (nonce,)).fetchone():
         raise Refused("that nonce has been used; choose a new one", HTTPStatus.CONFLICT)
     _expire(db)
-    waiting = "SELECT count(*) FROM prompts WHERE answer = ? AND device = ?"
-    if db.execute(waiting, (WAITING, device)).fetchone()[0] >= MAX_WAITING:
+    waiting = "SELECT 1 FROM prompts WHERE answer = ? AND device = ?"
+    if len(db.execute(waiting, (WAITING, device))) >= MAX_WAITING:
         raise Refused(f"{device} has {MAX_WAITING} prompts waiting", HTTPStatus.TOO_MANY_REQUESTS)
-    ttl = MAX_SECONDS + 60
-    terms = (PREFIX, APP, device, ttl)
-    if db.execute("INSERT OR IGNORE INTO permissions VALUES (?, ?, ?, ?, NULL, 0)", terms).rowcount:
-        _log(db, "granted", device, ttl=ttl, measurement="any", allow_unshielded=False)
+    if not grants.find(db, PREFIX, APP, device):
+        grants.give(db, PREFIX, APP, device, MAX_SECONDS + 60)
 
 
-def _log(db: sqlite3.Connection, event: str, device: str, **detail: str | int) -> None:
-    audit.record(db, event, device=device, app=APP, item=PREFIX, **detail)
+def _log(db: Transaction, event: str, device: str, **detail: str | int) -> int:
+    return audit.record(db, event, device=device, app=APP, item=PREFIX, **detail)
 
 
-def _settle(db: sqlite3.Connection, prompt: sqlite3.Row, answer: str, **proof: str) -> None:
+def _settle(db: Transaction, prompt: Row, answer: str, **proof: str) -> None:
     db.execute(
         "UPDATE prompts SET answer = ?, statement = ?, certificate = ? WHERE nonce = ?",
         (answer, proof.get("statement"), proof.get("certificate"), prompt["nonce"]),
@@ -93,10 +82,11 @@ def _settle(db: sqlite3.Connection, prompt: sqlite3.Row, answer: str, **proof: s
     _log(db, "confirmation", prompt["device"], answer=answer, **what, **proof)
 
 
-def _expire(db: sqlite3.Connection) -> None:
+def _expire(db: Transaction) -> None:
     late = "SELECT * FROM prompts WHERE answer = ? AND expires <= ?"
-    for prompt in db.execute(late, (WAITING, time.time())).fetchall():
-        _settle(db, prompt, evidence.TIMED_OUT)
+    for prompt in db.execute(late, (WAITING, time.time())):
+        with audit.acting(audit.SERVICE):
+            _settle(db, prompt, evidence.TIMED_OUT)
 
 
 def _result(database: Database, fields: Json) -> Json:
@@ -114,7 +104,7 @@ def _issue(database: Database, request: items.Request) -> items.Sealed:
     """The oldest that waits. It is given again until it is answered, so a crash loses none."""
     with database.transaction() as db:
         _expire(db)
-        oldest = "SELECT * FROM prompts WHERE answer = ? AND device = ? ORDER BY rowid"
+        oldest = "SELECT * FROM prompts WHERE answer = ? AND device = ? ORDER BY asked"
         prompt = db.execute(oldest, (WAITING, request.device)).fetchone()
     if not prompt or request.app != APP:
         raise Refused(f"no prompt is waiting for {request.app}", HTTPStatus.NOT_FOUND)
@@ -175,8 +165,9 @@ def _routes(database: Database) -> "APIRouter":
 
     router, bell = APIRouter(), _Bell(database)
 
-    @router.post("/v1/prompts")
+    @router.post("/v1/prompts", tags=["devices"])
     async def wait(request: Request) -> Response:
+        """From a device's key to one byte, which is 1 as soon as a prompt waits for it."""
         key, until = await request.body(), time.monotonic() + _HOLD_SECONDS
         while not (rings := await bell.rings_for(key)) and time.monotonic() < until:
             if await request.is_disconnected():
@@ -189,7 +180,6 @@ def _routes(database: Database) -> "APIRouter":
 
 CONFIRMATIONS = items.Extension(
     "confirmations",
-    schema=SCHEMA,
     items={PREFIX: _issue},
     operations={"confirm": _ask, "confirmation": _result},
     routes=_routes,

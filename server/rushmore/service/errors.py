@@ -1,5 +1,6 @@
 """A refusal that knows its HTTP status."""
 
+import errno
 from http import HTTPStatus
 
 from rushmore.errors import RushmoreError
@@ -15,3 +16,13 @@ class Refused(RushmoreError):
         super().__init__(message)
         self.status = status
         self.cause = cause or message
+
+
+def disk_full() -> Refused:
+    """The refusal for a write that found no room."""
+    return Refused("the service's disk is full", HTTPStatus.INSUFFICIENT_STORAGE)
+
+
+def is_disk_full(error: OSError) -> bool:
+    """Whether that is why a write failed."""
+    return error.errno in (errno.ENOSPC, errno.EDQUOT)

@@ -1,4 +1,4 @@
-"""The audit log as lines of text, CSV or JSON."""
+"""The audit log as lines of text, CSV, JSON or FHIR."""
 
 import csv
 import io
@@ -6,11 +6,12 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from rushmore.service.audit import COLUMNS
+from rushmore.service import fhir
+from rushmore.service.chain import COLUMNS
 
 Entries = Iterable[dict[str, Any]]
 
-_PROOF = ("receipt", "receipt_key")
+_PROOF = ("receipt", "receipt_key", "statement", "certificate")
 _DIGESTS = ("content", "grant", "key", "measurement")
 _SHORT_DIGEST = 12
 
@@ -19,12 +20,20 @@ def as_text(entries: Entries) -> Iterator[str]:
     """A line for each entry, with digests shortened and proofs left out."""
     for entry in entries:
         words = [f"{name}={entry[name]}" for name in ("device", "app", "item") if entry[name]]
-        words += [
-            f"{name}={value[:_SHORT_DIGEST] if name in _DIGESTS else json.dumps(value)}"
-            for name, value in entry["detail"].items()
-            if name not in _PROOF
-        ]
+        words += detail_words(entry["detail"])
+        words += [f"by={entry['actor']}"] * bool(entry["actor"])
         yield f"{entry['number']:>5} {entry['time']} {entry['event']:<10} {' '.join(words)}\n"
+
+
+def detail_words(detail: dict[str, Any], *, ascii_only: bool = True) -> list[str]:
+    """Each as NAME=VALUE."""
+    return [
+        f"{name}={str(value)[:_SHORT_DIGEST]}"
+        if name in _DIGESTS
+        else f"{name}={json.dumps(value, ensure_ascii=ascii_only)}"
+        for name, value in detail.items()
+        if name not in _PROOF
+    ]
 
 
 def as_json(entries: Entries) -> Iterator[str]:
@@ -51,4 +60,5 @@ FORMATS: dict[str, Callable[[Entries], Iterator[str]]] = {
     "text": as_text,
     "csv": as_csv,
     "json": as_json,
+    "fhir": lambda entries: as_json(map(fhir.audit_event, entries)),
 }

@@ -1,7 +1,12 @@
 """The service's keys and data, in `service/` of a deployment's folder."""
 
+import fcntl
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+
+from nacl.signing import SigningKey
 
 from rushmore import certificates, files, keyfile
 from rushmore.content.file import Recipient
@@ -31,6 +36,11 @@ class _StoreRecipient(Recipient):
         check_item_size(size)
 
 
+def store_recipient(signer: SigningKey, store: bytes) -> Recipient:
+    """The store that has that public key."""
+    return _StoreRecipient(signer, store, _STORE_NAME)
+
+
 class ServiceFolder:
     """Where each of the content service's files is, and how to read its keys."""
 
@@ -42,21 +52,41 @@ class ServiceFolder:
         self.store_key_path = self.path / "store.key"
         self.token_path = self.path / "admin.token"
         self.database_path = self.path / "service.db"
+        self.database_url_path = self.path / "database.url"
         self.items_path = self.path / "items"
+        self.pending_path = self.path / "pending"
+        self.sealing_path = self.items_path / ".sealing"
+        self.audit_key_path = self.path / "audit.key"
+        self.checkpoint_path = self.path / "checkpoint.json"
+        self.pacs_key_path = self.path / "pacs.key"
+        self.tls_path = self.path / "tls.pem"
+
+    @property
+    def has_database(self) -> bool:
+        """Whether the service has ever run, or been given a command."""
+        return self.database_path.exists() or self.database_url_path.exists()
+
+    def database_place(self) -> Path | str:
+        """The URL of the PostgreSQL database that it has moved to, or else its SQLite file."""
+        moved = self.database_url_path
+        return moved.read_text("utf-8-sig").strip() if moved.exists() else self.database_path
 
     def prepare(self) -> "ServiceFolder":
         """Makes whatever is missing. Only a new certificate needs the deployment's signing key."""
         signer = None if self.certificate_path.exists() else self.deployment.signer()
         self.path.mkdir(0o700, exist_ok=True)
-        self.items_path.mkdir(0o700, exist_ok=True)
+        for folder in (self.items_path, self.pending_path):
+            folder.mkdir(0o700, exist_ok=True)
         if signer is not None:
             certificates.make_authority(self.deployment)
-            _make_secret(self.link_key_path)
+            make_secret(self.link_key_path)
             key = noise.public_key(self.link_key())
             files.create(self.certificate_path, wire.issue_certificate(key, signer))
-        if not self.database_path.exists():
-            _make_secret(self.store_key_path)
-        _make_secret(self.token_path)
+        if not self.has_database:
+            make_secret(self.store_key_path)
+        if not self.checkpoint_path.exists():
+            make_secret(self.audit_key_path)
+        make_secret(self.token_path)
         return self
 
     def link_key(self) -> bytes:
@@ -83,9 +113,21 @@ class ServiceFolder:
     def recipient(self) -> Recipient:
         """Whom to seal an item for, so that its key reaches the service and nobody else."""
         store = noise.public_key(self.store_key())
-        return _StoreRecipient(self.deployment.signer(), store, _STORE_NAME)
+        return store_recipient(self.deployment.signer(), store)
 
 
-def _make_secret(path: Path) -> None:
+def make_secret(path: Path) -> None:
+    """Writes a new key there, unless there is one."""
     if not path.exists():
         files.create(path, keyfile.format_secret(os.urandom(wire.KEY_SIZE)), 0o600)
+
+
+@contextmanager
+def locked(path: Path, how: int) -> Iterator[None]:
+    """Holds flock() on a file or a folder. With LOCK_NB it may raise BlockingIOError."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, how)
+        yield
+    finally:
+        os.close(descriptor)

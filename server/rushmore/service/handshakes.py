@@ -1,12 +1,12 @@
 """Handshakes that wait for their evidence. Anyone can start one, so they are few and brief."""
 
-import threading
-import time
-from collections import OrderedDict
 from typing import NamedTuple
 
+from rushmore.service.database import Database
 from rushmore.service.errors import Refused
-from rushmore.service.noise import Responder
+from rushmore.service.folder import ServiceFolder
+from rushmore.service.noise import SAVED_SIZE, Responder
+from rushmore.service.transient import transient
 
 MAX_PENDING = 10_000
 LIFETIME_SECONDS = 120
@@ -22,27 +22,15 @@ class Pending(NamedTuple):
 class Handshakes:
     """The pending handshakes, each named by the service's ephemeral key."""
 
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._pending: OrderedDict[bytes, tuple[float, Pending]] = OrderedDict()
+    def __init__(self, folder: ServiceFolder, database: Database) -> None:
+        self._pending = transient(folder, database, "handshake", MAX_PENDING)
 
     def add(self, name: bytes, pending: Pending) -> None:
-        """When full it drops the oldest, so that a past flood locks nobody out."""
-        with self._lock:
-            self._drop_expired()
-            if len(self._pending) >= MAX_PENDING:
-                self._pending.popitem(last=False)
-            self._pending[name] = (time.monotonic() + LIFETIME_SECONDS, pending)
+        """Keeps it for any worker."""
+        self._pending.add(name, pending.noise.save() + pending.item.encode(), LIFETIME_SECONDS)
 
     def take(self, name: bytes) -> Pending:
         """Removes and returns one, so that it is used only once."""
-        with self._lock:
-            self._drop_expired()
-            if name not in self._pending:
-                raise Refused("the handshake is unknown, already used or too old; fetch again")
-            return self._pending.pop(name)[1]
-
-    def _drop_expired(self) -> None:
-        now = time.monotonic()
-        while self._pending and next(iter(self._pending.values()))[0] <= now:
-            self._pending.popitem(last=False)
+        if not (saved := self._pending.take(name)):
+            raise Refused("the handshake is unknown, already used or too old; fetch again")
+        return Pending(Responder.resume(saved), saved[SAVED_SIZE:].decode())

@@ -70,7 +70,7 @@ MakeItem = Callable[[Database, Request], Sealed]
 # returns a reply of up to 80 bytes. Linux can read the reply.
 Listener = Callable[[Database, Request, Statement], bytes]
 
-# An administrator's command, from a JSON object to a JSON object. It is served, behind the token,
+# A command, from a JSON object to a JSON object. It is served, to the roles in catalogue.py,
 # at POST /v1/admin/NAME. A command line reaches it with rushmore.cli.admin:
 #
 #     add_content_service_options(parser)

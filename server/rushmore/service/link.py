@@ -1,7 +1,7 @@
 """What the service does for a device: the handshake, the grant, a message and the receipt."""
 
 from collections.abc import Iterator, Mapping
-from functools import partial
+from contextlib import ExitStack
 from hashlib import sha256
 from typing import BinaryIO, NamedTuple
 
@@ -11,8 +11,8 @@ from rushmore.content.grant import GRANT_SIZE
 from rushmore.content.header import HEADER_SIZE
 from rushmore.errors import RushmoreError
 from rushmore.service import audit, policy, sighting, studies, wire
-from rushmore.service.conversations import Conversations
-from rushmore.service.database import Database
+from rushmore.service.conversations import Conversations, Topic
+from rushmore.service.database import Database, Transaction, Unavailable
 from rushmore.service.errors import Refused
 from rushmore.service.folder import ServiceFolder
 from rushmore.service.handshakes import Handshakes, Pending
@@ -50,8 +50,8 @@ class Link:
         self._store = store
         self._makers = makers
         self._listeners = listeners
-        self._handshakes = Handshakes()
-        self._conversations = Conversations()
+        self._handshakes = Handshakes(folder, database)
+        self._conversations = Conversations(folder, database, self._answer)
 
     def hello(self, message: bytes) -> bytes:
         """Starts a handshake, and returns the challenge."""
@@ -68,16 +68,16 @@ class Link:
         noise, item = self._handshakes.take(message[: wire.KEY_SIZE])
         key, payload = noise.read_evidence(message[wire.KEY_SIZE :])
         claims = wire.Claims.unpack(payload)
-        # A stranger's refusal is not logged, or anyone could fill the disk.
-        with self._database.transaction() as db:
-            device = policy.device_name(db, key)
         try:
             if part is Part.WORKLIST:
                 return self._release_worklist(noise, key, claims, item)
             return self._release(noise, key, payload, item, part)
+        except Unavailable:
+            raise
         except Refused as refusal:
             with self._database.transaction() as db:
-                who = {"device": device, "app": claims.app or "", "item": item}
+                # It refuses a stranger, who is not logged, or anyone could fill the disk.
+                who = {"device": policy.device_name(db, key), "app": claims.app or "", "item": item}
                 audit.record(db, "refused", **who, cause=refusal.cause, shielded=claims.shielded)
             raise
 
@@ -85,23 +85,28 @@ class Link:
         self, noise: Responder, key: bytes, payload: bytes, item: str, part: Part
     ) -> Delivery:
         claims, prefix = wire.Claims.unpack(payload), prefix_of(item, self._makers)
-        # One transaction, or a replacement could come between a permission and its item.
-        with self._database.transaction() as db:
-            permission = policy.decide(db, self._deployment, key, claims, item, prefix)
-            if not prefix:
-                file = self._store.open(db, item)
-        request = _request(permission, claims, item, noise)
-        if prefix:
-            delivery = self._deliver(
-                noise, request, claims, self._makers[prefix](self._database, request)
-            )
-            listener = self._listeners.get(prefix)
-        else:
-            delivery, is_study = self._deliver_stored(noise, request, claims, file, part)
-            listener = studies.record_viewing if is_study else None
-        if listener and claims.shielded:
-            answer = partial(self._answer, listener, request, prefix)
-            self._conversations.add(noise, key, payload, answer, request.ttl)
+        with ExitStack() as on_failure:
+            # One transaction, or a change could come between a grant, its item and the log.
+            with self._database.transaction() as db:
+                permission = policy.decide(db, self._deployment, key, claims, item, prefix)
+                request = _request(permission, claims, item, noise.hash)
+                if not prefix:
+                    file = on_failure.enter_context(self._store.open(db, item))
+                    content = studies.choose(self._store, file, part, request.app)
+                    terms = _record(
+                        db, request, claims, content.header.pack(), self._store.key_of(content)
+                    )
+            if prefix:
+                made = self._makers[prefix](self._database, request)
+                delivery = self._deliver(noise, request, claims, made)
+            else:
+                delivery = _stream(noise.encrypt(terms), file, content)
+            if claims.shielded and (
+                prefix in self._listeners if prefix else content.header.is_study
+            ):
+                topic = Topic(item, request.device, request.ttl, key.hex(), payload.hex())
+                self._conversations.add(noise, topic)
+            on_failure.pop_all()
         return delivery
 
     def _release_worklist(
@@ -110,38 +115,17 @@ class Link:
         with self._database.transaction() as db:
             ttl = abi.WORKLIST_SECONDS
             permission = policy.admit_to_worklist(db, self._deployment, key, claims, ttl)
-            request = _request(permission, claims, item, noise)
+            request = _request(permission, claims, item, noise.hash)
             page = studies.worklist(db, self._store, key, request)
         return self._deliver(noise, request, claims, page)
 
     def _deliver(
         self, noise: Responder, request: Request, claims: wire.Claims, made: Sealed
     ) -> Delivery:
-        whole = self._terms(noise, request, claims, made.file[:HEADER_SIZE], made.key) + made.file
+        with self._database.transaction() as db:
+            terms = _record(db, request, claims, made.file[:HEADER_SIZE], made.key)
+        whole = noise.encrypt(terms) + made.file
         return Delivery(len(whole), iter([whole]))
-
-    def _deliver_stored(
-        self, noise: Responder, request: Request, claims: wire.Claims, file: BinaryIO, part: Part
-    ) -> tuple[Delivery, bool]:
-        """And whether it is a study, whose stripes a viewer asks for as it needs them."""
-        try:
-            content = studies.choose(self._store, file, part, request.app)
-            header, key = content.header.pack(), self._store.key_of(content)
-            head = self._terms(noise, request, claims, header, key) + header + bytes(GRANT_SIZE)
-        except BaseException:
-            file.close()
-            raise
-        start, is_study = content.start + PREAMBLE_SIZE, content.header.is_study
-        size = 0 if is_study else content.end - start
-        return Delivery(len(head) + size, _chunks(head, file, start, size)), is_study
-
-    def _terms(
-        self, noise: Responder, request: Request, claims: wire.Claims, header: bytes, key: bytes
-    ) -> bytes:
-        digest = sha256(header).digest()
-        self._record(request, digest, claims.receipt_key)
-        terms = abi.Terms(content=digest, key=key, lifetime_ms=request.ttl * 1000)
-        return noise.encrypt(terms.pack())
 
     def stripes(self, message: bytes) -> bytes:
         """Some of a study's sealed stripes."""
@@ -153,39 +137,19 @@ class Link:
         _expect_size(message, abi.FetchMessage.SIZE, "a message")
         return self._conversations.hear(message)
 
-    def _answer(
-        self, listener: Listener, request: Request, prefix: str | None, said: abi.Statement
-    ) -> bytes:
+    def _answer(self, topic: Topic, said: abi.Statement) -> bytes:
         """The device or the app may have been revoked since its grant."""
-        claims = wire.Claims.unpack(said.claims)
-        with self._database.transaction() as db:
-            policy.decide(db, self._deployment, said.device, claims, request.item, prefix)
-        return listener(self._database, request, said)
-
-    def _record(self, request: Request, digest: bytes, receipt_key: bytes) -> None:
-        """On disk before the key leaves."""
-        who = {"device": request.device, "app": request.app, "item": request.item}
-        with self._database.transaction() as db:
-            db.execute(
-                "INSERT INTO releases VALUES (?, ?, ?, ?, ?, ?, 0)",
-                (request.grant, *who.values(), digest, receipt_key),
-            )
-            audit.record(
-                db,
-                "released",
-                **who,
-                grant=request.grant.hex(),
-                content=digest.hex(),
-                version=request.version,
-                measurement=request.measurement.hex(),
-                shielded=request.shielded,
-                ttl=request.ttl,
-            )
+        claims, prefix = wire.Claims.unpack(said.claims), prefix_of(topic.item, self._makers)
+        with self._database.reading() as db:
+            app = policy.decide(db, self._deployment, said.device, claims, topic.item, prefix).app
+        granted = policy.Permission(topic.device, app, topic.ttl)
+        listener = self._listeners[prefix] if prefix else studies.record_viewing
+        return listener(self._database, _request(granted, claims, topic.item, said.grant), said)
 
     def receipt(self, signed: bytes) -> bool:
         """Logs a receipt. False if it says no more than one that was logged before."""
         receipt = Receipt.unpack(signed)
-        with self._database.transaction() as db:
+        with self._database.reading() as db:
             row = db.execute("SELECT * FROM releases WHERE id = ?", (receipt.grant,)).fetchone()
         if not row or not signature.is_valid(signed, row["receipt_key"]):
             raise Refused("the receipt is not signed by a device that got this grant")
@@ -196,8 +160,8 @@ class Link:
 
         levels = self._count_levels(receipt, row["item"])
         with self._database.transaction() as db:
-            update = "UPDATE releases SET receipted = ?1 WHERE id = ?2 AND receipted < ?1"
-            if not db.execute(update, (receipt.progress, receipt.grant)).rowcount:
+            update = "UPDATE releases SET receipted = ? WHERE id = ? AND receipted < ?"
+            if not db.execute(update, (receipt.progress, receipt.grant, receipt.progress)).rowcount:
                 return False
             audit.record(
                 db,
@@ -215,7 +179,7 @@ class Link:
 
     def _count_levels(self, receipt: Receipt, item: str) -> int | None:
         try:
-            with self._database.transaction() as db:
+            with self._database.reading() as db:
                 file = self._store.open(db, item)
             with file:
                 key = self._store.key_of(Content.read(file, 0))
@@ -231,12 +195,43 @@ def _expect_size(message: bytes, size: int, what: str) -> None:
 
 
 def _request(
-    permission: policy.Permission, claims: wire.Claims, item: str, noise: Responder
+    permission: policy.Permission, claims: wire.Claims, item: str, grant: bytes
 ) -> Request:
     device, app, ttl = permission
     return Request(
-        device, app, claims.version, claims.measurement, item, noise.hash, ttl, claims.shielded
+        device, app, claims.version, claims.measurement, item, grant, ttl, claims.shielded
     )
+
+
+def _record(
+    db: Transaction, request: Request, claims: wire.Claims, header: bytes, key: bytes
+) -> bytes:
+    """Logs a release, and returns its terms, which may leave once the transaction has ended."""
+    digest = sha256(header).digest()
+    who = {"device": request.device, "app": request.app, "item": request.item}
+    db.execute(
+        "INSERT INTO releases VALUES (?, ?, ?, ?, ?, ?, 0)",
+        (request.grant, *who.values(), digest, claims.receipt_key),
+    )
+    audit.record(
+        db,
+        "released",
+        **who,
+        grant=request.grant.hex(),
+        content=digest.hex(),
+        version=request.version,
+        measurement=request.measurement.hex(),
+        shielded=request.shielded,
+        ttl=request.ttl,
+    )
+    return abi.Terms(content=digest, key=key, lifetime_ms=request.ttl * 1000).pack()
+
+
+def _stream(grant: bytes, file: BinaryIO, content: Content) -> Delivery:
+    """A study's stripes are left out, since a viewer asks for them as it needs them."""
+    head, start = grant + content.header.pack() + bytes(GRANT_SIZE), content.start + PREAMBLE_SIZE
+    size = 0 if content.header.is_study else content.end - start
+    return Delivery(len(head) + size, _chunks(head, file, start, size))
 
 
 def _chunks(head: bytes, file: BinaryIO, start: int, size: int) -> Iterator[bytes]:

@@ -16,6 +16,7 @@ from rushmore.errors import RushmoreError
 from rushmore.service.wire import KEY_SIZE
 
 PROTOCOL = b"Noise_XK_25519_ChaChaPoly_SHA256"
+SAVED_SIZE = 4 * KEY_SIZE + 1
 
 
 def public_key(secret: bytes) -> bytes:
@@ -98,6 +99,19 @@ class Responder(Party):
     def __init__(self, secret: bytes) -> None:
         super().__init__(secret, public_key(secret))
 
+    def save(self) -> bytes:
+        """Its secret state, less the static key, for whichever worker takes the next step."""
+        return self.hash + self._chain + self._key + self._ephemeral + bytes([self._count])
+
+    @classmethod
+    def resume(cls, saved: bytes) -> "Responder":
+        """Two that are resumed from one state must not both encrypt."""
+        party = cls.__new__(cls)
+        keys = (saved[start : start + KEY_SIZE] for start in range(0, 4 * KEY_SIZE, KEY_SIZE))
+        party.hash, party._chain, party._key, party._ephemeral = keys
+        party._count = saved[4 * KEY_SIZE]
+        return party
+
     def answer(self, hello: bytes) -> tuple[bytes, bytes]:
         """Returns the hello's payload, and the challenge."""
         theirs = self._mix_hash(hello[:KEY_SIZE])
@@ -113,6 +127,7 @@ class Responder(Party):
         self._agree(self._ephemeral, device)
         payload = self._decrypt_and_hash(evidence[KEY_SIZE + TAG_SIZE :])
         self._split()
+        self._ephemeral = bytes(KEY_SIZE)
         return device, payload
 
     def encrypt(self, plain: bytes) -> bytes:

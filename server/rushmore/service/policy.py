@@ -1,13 +1,16 @@
 """Decides whether an app on a device may have an item."""
 
-import sqlite3
+import time
 from http import HTTPStatus
 from typing import NamedTuple
 
 from rushmore import certificates, revocations
 from rushmore.deployment import Deployment
 from rushmore.errors import RushmoreError
+from rushmore.service import grants
+from rushmore.service.database import Transaction, places
 from rushmore.service.errors import Refused
+from rushmore.service.store import IS_KEPT
 from rushmore.service.wire import Claims
 
 
@@ -19,7 +22,7 @@ class Permission(NamedTuple):
     ttl: int
 
 
-def device_name(db: sqlite3.Connection, key: bytes) -> str:
+def device_name(db: Transaction, key: bytes) -> str:
     """The name under which a key is enrolled. An unknown key is refused."""
     row = db.execute("SELECT name FROM devices WHERE key = ? ORDER BY name", (key,)).fetchone()
     if not row:
@@ -28,22 +31,31 @@ def device_name(db: sqlite3.Connection, key: bytes) -> str:
 
 
 def decide(
-    db: sqlite3.Connection,
+    db: Transaction,
     deployment: Deployment,
     key: bytes,
     claims: Claims,
     item: str,
     prefix: str | None,
 ) -> Permission:
-    """`prefix` is the dynamic item's, if it is one. A permission for the whole id comes first."""
-    app = _sound_caller(db, deployment, key, claims)
-    row = db.execute(
-        "SELECT * FROM permissions JOIN devices ON device = name"
-        " WHERE key = ? AND app = ? AND item IN (?, ?) ORDER BY length(item) DESC, name",
-        (key, app, item, prefix),
-    ).fetchone()
-    if not row:
-        raise _no_such_item(db, item, app, prefix)
+    """`prefix` is the dynamic item's, if it is one.
+
+    A grant of the whole id comes first, and then one to the device before one to its groups.
+    """
+    app, holders = _sound_caller(db, deployment, key, claims), grants.holders(db, key)
+    names = list(holders) or [""]
+    found = db.execute(
+        "SELECT * FROM permissions WHERE item IN (?, ?) AND app = ?"
+        f" AND device IN ({places(names)})",
+        (item, prefix or item, app, *names),
+    )
+    exists = prefix or db.execute(
+        f"SELECT 1 FROM items WHERE id = ? AND {IS_KEPT}", (item, time.time())
+    )
+    if not found or not exists:
+        raise _no_such_item(item, app, exists=bool(exists))
+    row = min(found, key=lambda each: (-len(each["item"]), names.index(each["device"])))
+    row |= holders[row["device"]]
     if row["measurement"] not in (None, claims.measurement):
         raise Refused(f"{item} is granted to another build of {app}")
     _check_certificate(deployment, row["certificate"], key, claims)
@@ -58,20 +70,19 @@ def decide(
 
 
 def admit_to_worklist(
-    db: sqlite3.Connection, deployment: Deployment, key: bytes, claims: Claims, ttl: int
+    db: Transaction, deployment: Deployment, key: bytes, claims: Claims, ttl: int
 ) -> Permission:
     """It needs no grant of its own, since it tells only of what is granted."""
     app, name = _sound_caller(db, deployment, key, claims), device_name(db, key)
-    row = db.execute("SELECT certificate FROM devices WHERE name = ?", (name,)).fetchone()
+    [row] = db.execute("SELECT certificate FROM devices WHERE name = ?", (name,))
     _check_certificate(deployment, row["certificate"], key, claims)
     if not claims.shielded:
         raise Refused(f"only a shielded app has a worklist, and {app} is unshielded")
     return Permission(name, app, ttl)
 
 
-def _no_such_item(db: sqlite3.Connection, item: str, app: str, prefix: str | None) -> Refused:
+def _no_such_item(item: str, app: str, *, exists: bool) -> Refused:
     """An id may name a patient, so only the log tells a missing item from another's."""
-    exists = prefix or db.execute("SELECT 1 FROM items WHERE id = ?", (item,)).fetchone()
     ungranted = f"is not granted to {app} on this device"
     return Refused(
         f"no such item: {item} is not published, or {ungranted}; `rushmore audit` says which",
@@ -80,9 +91,7 @@ def _no_such_item(db: sqlite3.Connection, item: str, app: str, prefix: str | Non
     )
 
 
-def _sound_caller(
-    db: sqlite3.Connection, deployment: Deployment, key: bytes, claims: Claims
-) -> str:
+def _sound_caller(db: Transaction, deployment: Deployment, key: bytes, claims: Claims) -> str:
     if db.execute("SELECT 1 FROM revoked_devices WHERE key = ?", (key,)).fetchone():
         raise Refused("this device has been revoked")
     if claims.app is None:

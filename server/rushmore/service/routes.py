@@ -1,150 +1,175 @@
 """The HTTP routes of docs/protocol.md. Every refusal is one line of plain text."""
 
-import errno
-import hmac
 import json
+import shutil
+from collections.abc import Awaitable, Callable
 from http import HTTPStatus
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import FastAPI, Request, Response
+from fastapi import APIRouter, Depends, FastAPI, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import PlainTextResponse, StreamingResponse
+from fastapi.security import HTTPBearer
+from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.concurrency import run_in_threadpool
-from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
-from starlette.types import ASGIApp, Receive, Scope, Send
 
 from rushmore.errors import RushmoreError
-from rushmore.service import wire
+from rushmore.service import audit, catalogue, gate, metrics
+from rushmore.service.console import pages
+from rushmore.service.console.oidc import Provider
 from rushmore.service.core import ContentService
-from rushmore.service.errors import Refused
+from rushmore.service.errors import disk_full
+from rushmore.service.fields import MAX_SECONDS, Json
+from rushmore.service.pacs import stow
+from rushmore.service.shelf import ITEM
 from rushmore.service.studies import Part
 
-MAX_BODY = 64 << 10
-# A full revocation list, in hex, must fit.
-MAX_ADMIN_BODY = 1 << 20
-ADMIN = "/v1/admin/"
-UPLOAD = "/v1/admin/items"
+_LEAST_FREE = 16 << 20
 _BINARY = "application/octet-stream"
 
 
-def make_app(service: ContentService) -> FastAPI:
-    """The web application, with the routes for devices, the administrator and extensions."""
-    app = FastAPI(openapi_url=None, redirect_slashes=False)
-    app.add_middleware(_Gate, token=service.folder.token())
+class _Bytes(Response):
+    media_type = _BINARY
+
+
+def _body(kind: str, schema: Json) -> Json:
+    return {"requestBody": {"required": True, "content": {kind: {"schema": schema}}}}
+
+
+_TAKES_BYTES = _body(_BINARY, {"type": "string", "format": "binary"})
+# It only tells the OpenAPI description what the gate asks for.
+_NEEDS_TOKEN = [Depends(HTTPBearer(auto_error=False))]
+
+
+def make_app(service: ContentService, rate: float, provider: Provider | None = None) -> FastAPI:
+    """The web application. `rate` is the requests a second that one address may make."""
+    app = FastAPI(
+        title="Rushmore content service",
+        version="1",
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+    )
+    app.add_middleware(gate.Gate, callers=service.access, rate=rate)
     for kind in (RushmoreError, HTTPException, RequestValidationError, ClientDisconnect):
-        app.add_exception_handler(kind, lambda _, error: _refusal(error))
-    _add_device_routes(app, service)
-    _add_admin_routes(app, service)
+        app.add_exception_handler(kind, lambda _, error: gate.refusal(error))
+    app.include_router(_device_routes(service))
+    app.include_router(_admin_routes(service), dependencies=_NEEDS_TOKEN)
+    app.include_router(stow.routes(service), dependencies=_NEEDS_TOKEN)
+    app.include_router(_operator_routes(service))
+    app.include_router(pages.routes(service, provider), include_in_schema=False)
     for extension in service.extensions:
         if extension.routes:
             app.include_router(extension.routes(service.database))
     return app
 
 
-def _add_device_routes(app: FastAPI, service: ContentService) -> None:
-    link = service.link
+def _device_routes(service: ContentService) -> APIRouter:
+    link, router = service.link, APIRouter(tags=["devices"], default_response_class=_Bytes)
 
-    @app.get("/v1/certificate")
+    @router.get("/v1/certificate")
     async def certificate() -> Response:
-        return Response(link.certificate, media_type=_BINARY)
+        """The deployment's certificate for the service's link key."""
+        return _Bytes(link.certificate)
 
-    @app.post("/v1/hello")
+    @router.post("/v1/hello", openapi_extra=_TAKES_BYTES)
     async def hello(request: Request) -> Response:
-        return Response(link.hello(await request.body()), media_type=_BINARY)
+        """From a handshake's first message to its second."""
+        return _Bytes(await run_in_threadpool(link.hello, await request.body()))
 
-    @app.post("/v1/grant")
+    @router.post("/v1/grant", openapi_extra=_TAKES_BYTES)
     async def grant(request: Request, part: Part = Part.FRAMES) -> Response:
+        """From a device's evidence to a grant, and then the sealed item."""
         size, chunks = await run_in_threadpool(link.grant, await request.body(), part)
         return StreamingResponse(chunks, headers={"Content-Length": str(size)}, media_type=_BINARY)
 
-    @app.post("/v1/stripes")
+    @router.post("/v1/stripes", openapi_extra=_TAKES_BYTES)
     async def stripes(request: Request) -> Response:
-        sealed = await run_in_threadpool(link.stripes, await request.body())
-        return Response(sealed, media_type=_BINARY)
+        """Some of a study's sealed stripes."""
+        return _Bytes(await run_in_threadpool(link.stripes, await request.body()))
 
-    @app.post("/v1/tell")
+    @router.post("/v1/tell", openapi_extra=_TAKES_BYTES)
     async def tell(request: Request) -> Response:
-        reply = await run_in_threadpool(link.tell, await request.body())
-        return Response(reply, media_type=_BINARY)
+        """From an app's one message about an item to the sealed reply."""
+        return _Bytes(await run_in_threadpool(link.tell, await request.body()))
 
-    @app.post("/v1/receipt")
+    @router.post("/v1/receipt", openapi_extra=_TAKES_BYTES, response_class=PlainTextResponse)
     async def receipt(request: Request) -> Response:
+        """Logs a signed receipt."""
         if await run_in_threadpool(link.receipt, await request.body()):
             return PlainTextResponse("logged", HTTPStatus.CREATED)
         return PlainTextResponse("already logged")
 
+    return router
 
-def _add_admin_routes(app: FastAPI, service: ContentService) -> None:
-    @app.put(UPLOAD)
-    async def publish(id: str, request: Request, replace: bool = False) -> dict[str, Any]:
-        size = int(request.headers.get("content-length", 0))
+
+def _admin_routes(service: ContentService) -> APIRouter:
+    router = APIRouter(tags=["administration"])
+
+    @router.put(gate.UPLOAD, openapi_extra=_TAKES_BYTES)
+    async def publish(
+        id: str,
+        request: Request,
+        replace: bool = False,
+        seconds: Annotated[int | None, Query(ge=1, le=MAX_SECONDS)] = None,
+    ) -> dict[str, Any]:
+        """Publishes a sealed file, which is deleted after `seconds` if those are given."""
+        size, store = int(request.headers.get("content-length", 0)), service.store
         await run_in_threadpool(service.check_publishable, id, size, replace=replace)
         try:
-            with service.store.receiving() as file:
+            with store.shelf.reserving(ITEM) as path, path.open("x+b") as file:
                 async for chunk in request.stream():
                     await run_in_threadpool(file.write, chunk)
-                return await run_in_threadpool(service.store.keep, id, file, replace=replace)
-        except OSError as error:
-            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
-                raise
-            raise Refused("the service's disk is full", HTTPStatus.INSUFFICIENT_STORAGE) from None
+                with audit.acting(request.state.caller.name):
+                    return await run_in_threadpool(
+                        store.keep, id, file, replace=replace, seconds=seconds
+                    )
+        finally:
+            await run_in_threadpool(store.shelf.sweep)
 
-    @app.post(ADMIN + "{operation}")
-    async def administer(operation: str, request: Request) -> Response:
-        try:
-            fields = json.loads(await request.body())
-        except (ValueError, RecursionError):
-            fields = None
-        if not isinstance(fields, dict):
-            raise RushmoreError("the body must be a JSON object")
-        answer = await run_in_threadpool(service.call, operation, fields)
-        return Response(json.dumps(answer), media_type="application/json")
+    def endpoint(operation: str) -> Callable[[Request], Awaitable[Response]]:
+        async def administer(request: Request) -> Response:
+            try:
+                fields = json.loads(await request.body())
+            except (ValueError, RecursionError):
+                fields = None
+            if not isinstance(fields, dict):
+                raise RushmoreError("the body must be a JSON object")
+            name = request.path_params.get("operation", operation)
+            answer = await run_in_threadpool(service.call, name, fields, request.state.caller)
+            return Response(json.dumps(answer), media_type="application/json")
+
+        return administer
+
+    for name in service.operations:
+        listed = catalogue.OPERATIONS.get(name, catalogue.Listed(name))
+        router.post(
+            gate.ADMIN + name,
+            operation_id=name,
+            summary=listed.summary,
+            description=f"Roles: {', '.join(('administrator', *listed.roles))}.",
+            openapi_extra=_body("application/json", listed.schema()),
+        )(endpoint(name))
+    router.post(gate.ADMIN + "{operation}", include_in_schema=False)(endpoint(""))
+    return router
 
 
-def _refusal(error: Exception) -> Response:
-    status, message = int(HTTPStatus.BAD_REQUEST), str(error)
-    if isinstance(error, Refused):
-        status = error.status
-    elif isinstance(error, HTTPException):
-        status, message = error.status_code, error.detail
-    elif isinstance(error, RequestValidationError):
-        first = error.errors()[0]
-        message = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
-    headers = {"X-Content-Type-Options": "nosniff"}
-    if status == HTTPStatus.UNAUTHORIZED:
-        headers["WWW-Authenticate"] = "Bearer"
-    return PlainTextResponse(message.encode(errors="replace"), status, headers)
+def _operator_routes(service: ContentService) -> APIRouter:
+    router = APIRouter(tags=["operation"], default_response_class=PlainTextResponse)
 
+    @router.get("/health")
+    def health() -> str:
+        """200 if the database answers and the disk has room."""
+        service.database.at_once("SELECT 1 FROM owner")
+        if shutil.disk_usage(service.folder.items_path).free < _LEAST_FREE:
+            raise disk_full()
+        return "ok"
 
-class _Gate:
-    """Checks the token and the size from a request's head, before any of its body is read."""
+    @router.get(gate.METRICS, dependencies=_NEEDS_TOKEN)
+    def figures() -> Response:
+        """For Prometheus."""
+        return Response(metrics.report(service), media_type=CONTENT_TYPE_LATEST)
 
-    def __init__(self, app: ASGIApp, token: str) -> None:
-        self._app = app
-        self._token = token.encode()
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        handler = self._app
-        try:
-            if scope["type"] == "http":
-                self._admit(scope["path"], Headers(scope=scope))
-        except Refused as refusal:
-            handler = _refusal(refusal)
-        await handler(scope, receive, send)
-
-    def _admit(self, path: str, headers: Headers) -> None:
-        limit = MAX_BODY
-        if path.startswith(ADMIN):
-            scheme, _, token = headers.get("authorization", "").partition(" ")
-            if scheme.lower() != "bearer" or not hmac.compare_digest(token.encode(), self._token):
-                raise Refused("the admin token is missing or wrong", HTTPStatus.UNAUTHORIZED)
-            limit = wire.MAX_ITEM_SIZE if path == UPLOAD else MAX_ADMIN_BODY
-        if "transfer-encoding" in headers:
-            raise Refused("send a Content-Length, not chunks", HTTPStatus.LENGTH_REQUIRED)
-        if int(headers.get("content-length", 0)) > limit:
-            raise Refused(
-                f"the body is over the limit of {limit:,} bytes",
-                HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
-            )
+    return router

@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 from rushmore import certificates
 from rushmore.deployment import Deployment
@@ -31,6 +32,8 @@ class Running:
     process: "subprocess.Popen[str]"
     url: str
     admin: RemoteAdmin
+    ports: dict[str, int]
+    """By scheme: http, and any of https, dicom and dicom-tls."""
 
     @property
     def board_url(self) -> str:
@@ -63,16 +66,28 @@ def scratch_copy(deployment: Deployment, folder: Path) -> Deployment:
 
 
 @contextmanager
-def running(deployment: Deployment, port: int = 0, host: str = "127.0.0.1") -> Iterator[Running]:
-    """Runs `rushmore serve` for the length of a `with` block."""
-    command = _rushmore(deployment, "serve", "--host", host, "--port", port)
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+def running(
+    deployment: Deployment,
+    port: int = 0,
+    host: str = "127.0.0.1",
+    *options: object,
+    log: IO[bytes] | None = None,
+) -> Iterator[Running]:
+    """Runs `rushmore serve OPTIONS` for the length of a `with` block."""
+    options = ("--log-level", "info" if log else "warning", *options)
+    command = _rushmore(deployment, "serve", "--host", host, "--port", port, *options)
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True) as process:
         try:
             assert process.stdout
-            url = process.stdout.readline().strip().removeprefix("Listening on ")
-            if not url:
+            count = 1 + ("--dicom-port" in options)
+            count += "--tls-port" in options or "--certificate" in options
+            urls = [process.stdout.readline().split()[-1:] for _ in range(count)]
+            if not all(urls):
                 raise RushmoreError("the service did not start; it has printed why")
-            yield Running(deployment, process, url, RemoteAdmin(deployment, url))
+            ports = {url.partition(":")[0]: int(url.rpartition(":")[2]) for [url] in urls}
+            yield Running(
+                deployment, process, urls[0][0], RemoteAdmin(deployment, urls[0][0]), ports
+            )
         finally:
             process.terminate()
             try:

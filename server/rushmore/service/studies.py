@@ -1,7 +1,7 @@
 """What the service does with an item's study: chooses it, serves its stripes, and lists it."""
 
 import re
-import sqlite3
+import time
 from enum import StrEnum
 from functools import lru_cache
 from http import HTTPStatus
@@ -13,11 +13,11 @@ from rushmore.content.header import MAX_SIDE, Cipher, Format, Header
 from rushmore.content.stripes import FrameCipher
 from rushmore.errors import RushmoreError
 from rushmore.names import VIEWERS
-from rushmore.service import audit, items, wire
-from rushmore.service.database import Database
+from rushmore.service import audit, grants, items, wire
+from rushmore.service.database import Database, Transaction, Unavailable, places
 from rushmore.service.errors import Refused
 from rushmore.service.items import Request, Sealed
-from rushmore.service.store import Store
+from rushmore.service.store import IS_KEPT, Store
 
 # Every page has this size, so that Linux learns nothing of how long the names are.
 _WORKLIST_SIZE = 384 << 10
@@ -73,9 +73,11 @@ def stripes(database: Database, store: Store, message: bytes) -> bytes:
     if not 1 <= asked.count <= abi.STUDY_MAX_RUN:
         raise RushmoreError(f"ask for 1 to {abi.STUDY_MAX_RUN} stripes")
     try:
-        with database.transaction() as db:
+        with database.reading() as db:
             file = store.open(db, wire.unpack_item_id(asked.item))
-    except Refused:
+    except Unavailable:
+        raise
+    except (Refused, FileNotFoundError):
         raise gone from None
     with file:
         study = contents_of(file)[-1]
@@ -92,18 +94,20 @@ def record_viewing(database: Database, request: Request, said: abi.Statement) ->
     return b"\1"
 
 
-def worklist(db: sqlite3.Connection, store: Store, key: bytes, request: Request) -> Sealed:
+def worklist(db: Transaction, store: Store, key: bytes, request: Request) -> Sealed:
     """One page of the items that this build of the app is granted, the latest grant first."""
     if not (page := re.fullmatch(r"worklist/(\d{1,6})", request.item)):
         raise RushmoreError("a page of the worklist is named worklist/NUMBER")
+    names = list(grants.holders(db, key))
     granted = db.execute(
-        "SELECT item FROM permissions JOIN devices ON device = name JOIN items ON item = id"
-        " WHERE key = ? AND app = ? AND coalesce(measurement, ?3) = ?3"
-        " GROUP BY item ORDER BY max(permissions.rowid) DESC",
-        (key, request.app, request.measurement),
-    ).fetchall()
+        f"SELECT item FROM permissions JOIN items ON item = id WHERE device IN ({places(names)})"
+        f" AND app = ? AND (measurement IS NULL OR measurement = ?) AND {IS_KEPT}"
+        " GROUP BY item ORDER BY max(granted) DESC",
+        (*names, request.app, request.measurement, time.time()),
+    )
     rows, labels = [], bytearray()
-    for (item,) in granted[int(page[1]) * abi.WORKLIST_ROWS :][: abi.WORKLIST_ROWS]:
+    for row in granted[int(page[1]) * abi.WORKLIST_ROWS :][: abi.WORKLIST_ROWS]:
+        item = row["item"]
         rows.append(abi.WorklistRow(item=item.encode()))
         with store.open(db, item) as file:
             if study := _readable_study(contents_of(file), request.app):

@@ -77,7 +77,7 @@ def install(prefix: Path) -> None:
         files.remove(copy)
         shutil.copytree(paths.ROOT, copy, ignore=shutil.ignore_patterns(*NOT_PACKAGED))
         current.run(sys.executable, "-m", "venv", environment)
-        current.run(environment / "bin/python", "-m", "pip", "install", copy)
+        current.run(environment / "bin/python", "-m", "pip", "install", f"{copy}[hospital]")
     sysroot.write(environment / "sysroot")
 
 

@@ -1,7 +1,6 @@
 """Users' secrets, their open challenges, and their wrong answers."""
 
 import re
-import sqlite3
 import time
 from dataclasses import dataclass
 from http import HTTPStatus
@@ -12,24 +11,13 @@ from rushmore.service import audit, items
 from rushmore.service.challenges.grid import Grid
 from rushmore.service.challenges.keypad import Keypad
 from rushmore.service.challenges.kind import Kind
-from rushmore.service.challenges.vault import Vault
-from rushmore.service.database import Database, Schema
+from rushmore.service.database import Database, Row, Transaction
 from rushmore.service.errors import Refused
+from rushmore.service.vault import Vault
 
 TRIES = 3
 ANSWER_SECONDS = 120
 KINDS: dict[str, Kind] = {kind.name: kind for kind in (Keypad(), Grid())}
-
-# An account is named by its item, such as keypad/ada.
-SCHEMA: Schema = [
-    [
-        "CREATE TABLE accounts (item TEXT PRIMARY KEY, wrong INTEGER NOT NULL,"
-        " secret BLOB NOT NULL)",
-        "CREATE TABLE challenges (id TEXT PRIMARY KEY, item TEXT NOT NULL, device TEXT NOT NULL,"
-        " app TEXT NOT NULL, grant_id TEXT NOT NULL, expires REAL NOT NULL, layout BLOB NOT NULL,"
-        " UNIQUE (item, device))",
-    ]
-]
 
 
 @dataclass(frozen=True)
@@ -52,14 +40,14 @@ def item_of(kind: str, user: str) -> str:
 
 def enrol(database: Database, item: str, secret: bytes, *, replace: bool) -> None:
     """Replacing an earlier secret also unlocks."""
-    encrypted = Vault(database).encrypt(secret, "secret", item)
+    encrypted = _vault(database).encrypt(secret, "secret", item)
     with database.transaction() as db:
         if not replace and db.execute("SELECT 1 FROM accounts WHERE item = ?", (item,)).fetchone():
             raise Refused(
                 f"{item} is already enrolled; choose another name, or pass --replace",
                 HTTPStatus.CONFLICT,
             )
-        db.execute("REPLACE INTO accounts VALUES (?, 0, ?)", (item, encrypted))
+        db.put("accounts", "item", item=item, wrong=0, secret=encrypted)
         db.execute("DELETE FROM challenges WHERE item = ?", (item,))
         audit.record(db, "user-enrolled", item=item)
 
@@ -88,7 +76,7 @@ def _change(database: Database, user: str, statement: str, event: str) -> list[s
 
 def issue(database: Database, request: items.Request) -> items.Sealed:
     """Its id is its digest. It replaces the user's last challenge on that device."""
-    vault, kind = Vault(database), _kind(request.item)
+    vault, kind = _vault(database), _kind(request.item)
     layout = kind.shuffle()
     with database.transaction() as db:
         secret = vault.decrypt(_usable_account(db, request.item)["secret"], "secret", request.item)
@@ -99,13 +87,14 @@ def issue(database: Database, request: items.Request) -> items.Sealed:
         asker = (request.item, request.device, request.app, request.grant.hex())
         terms = (now + min(request.ttl, ANSWER_SECONDS), vault.encrypt(layout, "layout", id_))
         db.execute("DELETE FROM challenges WHERE expires < ?", (now,))
-        db.execute("REPLACE INTO challenges VALUES (?, ?, ?, ?, ?, ?, ?)", (id_, *asker, *terms))
+        db.execute("DELETE FROM challenges WHERE item = ? AND device = ?", asker[:2])
+        db.execute("INSERT INTO challenges VALUES (?, ?, ?, ?, ?, ?, ?)", (id_, *asker, *terms))
     return items.seal(header, [frame.tobytes() for frame in frames])
 
 
 def answer(database: Database, grant: bytes, positions: list[int]) -> Verdict:
     """One transaction spends the challenge and counts the try, so answers cannot race."""
-    vault = Vault(database)
+    vault = _vault(database)
     with database.transaction() as db:
         found = db.execute("SELECT * FROM challenges WHERE grant_id = ?", (grant.hex(),))
         challenge = found.fetchone()
@@ -123,7 +112,7 @@ def answer(database: Database, grant: bytes, positions: list[int]) -> Verdict:
         return _settle(db, challenge, 0 if right else account["wrong"] + 1)
 
 
-def _settle(db: sqlite3.Connection, challenge: sqlite3.Row, wrong: int) -> Verdict:
+def _settle(db: Transaction, challenge: Row, wrong: int) -> Verdict:
     item = challenge["item"]
     verdict = "locked" if wrong == TRIES else "wrong" if wrong else "accepted"
     db.execute("UPDATE accounts SET wrong = ? WHERE item = ?", (wrong, item))
@@ -135,13 +124,18 @@ def _settle(db: sqlite3.Connection, challenge: sqlite3.Row, wrong: int) -> Verdi
     return Verdict(verdict, TRIES - wrong)
 
 
+def _vault(database: Database) -> Vault:
+    """A PIN is encrypted and not hashed, since a hash of one can be reversed by trying them all."""
+    return Vault.under(database.folder / "challenges.key")
+
+
 def _kind(item: str) -> Kind:
     return KINDS[item.partition("/")[0]]
 
 
-def _usable_account(db: sqlite3.Connection, item: str) -> sqlite3.Row:
+def _usable_account(db: Transaction, item: str) -> Row:
     found = db.execute("SELECT * FROM accounts WHERE item = ?", (item,))
-    account: sqlite3.Row | None = found.fetchone()
+    account = found.fetchone()
     if not account:
         raise Refused(f"{item} is not enrolled; ask your administrator", HTTPStatus.NOT_FOUND)
     if account["wrong"] >= TRIES:

@@ -11,8 +11,8 @@ from rushmore import abi
 from rushmore.errors import RushmoreError
 from rushmore.service.challenges import accounts, grid, keypad
 from rushmore.service.database import Database
+from rushmore.service.fields import flag
 from rushmore.service.items import Extension, Request
-from rushmore.service.operations import flag
 
 VERDICTS = {"accepted": 1, "wrong": 2, "locked": 3, "expired": 4}
 
@@ -54,7 +54,6 @@ def _answer(database: Database, request: Request, said: abi.Statement) -> bytes:
 
 CHALLENGES = Extension(
     "challenges",
-    schema=accounts.SCHEMA,
     items={f"{name}/": accounts.issue for name in accounts.KINDS},
     operations={
         "enrol-pin": _enrol_pin,

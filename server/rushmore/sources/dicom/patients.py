@@ -5,7 +5,7 @@ from pathlib import Path
 from rushmore.errors import RushmoreError
 from rushmore.sources.dicom.attributes import Attributes
 
-_IDENTIFIERS = ("PatientID", "IssuerOfPatientID", "PatientName", "PatientBirthDate")
+IDENTIFIERS = ("PatientID", "IssuerOfPatientID", "PatientName", "PatientBirthDate")
 
 
 class OnePatient:
@@ -16,8 +16,8 @@ class OnePatient:
 
     def admit(self, path: Path, header: Attributes, is_image: bool) -> None:
         """Refuses a file of another patient. The message names files, and no patient."""
-        for keyword in _IDENTIFIERS:
-            value = _comparable(keyword, header.text(keyword))
+        for keyword in IDENTIFIERS:
+            value = comparable(keyword, header.text(keyword))
             # An image with no ID cannot be shown to belong with those that have one.
             if not value and not (is_image and keyword == "PatientID"):
                 continue
@@ -29,7 +29,7 @@ class OnePatient:
                 )
 
 
-def _comparable(keyword: str, value: str) -> str:
+def comparable(keyword: str, value: str) -> str:
     """Systems write one name in either case, with or without empty parts and other scripts."""
     if keyword == "PatientName":
         spelling = next(filter(None, value.split("=")), "")

@@ -1,29 +1,27 @@
-"""Encrypts what the database must not hold in the clear, under a key in a file beside it.
+"""Encrypts what the database must not hold in the clear, under a key in the service's folder."""
 
-A PIN is encrypted and not hashed, since a hash of one can be reversed by trying them all.
-"""
-
-import os
 from http import HTTPStatus
+from pathlib import Path
 
 from nacl.exceptions import CryptoError
 from nacl.secret import Aead
 
-from rushmore import files, keyfile
-from rushmore.service.database import Database
+from rushmore import keyfile
 from rushmore.service.errors import Refused
-
-KEY_FILE = "challenges.key"
+from rushmore.service.folder import make_secret
 
 
 class Vault:
     """XChaCha20-Poly1305. The words say what a value is and whose, so rows cannot be swapped."""
 
-    def __init__(self, database: Database) -> None:
-        path = database.path.with_name(KEY_FILE)
-        if not path.exists():
-            files.create(path, keyfile.format_secret(os.urandom(Aead.KEY_SIZE)), 0o600)
-        self._box = Aead(keyfile.read_secret(path))
+    def __init__(self, key: bytes, key_name: str) -> None:
+        self._box, self._key_name = Aead(key), key_name
+
+    @classmethod
+    def under(cls, path: Path) -> "Vault":
+        """Under the key in that file, which is made on first use."""
+        make_secret(path)
+        return cls(keyfile.read_secret(path), path.name)
 
     def encrypt(self, value: bytes, *words: str) -> bytes:
         """The value under a fresh nonce, bound to the words."""
@@ -35,7 +33,7 @@ class Vault:
             return self._box.decrypt(ciphertext, "\0".join(words).encode())
         except CryptoError:
             raise Refused(
-                f"the service's database does not match its {KEY_FILE}; restore both, or enrol"
-                " the user again",
+                f"the service's database does not match its {self._key_name}; restore both, or"
+                " enrol or send it again",
                 HTTPStatus.INTERNAL_SERVER_ERROR,
             ) from None

@@ -1,0 +1,6 @@
+"""What Alembic runs."""
+
+from alembic import context
+
+context.configure(connection=context.config.attributes["connection"])
+context.run_migrations()

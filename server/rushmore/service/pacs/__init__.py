@@ -1,0 +1,1 @@
+"""Studies from a PACS or a scanner. docs/pacs.md is the manual."""

@@ -33,6 +33,7 @@ make demo-qt                Debian's Qt calculator, unchanged, worked by touch o
 make demo-document          A sealed PDF in Debian's qpdfview, with page turns and zoom
 make demo-darkroom          A scan processed in the sandbox, with its signed history, and then shown
 make demo-viewer            A study from a worklist, read by touch; write out/demo/viewer/
+make demo-hospital          A study from Orthanc to the viewer, and its receipt in the console
 make demo-confirm           A server's question, approved by a trusted touch, and its signed answer
 make run [PUT=files]        A root console, and the live panel in a browser
 make run APP=NAME           The same, with that app running and a service for it

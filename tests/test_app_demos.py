@@ -15,7 +15,7 @@ from rushmore_board.showcase.stage import APPS, PIN
 pytestmark = pytest.mark.long
 
 
-@pytest.mark.parametrize("app", [*APPS, *unchanged.PROGRAMS, "darkroom", "confirm"])
+@pytest.mark.parametrize("app", [*APPS, *unchanged.PROGRAMS, "darkroom", "confirm", "hospital"])
 def test_a_demo_writes_the_panel_and_what_linux_sees(app):
     subprocess.run(["make", "-C", paths.ROOT, f"demo-{app}"], check=True)
     folder = paths.OUT / "demo" / app

@@ -5,7 +5,19 @@ from typing import NamedTuple
 
 from rushmore_board.common.errors import ToolError
 
-from . import animations, display, files, sandbox, scale, shield, system, touch, trusted, viewer
+from . import (
+    animations,
+    display,
+    files,
+    sandbox,
+    scale,
+    service,
+    shield,
+    system,
+    touch,
+    trusted,
+    viewer,
+)
 from .lab import Findings, Lab
 
 
@@ -51,6 +63,7 @@ PARTS = {
     "gate": Part(system.gate, ["tea_reg_only"]),
     "clients": Part(system.clients),
     "scale": Part(scale.scale),
+    "service": Part(service.service),
     "trusted": Part(trusted.trusted),
 }
 PART_OF_RATIO = {key: name for name, part in PARTS.items() for key in part.ratios}

@@ -54,8 +54,8 @@ PACKAGES = {
         *("sealing", "inspection", "api", "service", "cli", "__main__", "__init__"),
     ),
     "tools/rushmore_board/": (
-        *("paths", "common", "upstream", "builder", "bootfiles", "runner", "images", "showcase"),
-        *("checks", "commands", "__init__"),
+        *("paths", "common", "upstream", "builder", "bootfiles", "runner", "images"),
+        *("neighbours", "showcase", "checks", "commands", "__init__"),
     ),
 }
 # pip does not install these, so only tests and eval/ may use them.

@@ -45,9 +45,14 @@ def run(arguments: argparse.Namespace) -> int:
 
 def demo_app(arguments: argparse.Namespace) -> int:
     """`make demo-NAME`."""
-    from ..showcase import confirm, darkroom, demos, unchanged, viewer
+    from ..showcase import confirm, darkroom, demos, hospital, unchanged, viewer
 
-    own_scripts = {"confirm": confirm.run, "darkroom": darkroom.run, "viewer": viewer.run}
+    own_scripts = {
+        "confirm": confirm.run,
+        "darkroom": darkroom.run,
+        "viewer": viewer.run,
+        "hospital": hospital.run,
+    }
     if whole := own_scripts.get(arguments.app):
         return whole(_options(arguments, put=[]))
     story = unchanged.run if arguments.app in unchanged.PROGRAMS else demos.run

@@ -13,11 +13,9 @@ from PIL import ImageChops
 from rushmore import abi
 
 from .. import paths
-from ..common import files
-from ..common.errors import BoardError, ToolError
+from ..common.errors import BoardError
 from ..common.steps import output_of
-from ..common.variant import Variant
-from ..runner import launch, viewer
+from ..runner import viewer
 from ..runner.board import Board
 from ..runner.options import Options
 from . import demo, person
@@ -44,11 +42,7 @@ def _look(board: Board) -> None:
 
 def run(options: Options) -> int:
     """Runs the story, and saves its pictures and its evidence under out/demo."""
-    if options.variant != Variant():
-        raise ToolError("the demo runs on the default build; leave out MODE and PROFILE")
-    done = launch.prepare(options.variant, options.deployment)
-    files.remove(FOLDER)
-    FOLDER.mkdir(parents=True)
+    done = demo.begin(options, FOLDER)
     with stage(done) as scene, ThreadPoolExecutor() as pool, Board(done, options) as board:
         board.start("rushmore-desktop")
         app = board.start(f"rushmore-confirm --from {scene.service.board_url}")

@@ -16,11 +16,8 @@ from rushmore.darkroom import Darkroom
 from rushmore.deployment import Deployment
 
 from .. import paths
-from ..common import files
-from ..common.errors import BoardError, BuildError, ToolError
+from ..common.errors import BoardError, BuildError
 from ..common.steps import output_of
-from ..common.variant import Variant
-from ..runner import launch
 from ..runner.board import Board
 from ..runner.options import Options
 from . import demo, person
@@ -103,11 +100,7 @@ def _unload_and_load(darkroom: Callable[..., str], board: Board, module: Path) -
 
 def run(options: Options) -> int:
     """Tells the story, and saves its pictures under out/demo."""
-    if options.variant != Variant():
-        raise ToolError("the demo runs on the default build; leave out MODE and PROFILE")
-    done = launch.prepare(options.variant, options.deployment)
-    files.remove(FOLDER)
-    FOLDER.mkdir(parents=True)
+    done = demo.begin(options, FOLDER)
     photo = _make_photo()
     with Board(done, options) as board:
         # It stands still, so that the two pictures are of one moment.

@@ -137,6 +137,16 @@ def _await_panel(board: Board, expected: Image.Image, complaint: str) -> None:
             raise BoardError(complaint)
 
 
+def begin(options: Options, folder: Path) -> Build:
+    """Builds the product, and empties the folder for a story's pictures."""
+    if options.variant != Variant():
+        raise ToolError("the demo runs on the default build; leave out MODE and PROFILE")
+    done = launch.prepare(options.variant, options.deployment)
+    files.remove(folder)
+    folder.mkdir(parents=True)
+    return done
+
+
 def tell(outcome: str, detail: str) -> None:
     """Prints one line of the story."""
     print(f"{outcome:<9} {detail}", flush=True)

@@ -40,7 +40,7 @@ def write_study(folder: Path) -> Path:
     """Images of several people, filed under one invented patient."""
     folder.mkdir()
     head, abdomen, echo = map(pydicom.dcmread, (HEAD, ABDOMEN, ECHO))
-    space = uid.generate_uid()
+    space, study = uid.generate_uid(), uid.generate_uid()
     series: dict[str, list[pydicom.Dataset]] = {
         "Head": [head],
         "Abdomen": [abdomen],
@@ -51,9 +51,11 @@ def write_study(folder: Path) -> Path:
     }
     for number, (description, images) in enumerate(series.items(), 1):
         stated = {"SeriesNumber": number, "SeriesDescription": description, **PATIENT}
-        stated["SeriesInstanceUID"] = uid.generate_uid()
+        stated |= {"StudyInstanceUID": study, "SeriesInstanceUID": uid.generate_uid()}
         for index, image in enumerate(images):
-            image.update(stated | {"SOPInstanceUID": uid.generate_uid(), "IssuerOfPatientID": ""})
+            own = {"SOPInstanceUID": uid.generate_uid(), "IssuerOfPatientID": ""}
+            for keyword, value in (stated | own).items():
+                setattr(image, keyword, value)
             image.save_as(folder / f"{number}-{index}.dcm")
     return folder
 

@@ -5,10 +5,7 @@ Each line of the story is printed only after the board has been seen to do what 
 
 import os
 
-from ..common import files
-from ..common.errors import BoardError, ToolError
-from ..common.variant import Variant
-from ..runner import launch
+from ..common.errors import BoardError
 from ..runner.board import Board
 from ..runner.options import Options
 from . import demo, person, studies
@@ -62,11 +59,7 @@ def _read_the_rest(user: Clinician) -> None:
 
 def run(options: Options) -> int:
     """Runs the story, and saves its pictures under out/demo."""
-    if options.variant != Variant():
-        raise ToolError("the demo runs on the default build; leave out MODE and PROFILE")
-    done = launch.prepare(options.variant, options.deployment)
-    files.remove(FOLDER)
-    FOLDER.mkdir(parents=True)
+    done = demo.begin(options, FOLDER)
     with stage(done) as scene, Board(done, options) as board:
         board.start("rushmore-desktop")
         app, user = board.start(scene.viewer()).wait_for("listed"), Clinician(board)

@@ -49,14 +49,23 @@ def current(package: str, suite: str, *, like: str) -> tuple[str, str]:
     raise BuildError(f"{suite} has no file for {package}")
 
 
-def download_with_dependencies(packages: Sequence[str], folder: Path) -> list[Path]:
-    """The armhf files that an up-to-date Debian 12 with nothing on it would install."""
-    apt = _private_apt(folder, "deb", "bookworm", "bookworm-security")
+def download_with_dependencies(
+    packages: Sequence[str], folder: Path, *, for_host: bool = False
+) -> list[Path]:
+    """The armhf files that an up-to-date Debian 12 with nothing on it would install.
+
+    With `for_host`, the host's own files of those packages, and of what they need and it lacks.
+    """
+    apt, kind = _private_apt(folder, "deb", "bookworm", "bookworm-security"), "armhf"
+    if for_host:
+        kind = output_of("dpkg", "--print-architecture").decode().strip()
+        apt += [f"-oAPT::Architecture{ending}={kind}" for ending in ("", "s")]
+        apt += ["-oDir::State::status=/var/lib/dpkg/status", "-oAPT::Get::ReInstall=true"]
     output_of(*apt, "update", "--error-on=any")
     # Or a misspelt name with a dot in it would be taken for a regular expression.
     options = ["-oAPT::Cmd::Pattern-Only=true", "-oAcquire::Retries=3", "-oDebug::NoLocking=true"]
     options += ["--yes", "--download-only", "--no-install-recommends"]
-    output_of(*apt, *options, "install", *(f"{name}:armhf" for name in packages))
+    output_of(*apt, *options, "install", *(f"{name}:{kind}" for name in packages))
     return sorted((folder / "cache/archives").glob("*.deb"))
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 import pytest
 
-from rushmore_attacks import on_files, on_modules, on_service, suite
+from rushmore_attacks import on_files, on_hospital, on_modules, on_service, suite
 from rushmore_board import paths
 
 SOURCES = sorted(paths.ROOT.glob("eval/attacks/suite/*.c"))
@@ -15,7 +15,12 @@ ATTACKS = [
     for found in re.findall(r"^ATTACK\((\w+), .*, (\w+)\)", source.read_text(), re.MULTILINE)
 ] + [
     (attack.name, "0")
-    for attack in (*on_files.SCRIPT.attacks, *on_modules.SCRIPT.attacks, *on_service.ATTACKS)
+    for attack in (
+        *on_files.SCRIPT.attacks,
+        *on_modules.SCRIPT.attacks,
+        *on_service.ATTACKS,
+        *on_hospital.ATTACKS,
+    )
 ]
 
 

@@ -103,7 +103,7 @@ def test_the_services_own_tests_pass_on_postgres():
     kinds = ("service", "publish", "confirmations", "service_studies", "service_access")
     files = [f"server/tests/test_{kind}.py" for kind in (*kinds, "service_audit", "service_pacs")]
     # These open SQLite's file, or kill a service that they take to be one process.
-    left_out = "not damaged_database and not lost_database and not a_kill_during"
+    left_out = "not (damaged_database or lost_database or secrets_are_private or a_kill_during)"
     command = [sys.executable, "-m", "pytest", "-q", "-p", "on_postgres", "-k", left_out, *files]
     path = os.pathsep.join([os.environ["PYTHONPATH"], str(paths.ROOT / "tests")])
     subprocess.run(command, cwd=paths.ROOT, env=os.environ | {"PYTHONPATH": path}, check=True)

@@ -136,7 +136,9 @@ def storescu(port, images, *options, title="CT1", called="RUSHMORE") -> bool:
     paths = [Path(f"{number}.dcm") for number in range(len(images))]
     for path, image in zip(paths, images, strict=True):
         path.write_bytes(scanner.encoded(image))
-    command = ["storescu", "-v", "-aet", title, "-aec", called, *options, "127.0.0.1", str(port)]
+    # By its path, since pynetdicom installs a program of the same name.
+    command = ["/usr/bin/storescu", "-v", "-aet", title, "-aec", called, *options]
+    command += ["127.0.0.1", str(port)]
     done = subprocess.run([*command, *paths], capture_output=True, text=True, timeout=60)
     return (done.stdout + done.stderr).count("Store Response (Success)") == len(images)
 

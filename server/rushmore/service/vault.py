@@ -14,14 +14,14 @@ from rushmore.service.folder import make_secret
 class Vault:
     """XChaCha20-Poly1305. The words say what a value is and whose, so rows cannot be swapped."""
 
-    def __init__(self, key: bytes, key_name: str) -> None:
-        self._box, self._key_name = Aead(key), key_name
+    def __init__(self, key: bytes, key_name: str, remedy: str = "send it again") -> None:
+        self._box, self._key_name, self._remedy = Aead(key), key_name, remedy
 
     @classmethod
-    def under(cls, path: Path) -> "Vault":
+    def under(cls, path: Path, remedy: str) -> "Vault":
         """Under the key in that file, which is made on first use."""
         make_secret(path)
-        return cls(keyfile.read_secret(path), path.name)
+        return cls(keyfile.read_secret(path), path.name, remedy)
 
     def encrypt(self, value: bytes, *words: str) -> bytes:
         """The value under a fresh nonce, bound to the words."""
@@ -34,6 +34,6 @@ class Vault:
         except CryptoError:
             raise Refused(
                 f"the service's database does not match its {self._key_name}; restore both, or"
-                " enrol or send it again",
+                f" {self._remedy}",
                 HTTPStatus.INTERNAL_SERVER_ERROR,
             ) from None

@@ -126,7 +126,7 @@ def _settle(db: Transaction, challenge: Row, wrong: int) -> Verdict:
 
 def _vault(database: Database) -> Vault:
     """A PIN is encrypted and not hashed, since a hash of one can be reversed by trying them all."""
-    return Vault.under(database.folder / "challenges.key")
+    return Vault.under(database.folder / "challenges.key", "enrol the user again")
 
 
 def _kind(item: str) -> Kind:

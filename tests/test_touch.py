@@ -163,14 +163,16 @@ def test_an_app_that_reads_late_hears_that_touches_were_lost(board):
         board.pointer.down(*INSIDE)
         victim.wait_for("down")
         victim.signal(signal.SIGSTOP)
-        for step in range(135):
-            board.pointer.move(200 + step % 2, 200)
+        eventually(lambda: " T " in board.run("ps -o pid,stat,comm | grep victim").text)
+        # Well over the 128 that may wait, since the controller merges moves on a busy host.
+        for step in range(250):
+            board.pointer.move(200 + step, 200)
         board.pointer.up()
+        board.run("sleep 0.2")
         board.pointer.tap(300, 300)
         victim.signal(signal.SIGCONT)
         victim.wait_for("up 0 300")
-        # It may have taken a move before the signal came.
-        said = [line for line in lines(victim, 4) if not line.startswith("move")]
+        said = lines(victim, 4)
         assert said[1:] == ["cancel", "down 0 300 300 private", "up 0 300 300 private"]
 
 

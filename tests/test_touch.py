@@ -172,8 +172,9 @@ def test_an_app_that_reads_late_hears_that_touches_were_lost(board):
         board.pointer.tap(300, 300)
         victim.signal(signal.SIGCONT)
         victim.wait_for("up 0 300")
-        said = lines(victim, 4)
-        assert said[1:] == ["cancel", "down 0 300 300 private", "up 0 300 300 private"]
+        said = lines(victim, 5)
+        assert said[1].startswith("move")
+        assert said[2:] == ["cancel", "down 0 300 300 private", "up 0 300 300 private"]
 
 
 def test_a_touch_that_linux_delays_until_a_widget_has_changed_is_no_click(board):
@@ -208,6 +209,8 @@ def test_the_keyboard_types_every_printable_character_and_linux_gets_none(board)
         for n, (column, row) in enumerate(keys):
             board.pointer.down(x + column * width + 40, y + (row + 1) * height + 40, at_once=n > 0)
             board.pointer.up()
+            # Each key is a whole flip, and the emulator makes fewer a second than this types.
+            victim.wait_for("lifted", count=n + 1)
             if n == 12:
                 board.screenshot().save(paths.OUT / "test/keyboard.png")
         assert linux_has_had(board, spying) == []

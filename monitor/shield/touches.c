@@ -13,9 +13,12 @@ static void post(struct mon_touches *queue, struct rm_touch touch)
 	queue->fingers |= (touch.phase == RM_TOUCH_DOWN) << touch.finger;
 	if (!(queue->fingers >> touch.finger & 1))
 		return;
-	/* With a gap, two taps could read as one drag. */
+	/*
+	 * With a gap, two taps could read as one drag. The oldest stays, since its reader
+	 * may have looked at it and be about to drop it.
+	 */
 	if (queue->written - queue->read == ROOM) {
-		queue->read = queue->written;
+		queue->written = queue->read + 1;
 		touch.phase = RM_TOUCH_CANCEL;
 	}
 	if (touch.phase == RM_TOUCH_CANCEL)

@@ -103,8 +103,9 @@ void hal_overlay_set_led(bool lit)
 	state.led = lit;
 }
 
-void hal_timer_ring(hal_alarm *alarm)
+void hal_timer_ring(hal_alarm *alarm, bool everywhere)
 {
+	(void)everywhere;
 	on_alarm = alarm;
 	alarm_at = 0;
 }

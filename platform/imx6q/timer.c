@@ -77,13 +77,14 @@ static enum itr_return ring(struct itr_handler *handler __unused)
 	return ITRR_HANDLED;
 }
 
-void hal_timer_ring(hal_alarm *alarm)
+void hal_timer_ring(hal_alarm *alarm, bool everywhere)
 {
 	on_alarm = alarm;
 	dsb();
 	interrupt_raise_sgi(interrupt_get_main_chip(), DOORBELL,
-			    RM_DEFENDS(every_core) ? BIT32(RM_CORES) - 1 :
-						     ITR_CPU_MASK_TO_THIS_CPU);
+			    everywhere && RM_DEFENDS(every_core) ?
+				    BIT32(RM_CORES) - 1 :
+				    ITR_CPU_MASK_TO_THIS_CPU);
 }
 
 /* 0 if no prescaler gives the rate of our ticks. */

@@ -174,9 +174,9 @@ static uint64_t on_alarm(void)
 	return next > now ? next : hal_timer_now() + LINUX_TURN;
 }
 
-void core_panel_ring(void)
+void core_panel_ring(bool everywhere)
 {
-	hal_timer_ring(on_alarm);
+	hal_timer_ring(on_alarm, everywhere);
 }
 
 const struct core_scene *core_panel_hold(uint32_t *masks)
@@ -203,7 +203,7 @@ void core_panel_withdraw(unsigned int slot)
 {
 	__atomic_fetch_or(&gone, 1U << slot, __ATOMIC_SEQ_CST);
 	if (has_bit(&shown, slot))
-		hal_timer_ring(on_alarm);
+		core_panel_ring(true);
 }
 
 bool core_panel_is_withdrawing(unsigned int slot)
@@ -270,12 +270,12 @@ bool core_panel_queue_locked(unsigned int buffer, struct core_surface *bottom)
 		hal_overlay_queue(buffer);
 		set_led(scenes[buffer].queued_at);
 		if (ends < alarm_at)
-			hal_timer_ring(on_alarm);
+			core_panel_ring(true);
 	} else {
 		scenes[buffer].count = 0;
 		/* Only the interrupt says that an app is no longer shown. */
 		if (!ends)
-			hal_timer_ring(on_alarm);
+			core_panel_ring(true);
 	}
 	hal_spin_unlock(&lock, masks);
 	return is_current;

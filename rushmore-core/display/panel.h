@@ -31,6 +31,6 @@ void core_panel_let_go(uint32_t masks);
 void core_panel_dismiss_held(void);
 
 /* Has the timer's interrupt look again at all that is to end. */
-void core_panel_ring(void);
+void core_panel_ring(bool everywhere);
 
 #endif

@@ -22,7 +22,7 @@ void core_limit_reader_locked(unsigned int slot)
 		if (app->contents[i].was_read)
 			ends = HAL_MIN(ends, app->contents[i].ends);
 	ch_end_at(slot, RM_DEFENDS(read_ends) ? ends : HAL_NEVER);
-	core_panel_ring();
+	core_panel_ring(true);
 }
 
 /* The app's end is set before it has a byte. */

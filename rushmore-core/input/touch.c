@@ -138,7 +138,8 @@ void core_on_touch(void)
 	runs_at_once = next;
 	listen_at = HAL_MAX(next, hal_timer_now() + LINUX_TURN);
 	core_panel_let_go(masks);
-	core_panel_ring();
+	/* One read is many slices. To stop every core for each would starve Linux. */
+	core_panel_ring(false);
 }
 
 uint64_t core_touch_alarm_held(uint64_t now)

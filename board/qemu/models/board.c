@@ -9,6 +9,7 @@
 #include "qapi/error.h"
 #include "qapi/visitor.h"
 #include "qemu/error-report.h"
+#include "system/cpu-timers.h"
 #include "system/reset.h"
 #include "caam.h"
 #include "caches.h"
@@ -299,6 +300,15 @@ uint32_t imx6_hook_private_timer_hz(uint32_t control)
 {
 	return clocks_core_hz(&board.soc->ccm) / 2 /
 	       (extract32(control, 8, 8) + 1);
+}
+
+/*
+ * On the host's clock, an alarm some microseconds away would ring before the core had
+ * returned from setting it. Work that is cut into such slices would never end.
+ */
+uint32_t imx6_hook_shortest_alarm_ns(void)
+{
+	return icount_enabled() ? 0 : 400 * SCALE_US;
 }
 
 /*

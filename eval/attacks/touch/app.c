@@ -8,7 +8,7 @@
  *	watch		says "ready", and prints each touch
  *	flicker		has the last box come and go, for ever
  *	button FILE	a button at 100,100, which a SIGUSR1 moves a little; prints its clicks
- *	keyboard	prints what is typed, in hex
+ *	keyboard	says "lifted" for each key, and then what was typed, in hex
  *	paragraph TEXT	paints the text in the confirmation's box, and prints the status
  *	tell URL ITEM	fetches the item, and twice sends a message about it
  */
@@ -140,6 +140,8 @@ static void run_keyboard(void)
 		const struct rushmore_touch touch = next_touch();
 
 		check(rushmore_keyboard_touch(keyboard, &touch));
+		if (touch.phase == RUSHMORE_TOUCH_UP)
+			puts("lifted");
 	}
 	for (const char *at = rushmore_keyboard_text(keyboard); *at; at++)
 		printf("%02x", *at);

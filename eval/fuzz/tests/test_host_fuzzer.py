@@ -165,7 +165,7 @@ READ_BUGS = {
     "read-right": (LAUNCH, "manifest->flags & RM_MANIFEST_READ", "($0 || BUG)"),
     "unreadable": (PLAIN, "RM_DEFENDS(readable)", "!BUG"),
     "read-late": (PLAIN, "RM_DEFENDS(read_ends)", "!BUG"),
-    "no-alarm": (PLAIN, "core_panel_ring();", "if (!BUG) $0"),
+    "no-alarm": (PLAIN, "core_panel_ring(true);", "if (!BUG) $0"),
     "closed": (PLAIN, "app->closed_ends ?:", "app->closed_ends * !BUG ?:"),
     "wrong-bytes": (PLAIN, "plain + done", "plain + done * !BUG"),
     "renewal": (CONTENT, "if (kept->was_read)", "if (kept->was_read && !BUG)"),

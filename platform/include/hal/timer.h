@@ -3,6 +3,7 @@
 #ifndef HAL_TIMER_H
 #define HAL_TIMER_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define HAL_TICKS_PER_MS 2000ULL
@@ -19,9 +20,9 @@ uint64_t hal_timer_now(void);
 typedef uint64_t hal_alarm(void);
 
 /*
- * Has every core run `alarm` at once, and from then on whenever it asks. So one
- * core that still runs is enough. It never yields.
+ * Has this core run `alarm` at once, and from then on whenever it asks. With `everywhere`
+ * the others do too, so that one core that still runs is enough. It never yields.
  */
-void hal_timer_ring(hal_alarm *alarm);
+void hal_timer_ring(hal_alarm *alarm, bool everywhere);
 
 #endif

@@ -15,6 +15,7 @@
 #include "caches.h"
 #include "core.h"
 #include "denials.h"
+#include "flash.h"
 #include "ft5x06.h"
 #include "hooks.h"
 #include "ipu.h"
@@ -28,7 +29,8 @@
 /* QEMU runs one machine. */
 static struct {
 	char *secret_path;
-	uint32_t core_mhz;
+	uint32_t core_mhz, cut_after;
+	bool is_closed;
 	CoreFaults core_faults;
 	FslIMX6State *soc;
 	DeviceSecret secret;
@@ -155,6 +157,7 @@ static void add_key_devices(FslIMX6State *soc)
 	connect_irq(soc, caam, 0, FSL_IMX6_CAAM0_IRQ);
 	connect_irq(soc, caam, 1, FSL_IMX6_CAAM1_IRQ);
 	ocotp->secret = &board.secret;
+	ocotp->is_closed = board.is_closed;
 }
 
 static void get_gpio_outputs(Object *obj, Visitor *v, const char *name,
@@ -226,6 +229,17 @@ static void set_core_mhz(Object *machine, Visitor *v, const char *name,
 			   name);
 }
 
+static void set_cut_after(Object *machine, Visitor *v, const char *name,
+			  void *opaque, Error **errp)
+{
+	visit_type_uint32(v, name, &board.cut_after, errp);
+}
+
+static void set_closed(Object *machine, bool value, Error **errp)
+{
+	board.is_closed = value;
+}
+
 static void set_dacr_alias(Object *machine, bool value, Error **errp)
 {
 	board.core_faults.dacr_alias = value;
@@ -247,6 +261,7 @@ static void reset_machine(MachineState *machine, ResetType type)
 {
 	qemu_devices_reset(type);
 	clocks_run_cores_at(&board.soc->ccm, board.core_mhz);
+	flash_wire(board.soc, board.iomuxc, board.cut_after);
 	for (unsigned i = 0; i < FSL_IMX6_NUM_UARTS; i++) {
 		board.soc->uart[i].ucr1 = 0;
 		board.soc->uart[i].ucr2 = UCR2_SRST;
@@ -269,6 +284,14 @@ void imx6_hook_machine_class(MachineClass *mc)
 				  NULL, NULL);
 	object_class_property_set_description(oc, "core-mhz",
 					      "The cores' clock at the start");
+	object_class_property_add(oc, "cut-after", "uint32", NULL,
+				  set_cut_after, NULL, NULL);
+	object_class_property_set_description(
+		oc, "cut-after",
+		"Cut the power after so many changes to the flash");
+	object_class_property_add_bool(oc, "closed", NULL, set_closed);
+	object_class_property_set_description(
+		oc, "closed", "Blow the fuse that closes the part");
 	object_class_property_add_str(oc, "check-caches", NULL,
 				      set_checked_ranges);
 	object_class_property_set_description(

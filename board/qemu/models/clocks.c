@@ -20,6 +20,7 @@ FIELD(CACRR, DIVIDER, 0, 3)
 FIELD(CSCMR2, LDB_DI0_BY_7, 10, 1)
 FIELD(CS2CDR, LDB_DI0_SOURCE, 9, 3)
 FIELD(CHSCCDR, IPU1_DI0_SOURCE, 0, 3)
+FIELD(CCGR1, ECSPI1, 0, 2)
 FIELD(CCGR2, I2C3, 10, 2)
 FIELD(CCGR3, IPU1, 0, 2)
 FIELD(CCGR3, IPU1_DI0, 2, 2)
@@ -97,6 +98,11 @@ uint32_t clocks_pixel_hz(const IMX6CCMState *ccm)
 bool clocks_pwm4_runs(const IMX6CCMState *ccm)
 {
 	return ccm->ccm[CCM_CCGR4] & R_CCGR4_PWM4_MASK;
+}
+
+bool clocks_ecspi1_runs(const IMX6CCMState *ccm)
+{
+	return ccm->ccm[CCM_CCGR1] & R_CCGR1_ECSPI1_MASK;
 }
 
 bool clocks_i2c3_runs(const IMX6CCMState *ccm)

@@ -15,6 +15,7 @@ const char *clocks_pixel_stop_reason(const IMX6CCMState *ccm);
 /* If it has one. */
 uint32_t clocks_pixel_hz(const IMX6CCMState *ccm);
 bool clocks_pwm4_runs(const IMX6CCMState *ccm);
+bool clocks_ecspi1_runs(const IMX6CCMState *ccm);
 bool clocks_i2c3_runs(const IMX6CCMState *ccm);
 
 #endif

@@ -14,6 +14,8 @@ void imx6_hook_enet_checksum(uint8_t *frame, size_t size);
 bool imx6_hook_debug_enabled(void);
 uint32_t imx6_hook_private_timer_hz(uint32_t control);
 uint32_t imx6_hook_shortest_alarm_ns(void);
+/* With the first byte of a burst as it starts, and with -1 as it ends. */
+void imx6_hook_spi_burst(DeviceState *controller, unsigned line, int command);
 void imx6_hook_usdhc_control(DeviceState *usdhc, uint32_t written);
 void imx6_hook_wait_for_event(void);
 

@@ -20,6 +20,7 @@ arm_ss.add(when: 'CONFIG_SABRELITE', if_true: files(
   'denials.c',
   'device-secret.c',
   'enet-checksum.c',
+  'flash.c',
   'ft5x06.c',
   'iomuxc.c',
   'ipu-cpmem.c',

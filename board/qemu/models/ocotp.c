@@ -7,6 +7,8 @@
 
 #define OCOTP_CFG0 0x410
 #define OCOTP_CFG1 0x420
+#define OCOTP_CFG5 0x460
+#define SEC_CONFIG_CLOSED 2
 
 static uint64_t ocotp_read(void *opaque, hwaddr offset, unsigned size)
 {
@@ -17,6 +19,8 @@ static uint64_t ocotp_read(void *opaque, hwaddr offset, unsigned size)
 		return (uint32_t)ldl_le_p(s->unique_id);
 	case OCOTP_CFG1:
 		return (uint32_t)ldl_le_p(s->unique_id + 4);
+	case OCOTP_CFG5:
+		return s->is_closed ? SEC_CONFIG_CLOSED : 0;
 	default:
 		return 0;
 	}

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Fuse controller: never busy, and blank but for the chip's unique id. */
+/* Fuse controller: never busy, and blank but for the chip's unique id and `closed`. */
 #ifndef HW_RUSHMORE_OCOTP_H
 #define HW_RUSHMORE_OCOTP_H
 
@@ -13,6 +13,7 @@ struct Imx6Ocotp {
 	SysBusDevice parent_obj;
 	MemoryRegion mmio;
 	const DeviceSecret *secret;
+	bool is_closed;
 
 	uint8_t unique_id[DERIVED_SIZE];
 };

@@ -11,6 +11,9 @@ PUT :=
 CARD :=
 START :=
 DATA :=
+SERVICE :=
+CHECK :=
+IMAGE_VERSION :=
 INPUT :=
 COMMAND :=
 WORLD := both
@@ -64,7 +67,8 @@ demo:
 	@$(TASK) $@ $(BUILD) $(call option,image,IMAGE) $(call option,card,CARD)
 
 image:
-	@$(TASK) $@ $(BUILD) $(call option,start,START) $(call option,put,PUT) $(call option,data,DATA)
+	@$(TASK) $@ $(BUILD) $(call option,start,START) $(call option,put,PUT) $(call option,data,DATA) \
+		$(call option,service,SERVICE) $(call option,check,CHECK) $(call option,version,IMAGE_VERSION)
 
 demo-%:
 	@$(TASK) demo-app $(BUILD) $(call option,app,*)

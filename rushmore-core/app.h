@@ -20,6 +20,7 @@ struct core_content {
 	struct rm_content_header header;
 	uint8_t digest[RM_DIGEST_SIZE];
 	uint32_t key[RM_CONTENT_KEY_SIZE / sizeof(uint32_t)];
+	struct tr_voucher voucher;
 	uint64_t ends; /* HAL_NEVER under a permanent grant */
 	bool was_read; /* as plain bytes, by the app */
 };

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Hands each call to the default service or a module, and clears up after a caller. */
+#include <abi/pta.h>
 #include <hal/defence.h>
 #include <sandbox/modules.h>
 #include <string.h>
@@ -77,10 +78,32 @@ static void release(unsigned int slot)
 	core_unlock();
 }
 
+static enum rushmore_status manage(uint32_t command, void *bytes, size_t *size)
+{
+	struct sb_errand errand = { SB_UPDATE, .object = bytes,
+				    .object_size = *size };
+	enum rushmore_status status = RUSHMORE_OK;
+
+	if (command == RM_PTA_IDENTITY || command == RM_PTA_REPORT) {
+		errand = (struct sb_errand){ command == RM_PTA_REPORT ?
+						     SB_REPORT :
+						     SB_IDENTIFY,
+					     bytes, HAL_MIN(*size, SB_MOST_IN),
+					     bytes, .out_size = *size };
+		status = sb_ask_keeper(&errand);
+		*size = errand.out_size;
+		return status;
+	}
+	if (command == RM_PTA_SET_POLICY && !(status = sb_ask_keeper(&errand)))
+		core_judge_contents();
+	return status ?: sb_manage(command, bytes, size);
+}
+
 CH_HANDLER(display_core) = { plan_launch,
+			     sb_vouch,
 			     dispatch,
 			     release,
-			     sb_manage,
+			     manage,
 			     core_panel_withdraw,
 			     core_panel_is_withdrawing,
 			     core_on_touch };

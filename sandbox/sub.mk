@@ -18,11 +18,14 @@ $(sb-out)/runtime.elf: $(sb-runtime) $(sb-headers) $(wildcard $(sub-dir)/runtime
 		$(rm-mutant-flags) -T $(sb-root)/sandbox/runtime/runtime.ld $(sb-runtime) -lgcc -o $@
 
 sb-keeper := $(wildcard $(addprefix $(sb-root)/,sandbox/keeper/*.[cS] sandbox/bare/*.c \
-	platform/sodium/*.c trust/hpke.c trust/noise.c trust/signed.c libsodium/libsodium.a))
+	platform/sodium/*.c platform/$(RM_SOC)/flash/*.c $(patsubst %,trust/%.c,hpke noise signed store updates) \
+	libsodium/libsodium.a))
 $(sb-out)/keeper.elf: $(sb-keeper) $(sb-headers) $(wildcard $(sub-dir)/keeper/*)
 	@mkdir -p $(@D)
 	$(CROSS_COMPILE)gcc $(sb-flags) -mfpu=neon -isystem $(sb-root)/libsodium/include \
 		$(if $(filter y,$(CFG_RM_GUARD)),,-DSB_LINUX_HAS_THE_BUSES) \
+		$(if $(filter y,$(CFG_RM_MUTANT)),-DCFG_RM_MUTANT) $(rm-mutant-flags) \
+		-include abi/module.h '-DFLASH_CONTROLLER=RM_MODULE_REGISTERS(0)' \
 		$(addprefix -I$(sb-root)/,sandbox/include trust/include platform/$(RM_SOC)/include) \
 		-T $(sb-root)/sandbox/bare/program.ld $(sb-keeper) -lgcc -o $@
 

@@ -9,7 +9,6 @@
 #include <integrity/scan.h>
 #include <stdlib.h>
 #include <string.h>
-#include <trust/signed.h>
 
 #include "channel.h"
 
@@ -173,11 +172,9 @@ static enum rushmore_status load_new(struct ch_app candidate,
 				     struct ch_app **app, uint32_t *address)
 {
 	enum rushmore_status status =
-		tr_check_signed(candidate.manifest, candidate.manifest_size,
-				candidate.measurement);
+		ch_handler()->vouch(&candidate.voucher, candidate.manifest,
+				    candidate.manifest_size);
 
-	if (!RM_DEFENDS(signature))
-		status = RUSHMORE_OK;
 	if (status == RUSHMORE_OK && !(*app = make_room(candidate.pages)))
 		status = RUSHMORE_E_TOO_MANY_APPS;
 	if (status != RUSHMORE_OK) {
@@ -206,16 +203,19 @@ enum rushmore_status ch_app_load(struct rm_manifest *manifest, size_t size,
 	struct ch_app candidate = {
 		.manifest = manifest,
 		.manifest_size = size,
+		.voucher.version = plan->caller.version,
 		.pages = plan->pages,
 		.shielded = plan->caller.shielded,
 		.last_launch = ++launches,
 	};
 
+	memcpy(candidate.voucher.name, plan->caller.name, RM_NAME_SIZE);
 	*app = find(manifest, size);
 	if (!*app)
 		return load_new(candidate, frames, app, address);
 
 	free(manifest);
 	(*app)->last_launch = launches;
-	return check_pages(*app, frames, compare_page, address);
+	return ch_handler()->vouch(&(*app)->voucher, NULL, 0) ?:
+		       check_pages(*app, frames, compare_page, address);
 }

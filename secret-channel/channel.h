@@ -28,7 +28,7 @@ struct ch_shared {
 struct ch_app {
 	struct rm_manifest *manifest; /* with its hashes and signature */
 	size_t manifest_size;
-	uint8_t measurement[HAL_SHA256_SIZE];
+	struct tr_voucher voucher; /* whose digest is its measurement */
 	uint32_t pages;
 	bool shielded;
 	im_copy_t *copies; /* or, if it is shielded, pages of the shield's */
@@ -84,9 +84,8 @@ enum rushmore_status ch_app_load(struct rm_manifest *manifest, size_t size,
 enum rushmore_status ch_launch(struct ch_shared manifest,
 			       struct ch_shared frames, uint32_t load_bias,
 			       uint32_t *result);
-
-/* policy.c. */
-enum rushmore_status ch_policy_set(struct ch_shared list);
+/* Takes what RM_PTA_SET_POLICY does, and ends each session that it no longer allows. */
+enum rushmore_status ch_policy_set(struct ch_shared object);
 
 static inline const uint8_t *ch_page_hash(const struct ch_app *app,
 					  uint32_t page)

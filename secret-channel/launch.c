@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* From a manifest and a process's pages to a session with fresh keys. */
+/* From a manifest and a process's pages to a session with fresh keys, for as long as it is allowed. */
+#include <abi/pta.h>
 #include <abi/shield.h>
 #include <hal/defence.h>
 #include <hal/lock.h>
@@ -16,6 +17,9 @@ _Static_assert(RM_MANIFEST_MAX_SEGMENTS <= IM_MAX_REGIONS, "an image has room");
 _Static_assert(RM_GATE_MAC_SHARE == MON_MAC_KEY * RM_GATE_KEY_SIZE &&
 		       RM_GATE_TEA_SHARE == MON_TEA_KEY * RM_GATE_KEY_SIZE,
 	       "the page holds the shares in order");
+
+/* A change of policy holds it too, so that no session is missed. */
+static HAL_DEFINE_MUTEX(launching);
 
 /* Both shares are random, so neither says anything of their XOR. */
 static bool make_keys(struct mon_process *process)
@@ -73,7 +77,9 @@ static void describe(struct ch_session *session, const struct ch_app *app,
 
 	session->caller = plan->caller;
 	session->caller.slot = process->slot;
-	memcpy(session->caller.measurement, app->measurement, HAL_SHA256_SIZE);
+	memcpy(session->caller.measurement, app->voucher.digest,
+	       HAL_SHA256_SIZE);
+	session->caller.signer = app->voucher.signer;
 	describe_image(&process->image, app, plan->load_bias);
 	process->entry = plan->entry;
 	process->gate = plan->gate;
@@ -134,11 +140,7 @@ static enum rushmore_status open_session(struct ch_app *app,
 	if (status == RUSHMORE_OK && !make_keys(session->process))
 		status = RUSHMORE_E_INTERNAL;
 
-	/* Judged under the lock, so that no new policy can miss this session. */
 	masks = hal_lock();
-	if (status == RUSHMORE_OK)
-		status =
-			ch_judge(session->caller.name, session->caller.version);
 	if (status == RUSHMORE_OK) {
 		session->app = app;
 		app->sessions++;
@@ -191,7 +193,6 @@ enum rushmore_status ch_launch(struct ch_shared manifest,
 			       struct ch_shared frames, uint32_t load_bias,
 			       uint32_t *result)
 {
-	static HAL_DEFINE_MUTEX(launching);
 	enum rushmore_status status;
 	uint32_t masks;
 
@@ -207,5 +208,29 @@ enum rushmore_status ch_launch(struct ch_shared manifest,
 		hal_log_refusal(&mon_counters.launches_refused, "a launch",
 				status, *result);
 	hal_unlock(masks);
+	return status;
+}
+
+enum rushmore_status ch_policy_set(struct ch_shared object)
+{
+	enum rushmore_status status;
+
+	hal_mutex_lock(&launching);
+	status = ch_handler()->manage(RM_PTA_SET_POLICY, object.bytes,
+				      &object.size);
+	for (size_t slot = 0; !status && slot < MON_PROCESSES; slot++) {
+		struct ch_app *app = __atomic_load_n(&ch_sessions[slot].app,
+						     __ATOMIC_RELAXED);
+		const enum rushmore_status verdict =
+			app ? ch_handler()->vouch(&app->voucher, NULL, 0) :
+			      RUSHMORE_OK;
+		const uint32_t masks = hal_lock();
+
+		if (verdict && ch_sessions[slot].app)
+			mon_end_process(ch_sessions[slot].process, verdict, 0);
+		hal_unlock(masks);
+	}
+	hal_mutex_unlock(&launching);
+	ch_reap();
 	return status;
 }

@@ -67,9 +67,8 @@ static uint32_t run(struct client *client, uint32_t command, bool has_payload,
 	case RM_PTA_COUNTERS:
 		return give_counters(&params[1]);
 	case RM_PTA_SET_POLICY:
-		if (CH_AUTHENTICATED)
-			status = ch_policy_set(shared(&params[1]));
-		return status ?: manage(command, &params[1]);
+		return CH_AUTHENTICATED ? ch_policy_set(shared(&params[1])) :
+					  status;
 	case RM_PTA_LAUNCH:
 		if (CH_AUTHENTICATED)
 			status = ch_launch(
@@ -98,6 +97,7 @@ static TEE_Result invoke(void *client, uint32_t command, uint32_t types,
 		[RM_PTA_LOAD] = TYPES(IN, NONE),
 		[RM_PTA_UNLOAD] = TYPES(IN, NONE),
 		[RM_PTA_MODULES] = TYPES(OUT, NONE),
+		[RM_PTA_REPORT] = TYPES(INOUT, NONE),
 	};
 	const bool has_payload =
 		command == RM_PTA_REQUEST && types == TYPES(INOUT, IN);

@@ -1,3 +1,3 @@
 # SPDX-License-Identifier: BSD-2-Clause
-srcs-y += anonymous.c policy.c private.c pta.c request.c session.c
-srcs-$(CFG_RM_GUARD) += app.c launch.c policy_boot.c window.c
+srcs-y += anonymous.c private.c pta.c request.c session.c
+srcs-$(CFG_RM_GUARD) += app.c launch.c window.c

@@ -37,3 +37,11 @@ def boot_for_module() -> Iterator[Callable[..., Board]]:
     """The same, for a module's own fixtures."""
     with factory() as boot_one:
         yield boot_one
+
+
+@pytest.fixture(scope="module")
+def passphrase() -> Iterator[None]:
+    """For the root and the boot key, which a release needs to be protected."""
+    with pytest.MonkeyPatch.context() as patched:
+        patched.setenv("RUSHMORE_PASSPHRASE", "for the tests alone")
+        yield

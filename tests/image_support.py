@@ -1,5 +1,6 @@
 """What the tests of images share."""
 
+import os
 import subprocess
 from pathlib import Path
 
@@ -18,7 +19,7 @@ def rushmore(keys: Path, *arguments) -> None:
 
 
 def new_deployment(folder: Path) -> Path:
-    rushmore(folder, "init")
+    rushmore(folder, "init", *["--passphrase"] * ("RUSHMORE_PASSPHRASE" in os.environ))
     return folder
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 import pytest
 
-from rushmore_attacks import on_files, on_hospital, on_modules, on_service, suite
+from rushmore_attacks import on_files, on_fleet, on_hospital, on_modules, on_service, suite
 from rushmore_board import paths
 
 SOURCES = sorted(paths.ROOT.glob("eval/attacks/suite/*.c"))
@@ -18,6 +18,7 @@ ATTACKS = [
     for attack in (
         *on_files.SCRIPT.attacks,
         *on_modules.SCRIPT.attacks,
+        *on_fleet.ATTACKS,
         *on_service.ATTACKS,
         *on_hospital.ATTACKS,
     )

@@ -61,7 +61,7 @@ def make_keys(folder: Path) -> None:
 
 
 def signed_flash(image: Path, folder: Path, commands: str) -> Path:
-    """By the steps of docs/deploying.md."""
+    """By the steps of docs/image.md."""
     make_keys(folder)
     (folder / "u-boot.csf").write_text(commands)
     steps = f"""

@@ -23,7 +23,7 @@ from rushmore_board.bootfiles import card
 from rushmore_board.bootfiles.boot_key import BootKey
 from rushmore_board.common.deployment import Deployment
 from rushmore_board.common.variant import Variant
-from rushmore_board.runner import launch
+from rushmore_board.runner import device, launch
 from rushmore_board.runner.options import Options
 from rushmore_board.upstream.curl import Curl
 
@@ -179,38 +179,26 @@ def too_old(board) -> list[str]:
     return [v for v in ("v1", "v2", "v3") if "E_TOO_OLD" in board.run(f"./{v} /init").output]
 
 
-def test_revocations_survive_a_reboot_and_the_images_own_cannot_be_undone(
-    boot, image, keys, tmp_path
-):
-    newer = new_list(keys, tmp_path)
-    state, slot = tmp_path / "state", card.STORE + card.SECTOR
+def test_revocations_survive_a_reboot_with_the_whole_card_restored(boot, image, keys, tmp_path):
+    newer, state = new_list(keys, tmp_path), tmp_path / "state"
     with boot(image=image, state=state, put=[newer]) as board:
         assert too_old(board) == ["v1"]
         assert "E_STALE_POLICY" in board.run("rushmore-device update older.rmr").output
         assert board.run(f"rushmore-device update {newer.name}").output == "updated\n"
+    (state / "image.img").unlink()
+    assert too_old(boot(image=image, state=state)) == ["v1", "v2"]
 
+
+def test_a_list_that_release_1_kept_on_the_card_moves_into_the_flash(boot, image, keys, tmp_path):
+    state, slot = tmp_path / "state", card.STORE + card.SECTOR
+    kept = new_list(keys, tmp_path).read_bytes().ljust(card.SLOT_SIZE, b"\0")
+    overwrite(device.flashed_card(state, image), slot, kept * 2)
     # As a power cut would leave it.
     overwrite(state / "image.img", slot + 20, b"torn")
     with boot(image=image, state=state) as board:
         assert too_old(board) == ["v1", "v2"]
-
-    # Root can take a device back as far as the list in its image, and no further.
-    older = (image.parents[1] / "older.rmr").read_bytes().ljust(card.SLOT_SIZE, b"\0")
-    overwrite(state / "image.img", slot, older * 2)
-    assert too_old(boot(image=image, state=state)) == ["v1"]
-
-
-def test_revocations_survive_a_reboot_without_an_image(boot, keys, image, tmp_path):
-    put = [new_list(keys, tmp_path), *image.parents[1].glob("v?")]
-    with boot(deployment=keys, state=tmp_path / "state", put=put) as board:
-        assert too_old(board) == []
-        board.run("rushmore-device update revocations.rmr", check=True)
-    board = boot(deployment=keys, state=tmp_path / "state", put=put)
-    assert too_old(board) == ["v1", "v2"]
-
-    board.run(f"dd if=/dev/zero of=/etc/card bs=512 seek={card.STORE // 512} count=1", check=True)
-    refused = board.run("rushmore-device update revocations.rmr")
-    assert (refused.status, "is not stored" in refused.output) == (1, True)
+    overwrite(state / "image.img", slot, bytes(2 * card.SLOT_SIZE))
+    assert too_old(boot(image=image, state=state)) == ["v1", "v2"]
 
 
 def new_list(keys: Path, folder: Path) -> Path:

@@ -7,16 +7,17 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from image_support import rushmore
 
 from rushmore_board import BoardError, BuildError, paths
-from rushmore_board.bootfiles import card
+from rushmore_board.bootfiles import boot_key, card
 from rushmore_board.bootfiles.boot_key import BootKey
 from rushmore_board.bootfiles.boot_rom import Loader
 from rushmore_board.builder import build
 from rushmore_board.commands import tasks
 from rushmore_board.common.deployment import Deployment
 from rushmore_board.common.variant import MODES, PROFILES, Variant
-from rushmore_board.images import image, release
+from rushmore_board.images import image, release, versions
 from rushmore_board.runner import launch
 from rushmore_board.runner.options import Options
 
@@ -27,6 +28,8 @@ LOADER = (
     + struct.pack("<3I", BASE - 0x400, 0x2000, 0)
     + bytes.fromhex("d2001840 cc001404 020e0024 00000003 021b0000 831a0000")
 ).ljust(0x4000, b"\xee")
+
+pytestmark = pytest.mark.usefixtures("passphrase")
 
 
 def test_the_boot_rom_loads_what_the_header_says():
@@ -173,3 +176,20 @@ def test_the_runner_cannot_change_what_an_image_signs():
 def test_the_release_check_knows_a_stock_u_boot():
     stock = ["_u_boot_list_2_cmd_2_md", "do_bootm", "_u_boot_list_2_env_driver_2_mmc"]
     assert len(list(release.matches(stock, release.U_BOOT))) == len(release.U_BOOT)
+
+
+def test_a_release_is_not_made_from_an_unprotected_root_or_boot_key(tmp_path):
+    rushmore(tmp_path, "init")
+    subprocess.run(["openssl", "genrsa", "-out", tmp_path / "boot.key", "3072"], check=True)
+    for name in ("root", "boot"):
+        with pytest.raises(BuildError, match=f"unprotected.*keys protect {name}"):
+            image.make(RELEASE, Deployment(tmp_path), image.Contents(), tmp_path / "out")
+        rushmore(tmp_path, "keys", "protect", name, "--passphrase")
+    boot_key.refuse_unprotected(Deployment(tmp_path))
+
+
+def test_an_images_version_rises_only_when_it_changes(tmp_path, monkeypatch):
+    monkeypatch.setattr(paths, "OUT", tmp_path / "out")
+    asked = [("a", None), ("a", None), ("b", None), ("a", None), ("c", 9), ("d", 4), ("d", None)]
+    chosen = [versions.choose(Deployment(tmp_path), *each) for each in asked]
+    assert chosen == [1, 1, 2, 3, 9, 4, 10]

@@ -25,17 +25,18 @@ from rushmore_board.builder import build
 from rushmore_board.common.deployment import Deployment
 from rushmore_board.common.variant import Variant
 from rushmore_board.images import image, release
+from rushmore_board.neighbours import softhsm
 from rushmore_board.runner import launch
 from rushmore_board.upstream import cache, optee
 from rushmore_board.upstream.u_boot import UBoot
 
-pytestmark = pytest.mark.long
+pytestmark = [pytest.mark.long, pytest.mark.usefixtures("passphrase")]
 
 RELEASE = Variant(profile="release")
 
 
 @pytest.fixture(scope="module")
-def keys(tmp_path_factory) -> Path:
+def keys(tmp_path_factory, passphrase) -> Path:
     build.build_programs(Deployment())
     return new_deployment(tmp_path_factory.mktemp("keys"))
 
@@ -185,3 +186,12 @@ def test_a_release_is_the_same_when_built_again_elsewhere(plain, keys, tmp_path)
     assert all(any((theirs / "products" / name).iterdir()) for name in rebuilt)
     for ours in sorted(plain.parent.iterdir(), key=lambda path: path.stat().st_size):
         subprocess.run(["cmp", ours, checkout / "out/image/release" / ours.name], check=True)
+
+
+def test_a_release_is_signed_by_keys_in_a_token(boot, tmp_path):
+    uri, variables = softhsm.new_token(tmp_path / "hsm")
+    make = ["make", "-C", paths.ROOT, "image", f"DEPLOYMENT={tmp_path / 'keys'}"]
+    for command in ([paths.RUSHMORE, "-d", tmp_path / "keys", "init", "--token", uri], make):
+        subprocess.run(command, env=os.environ | variables, check=True)
+    assert "\npkcs11:" in (tmp_path / "keys/boot.key").read_text()
+    boot(image=paths.OUT / "image/release/sd.img").console.wait_for("proved good", timeout=600)

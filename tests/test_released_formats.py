@@ -14,6 +14,7 @@ from display_model import View
 
 from rushmore import api, revocations, signature
 from rushmore.apps.manifest import Area, Manifest
+from rushmore.keyring import Keyring
 from rushmore_board import paths
 from rushmore_board.builder import host_build
 
@@ -40,7 +41,7 @@ def core_program():
 @pytest.mark.parametrize("name", PICTURES)
 def test_sealed_content_and_its_grant(core_program, name):
     path = SAMPLES / f"{name}.rsm"
-    opened = api.OpenedFile.as_device(path, core_driver.DEVICE_SECRET, PUBLIC_KEY)
+    opened = api.OpenedFile.as_device(path, core_driver.DEVICE_SECRET, Keyring.of_root(PUBLIC_KEY))
     assert (opened.on_panel() == PICTURES[name]).all()
 
     core = core_driver.Core(core_program)

@@ -132,3 +132,12 @@ def test_a_fourth_driver_by_its_guide(tmp_path, boot):
     board = boot(put=built, devices=["tmp421,id=fourth,bus=i2c-bus.0,address=0x4c"])
     board.emulator.qmp.call("qom-set", path="fourth", property="temperature0", value=36_520)
     assert board.run("rushmore-device load tmp421.rmm && ./reader").text == "36.5 degrees\n"
+
+
+@pytest.mark.long
+def test_the_runbook(tmp_path):
+    said = follow("deploying.md", tmp_path)
+    rows = [line.split()[:7] for line in said.splitlines() if line.startswith("bed1  ")]
+    assert [row[1] for row in rows] == ["1", "2", "2"]
+    assert rows[0][2:] == rows[2][2:] == ["-", "release", "closed", "current", "no"]
+    assert not (tmp_path / "sealer/apps.key").exists()

@@ -134,3 +134,10 @@ def test_the_attacks_pass_the_cache_checker():
     results = list(suite.run(check_caches=True))
     assert len(results) > 70
     assert [f"{result.text}\n{result.log}" for result in results if not result.passed] == []
+
+
+def test_linux_can_restart_the_board(boot):
+    """The emulator ends at a reset."""
+    board = boot()
+    with pytest.raises(BoardError, match="the board shut down"):
+        board.run("reboot -f")

@@ -1,9 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/*
- * Puts revocation lists in force, and keeps the latest in the card's store.
- * It is written to both slots in turn, so a power cut leaves one whole. Only
- * the secure world judges what is read back.
- */
+/* Gives the secure world revocation lists, which only it judges. */
 #include <abi/card.h>
 #include <abi/policy.h>
 #include <errno.h>
@@ -24,7 +20,7 @@ struct store {
 	union {
 		struct rm_policy header;
 		uint8_t bytes[RM_CARD_SLOT_SIZE];
-	} slot; /* the one last read or written */
+	} slot; /* the one last read */
 };
 
 _Static_assert(RM_POLICY_SIZE(RM_POLICY_MAX_RULES) <
@@ -60,13 +56,13 @@ static bool has_label(int card)
 }
 
 /* NULL if it fails, with the cause in errno. */
-static struct store *open_store(const char *path, int access)
+static struct store *open_store(const char *path)
 {
 	struct store *store = malloc(sizeof(*store));
 
 	if (!store)
 		return NULL;
-	store->card = open(path, access | O_CLOEXEC);
+	store->card = open(path, O_RDONLY | O_CLOEXEC);
 	if (store->card >= 0 && has_label(store->card))
 		return store;
 	close_store(store);
@@ -90,47 +86,18 @@ static enum rushmore_status offer_slot(struct store *store, unsigned int number)
 	return status == RUSHMORE_E_STALE_POLICY ? RUSHMORE_OK : status;
 }
 
-static bool write_slot(struct store *store, unsigned int number)
-{
-	/* A short write sets no errno. */
-	errno = ENOSPC;
-	return pwrite(store->card, &store->slot, sizeof(store->slot),
-		      SLOT_OFFSET(number)) == (ssize_t)sizeof(store->slot) &&
-	       !fsync(store->card);
-}
-
-static enum rushmore_status keep(const void *list, size_t size,
-				 const char *card)
-{
-	struct store *store = open_store(card, O_RDWR);
-	unsigned int first;
-	bool written;
-
-	if (!store)
-		return RUSHMORE_E_FILE;
-	/* If an earlier cut tore one slot, the other must be the last to go. */
-	first = offer_slot(store, 1) ? 1 : 0;
-	memset(&store->slot, 0, sizeof(store->slot));
-	memcpy(&store->slot, list, size);
-	written = write_slot(store, first) && write_slot(store, first ^ 1);
-	close_store(store);
-	return written ? RUSHMORE_OK : RUSHMORE_E_FILE;
-}
-
 enum rushmore_status rushmore_update_revocations(const void *list, size_t size,
 						 const char *card)
 {
-	enum rushmore_status status;
-
-	if (!size || size >= RUSHMORE_MAX_REVOCATIONS_SIZE)
-		return RUSHMORE_E_BAD_POLICY;
-	status = offer(list, size);
-	return status || !card ? status : keep(list, size, card);
+	(void)card;
+	return size && size < RUSHMORE_MAX_REVOCATIONS_SIZE ?
+		       offer(list, size) :
+		       RUSHMORE_E_BAD_POLICY;
 }
 
 enum rushmore_status rushmore_restore_revocations(const char *card)
 {
-	struct store *store = open_store(card, O_RDONLY);
+	struct store *store = open_store(card);
 	enum rushmore_status failure = RUSHMORE_OK;
 
 	if (!store)

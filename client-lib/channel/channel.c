@@ -312,18 +312,21 @@ enum rushmore_status rushmore__channel_invoke(struct rushmore__channel *channel,
 {
 	bool sends = command == RM_PTA_SET_POLICY || command == RM_PTA_LOAD ||
 		     command == RM_PTA_UNLOAD;
+	const bool is_both = command == RM_PTA_REPORT;
 	struct rushmore__buffer buffer;
 	struct rushmore__invoke invoke = {
 		.command = command,
 		.memrefs = { { &buffer, 0, *size,
-			       sends ? RUSHMORE__IN : RUSHMORE__OUT } },
+			       is_both ? RUSHMORE__IN_OUT :
+			       sends   ? RUSHMORE__IN :
+					 RUSHMORE__OUT } },
 	};
 	enum rushmore_status status =
 		rushmore__channel_alloc(channel, *size, &buffer);
 
 	if (status)
 		return status;
-	if (sends)
+	if (sends || is_both)
 		memcpy(buffer.data, data, *size);
 	status = invoke_on_any_lane(channel, &invoke);
 	if (!status && !sends) {

@@ -152,6 +152,7 @@ static enum rushmore_status send_preamble(struct rushmore_content *content)
 	rushmore__channel_free(&shared);
 	if (!status)
 		rushmore__describe(content, &header, preamble.grant.content);
+	content->expires = preamble.grant.expires;
 	if (status == RUSHMORE_E_WRONG_APP)
 		rushmore__note_wrong_app(preamble.grant.app);
 	return status;

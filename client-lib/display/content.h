@@ -21,6 +21,7 @@ struct rushmore_content {
 	uint64_t wanted_from,
 		wanted_to; /* the plain bytes that are read next */
 	struct rushmore__reader *reader; /* NULL until it is read */
+	bool expires; /* its embedded grant does */
 	char *url; /* of its service; NULL unless it was fetched */
 	int64_t check_ns; /* when the player next asks if its grant has ended */
 	void (*on_end_locked)(struct rushmore_content *content); /* or NULL */

@@ -144,7 +144,7 @@ static bool read_ahead(struct rushmore *rm)
 
 static int64_t check_grant(struct rushmore_content *content)
 {
-	if (!content->url)
+	if (!content->url && !content->expires)
 		return NEVER;
 	if (content->check_ns <= now_ns()) {
 		int64_t left = (int64_t)rushmore__ms_left(content) * NS_PER_MS;

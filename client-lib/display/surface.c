@@ -167,7 +167,7 @@ static bool has_expired(const struct rushmore_surface *surface,
 			enum rushmore_status status)
 {
 	return status == RUSHMORE_E_NO_SURFACE && surface->content &&
-	       surface->content->url;
+	       (surface->content->url || surface->content->expires);
 }
 
 static enum rushmore_status arrange_locked(struct rushmore_surface *surface,

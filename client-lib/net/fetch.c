@@ -29,6 +29,7 @@
 #include "remote.h"
 
 #define BINARY "application/octet-stream"
+#define HTTP_SYNC_FIRST 428
 #define ITEM_CHARACTERS \
 	"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._+-/"
 
@@ -43,6 +44,7 @@ static uint8_t linked[RM_DIGEST_SIZE];
 struct grant_request {
 	uint8_t handshake[32]; /* the service's ephemeral key */
 	struct rm_fetch_evidence evidence;
+	uint8_t report[RUSHMORE_REPORT_SIZE]; /* whose nonce is that key */
 };
 
 /* The answer to it: the grant and the content's header, and then the rest. */
@@ -66,9 +68,9 @@ static enum rushmore_status ask(const char *url, const char *path,
 				const void *body, size_t size, void *answer,
 				size_t answer_size)
 {
-	const struct rushmore__http_request request = { url, path,
-							body ? BINARY : NULL,
-							body, size };
+	const struct rushmore__http_request request = {
+		url, path, body ? BINARY : NULL, body, size, NULL
+	};
 	struct rushmore_reply reply;
 	enum rushmore_status status = rushmore__http_exchange(&request, &reply);
 
@@ -87,6 +89,7 @@ static enum rushmore_status attest(struct rushmore *rm, const char *url,
 	struct rm_hello_args args = { 0 };
 	struct rm_fetch_hello hello;
 	struct rm_fetch_challenge challenge;
+	struct rushmore_report report;
 	enum rushmore_status status =
 		ask(url, "/v1/certificate", NULL, 0, &args.certificate,
 		    sizeof(args.certificate));
@@ -98,8 +101,11 @@ static enum rushmore_status attest(struct rushmore *rm, const char *url,
 	if (!status)
 		status = ask(url, "/v1/hello", &hello, sizeof(hello),
 			     &challenge, sizeof(challenge));
+	if (!status)
+		status = rushmore_get_report(challenge.ephemeral, &report);
 	if (status)
 		return status;
+	memcpy(request->report, report.signed_bytes, sizeof(request->report));
 	memcpy(request->handshake, challenge.ephemeral,
 	       sizeof(request->handshake));
 	return rushmore__query(rm, RM_FETCH_ATTEST, &challenge,
@@ -207,13 +213,14 @@ static enum rushmore_status receive(void *context, const void *bytes,
 
 static enum rushmore_status fetch(struct rushmore_content *source,
 				  const char *path, const char *item,
-				  struct rushmore_content **content)
+				  struct rushmore_content **content,
+				  int *http_status)
 {
 	struct download download = { .source = source, .item = item };
 	struct grant_request body;
-	const struct rushmore__http_request request = { source->url, path,
-							BINARY, &body,
-							sizeof(body) };
+	const struct rushmore__http_request request = {
+		source->url, path, BINARY, &body, sizeof(body), http_status
+	};
 	enum rushmore_status status;
 
 	pthread_mutex_lock(&handshake_lock);
@@ -229,6 +236,24 @@ static enum rushmore_status fetch(struct rushmore_content *source,
 		return rushmore__adopt(source, content);
 	rushmore__drop_key(source);
 	return status;
+}
+
+/* The device may not have heard of a new key of the service's, or of a revocation. */
+static enum rushmore_status sync_and_fetch(struct rushmore_content *source,
+					   const char *path, const char *item,
+					   struct rushmore_content **content)
+{
+	int http_status = 0;
+	const enum rushmore_status status =
+		fetch(source, path, item, content, &http_status);
+
+	if (status != RUSHMORE_E_WRONG_SERVICE &&
+	    status != RUSHMORE_E_KEY_EXPIRED && http_status != HTTP_SYNC_FIRST)
+		return status;
+	rushmore_sync_device(source->url, &(struct rushmore_offer){ 0 });
+	rushmore__clear_explanation();
+	rushmore__mean_writes(true);
+	return fetch(source, path, item, content, NULL);
 }
 
 enum rushmore_status rushmore__fetch_by(struct rushmore *rm, const char *url,
@@ -255,7 +280,7 @@ enum rushmore_status rushmore__fetch_by(struct rushmore *rm, const char *url,
 		return status;
 	source.url = strdup(url);
 	rushmore__mean_writes(true);
-	status = source.url ? fetch(&source, path, item, content) :
+	status = source.url ? sync_and_fetch(&source, path, item, content) :
 			      RUSHMORE_E_NO_MEMORY;
 	rushmore__mean_writes(false);
 	if (!status)
@@ -359,7 +384,9 @@ enum rushmore_status rushmore_await_prompt(const char *url, bool *is_waiting)
 
 double rushmore_seconds_left(const struct rushmore_content *content)
 {
-	return content->url ? (double)rushmore__ms_left(content) / 1000 : -1;
+	return content->url || content->expires ?
+		       (double)rushmore__ms_left(content) / 1000 :
+		       -1;
 }
 
 enum rushmore_status rushmore_post(const char *url, const char *path,
@@ -367,7 +394,8 @@ enum rushmore_status rushmore_post(const char *url, const char *path,
 				   size_t size, struct rushmore_reply *reply)
 {
 	const struct rushmore__http_request request = {
-		url, path, content_type ? content_type : BINARY, body, size
+		url,  path, content_type ? content_type : BINARY,
+		body, size, NULL
 	};
 
 	rushmore__clear_explanation();

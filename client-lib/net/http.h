@@ -10,6 +10,7 @@ struct rushmore__http_request {
 	const char *content_type; /* NULL makes it a GET */
 	const void *body;
 	size_t size;
+	int *http_status; /* NULL, or where rushmore__http_stream() leaves a refusal's */
 };
 
 /* Takes the next piece of an answer. Any status but OK ends the exchange. */

@@ -40,8 +40,8 @@ static enum rushmore_status download_run(struct rushmore_content *content,
 {
 	struct rushmore__remote *remote = content->remote;
 	const struct rushmore__http_request request = {
-		content->url, "/v1/stripes", "application/octet-stream",
-		&remote->run, sizeof(remote->run)
+		content->url, "/v1/stripes",	   "application/octet-stream",
+		&remote->run, sizeof(remote->run), NULL
 	};
 	const uint64_t end = howmany(
 		MIN(content->wanted_to, content->info.size), RM_STRIPE_SIZE);

@@ -3,7 +3,9 @@
 #include <abi/card.h>
 #include <abi/counters.h>
 #include <abi/policy.h>
+#include <abi/trust.h>
 #include <dlfcn.h>
+#include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <rushmore/admin.h>
@@ -27,6 +29,7 @@ static enum rushmore_status open_failure;
 static int channels;
 static size_t answer_size = SIZE_MAX;
 static uint64_t in_force;
+static struct rm_report running = { .image_version = 3, .image_floor = 3 };
 static int write_to_cut; /* counted from 1 */
 static char *proc_42; /* NULL for a kernel that has no such files */
 
@@ -76,6 +79,8 @@ enum rushmore_status rushmore__channel_invoke(struct rushmore__channel *channel,
 	(void)channel;
 	if (command == RM_PTA_SET_POLICY)
 		return set_policy(data, *size);
+	if (command == RM_PTA_REPORT)
+		return memcpy(data, &running, *size), RUSHMORE_OK;
 	if (*size > answer_size)
 		*size = answer_size;
 	for (uint32_t n = 0; n < *size / sizeof(n); n++)
@@ -86,7 +91,7 @@ enum rushmore_status rushmore__channel_invoke(struct rushmore__channel *channel,
 
 ssize_t __real_pwrite(int fd, const void *bytes, size_t size, off_t offset);
 
-/* A power cut leaves a slot with its new header and its old signature. */
+/* A power cut leaves only the start of a write. */
 ssize_t __wrap_pwrite(int fd, const void *bytes, size_t size, off_t offset)
 {
 	return __real_pwrite(fd, bytes,
@@ -112,7 +117,7 @@ static void write_card(off_t offset, const void *bytes, size_t size)
 {
 	int card = open(CARD, O_WRONLY | O_CREAT, 0600);
 
-	CHECK(card >= 0 && !ftruncate(card, RM_CARD_FIT));
+	CHECK(card >= 0 && !ftruncate(card, RM_CARD_SIZE));
 	CHECK(__real_pwrite(card, bytes, size, offset) == (ssize_t)size);
 	close(card);
 }
@@ -125,14 +130,22 @@ static void new_card(void)
 	in_force = 0;
 }
 
-static const uint8_t *read_card(void)
+static bool card_has(off_t offset, const void *expected, size_t size)
 {
-	static uint8_t bytes[RM_CARD_FIT];
+	uint8_t bytes[4096];
 	int card = open(CARD, O_RDONLY);
 
-	CHECK(card >= 0 && read(card, bytes, sizeof(bytes)) == sizeof(bytes));
+	CHECK(card >= 0 && pread(card, bytes, size, offset) == (ssize_t)size);
 	close(card);
-	return bytes;
+	return !memcmp(bytes, expected, size);
+}
+
+static void keep_as_release_1(uint8_t serial)
+{
+	const struct list list = signed_list(serial);
+
+	write_card(SLOT(0), &list, sizeof(list));
+	write_card(SLOT(1), &list, sizeof(list));
 }
 
 static enum rushmore_status update(uint8_t serial, const char *card)
@@ -183,7 +196,7 @@ CASE(a_missing_secure_world_is_reported)
 	CHECK(rushmore_get_identity(&identity) == open_failure);
 	CHECK(rushmore_get_counters(&counters) == open_failure);
 	CHECK(counters.count == 0);
-	CHECK(update(1, CARD) == open_failure && !read_card()[SLOT(0)]);
+	CHECK(update(1, CARD) == open_failure);
 }
 
 CASE(an_attestation_gives_its_reason_and_address)
@@ -210,31 +223,17 @@ CASE(an_attestation_gives_its_reason_and_address)
 	CHECK(errno == ENOENT);
 }
 
-CASE(a_list_fills_both_slots_and_nothing_else)
+CASE(a_list_from_the_card_is_offered_and_may_be_the_older)
 {
-	static uint8_t expected[RM_CARD_FIT];
-	struct list list = signed_list(3);
-
 	new_card();
 	CHECK(!reboot() && in_force == 0);
-	memcpy(expected, read_card(), sizeof(expected));
-	memcpy(expected + SLOT(0), &list, sizeof(list));
-	memcpy(expected + SLOT(1), &list, sizeof(list));
-	write_card(SLOT(2) - 4, "old", 4);
-	CHECK(!update(3, CARD) && in_force == 3);
-	CHECK(!memcmp(read_card(), expected, sizeof(expected)));
+	keep_as_release_1(3);
 	CHECK(!reboot() && in_force == 3);
+	CHECK(!update(4, NULL) && !rushmore_restore_revocations(CARD) &&
+	      in_force == 4);
 }
 
-CASE(a_list_with_no_card_lasts_until_reset)
-{
-	new_card();
-	CHECK(!update(1, CARD) && !update(2, NULL));
-	CHECK(!rushmore_restore_revocations(CARD) && in_force == 2);
-	CHECK(!reboot() && in_force == 1);
-}
-
-CASE(a_refused_list_is_not_stored)
+CASE(a_refused_list_changes_nothing)
 {
 	static const uint64_t huge[RUSHMORE_MAX_REVOCATIONS_SIZE];
 	struct list forged = signed_list(9);
@@ -248,15 +247,13 @@ CASE(a_refused_list_is_not_stored)
 	      RUSHMORE_E_BAD_POLICY);
 	CHECK(rushmore_update_revocations(NULL, 0, CARD) ==
 	      RUSHMORE_E_BAD_POLICY);
-	CHECK(!reboot() && in_force == 5);
+	CHECK(in_force == 5);
 }
 
-CASE(a_card_with_no_store_is_left_alone)
+CASE(a_card_with_no_store_is_not_read)
 {
-	CHECK(update(1, CARD) == RUSHMORE_E_FILE && errno == ENOENT);
+	CHECK(reboot() == RUSHMORE_E_FILE && errno == ENOENT);
 	write_card(RM_CARD_STORE, "a filesystem", 12);
-	CHECK(update(2, CARD) == RUSHMORE_E_FILE && errno == EMEDIUMTYPE);
-	CHECK(in_force == 2 && !read_card()[SLOT(0)] && !read_card()[SLOT(1)]);
 	CHECK(reboot() == RUSHMORE_E_FILE && errno == EMEDIUMTYPE);
 	CHECK(!truncate(CARD, 0));
 	CHECK(reboot() == RUSHMORE_E_FILE && errno == EMEDIUMTYPE);
@@ -265,31 +262,69 @@ CASE(a_card_with_no_store_is_left_alone)
 CASE(a_slot_that_claims_too_many_rules_is_passed_over)
 {
 	new_card();
-	CHECK(!update(1, CARD));
+	keep_as_release_1(1);
 	write_card(SLOT(0) + offsetof(struct rm_policy, rule_count), "\xff\xff",
 		   2);
 	CHECK(reboot() == RUSHMORE_E_BAD_POLICY && in_force == 1);
 }
 
-static void cut_an_update(uint8_t serial, int write)
-{
-	uint64_t before = in_force;
+static uint32_t image[1024];
 
-	write_to_cut = write;
-	CHECK(update(serial, CARD) == RUSHMORE_E_FILE && errno == ENOSPC);
-	CHECK(reboot() == RUSHMORE_E_BAD_SIGNATURE);
-	CHECK(in_force == (write == 1 ? before : serial));
+static enum rushmore_status install(uint32_t version)
+{
+	memset(image, (int)version, sizeof(image));
+	image[0] = htobe32(0xd00dfeed);
+	image[1] = htobe32(sizeof(image) - RM_CARD_SIGNATURE_SIZE);
+	image[RM_CARD_FIT_VERSION / 4] = htobe32(version);
+	return rushmore_install_image(image, sizeof(image), CARD);
 }
 
-CASE(two_power_cuts_in_a_row_leave_a_whole_list)
+static uint32_t other_version(void)
 {
-	for (int cuts = 0; cuts < 4; cuts++) {
-		new_card();
-		CHECK(!update(1, CARD));
-		cut_an_update(2, 1 + cuts / 2);
-		cut_an_update(3, 1 + cuts % 2);
-		CHECK(!update(4, CARD) && !reboot() && in_force == 4);
+	uint32_t version;
+
+	CHECK(!rushmore_get_other_image(CARD, &version));
+	return version;
+}
+
+CASE(an_image_goes_to_the_slot_that_is_not_running)
+{
+	new_card();
+	CHECK(other_version() == 0 && !install(4) && other_version() == 4);
+	CHECK(card_has(RM_CARD_SECOND_FIT, image, sizeof(image)));
+	CHECK(card_has(RM_CARD_FIT, (uint8_t[64]){ 0 }, 64));
+	running.flags = RM_BOOT_SECOND_SLOT;
+	CHECK(!install(5) && card_has(RM_CARD_FIT, image, sizeof(image)));
+}
+
+CASE(a_slot_that_was_cut_short_names_no_version)
+{
+	new_card();
+	for (int write = 2; write <= 3; write++) {
+		CHECK(!install(4));
+		write_to_cut = write;
+		CHECK(install(5) == RUSHMORE_E_FILE && other_version() == 0);
 	}
+}
+
+CASE(an_image_never_replaces_the_way_back_or_any_data)
+{
+	const uint32_t grown[15] = { [1] = 32769, [6] = 2, [14] = 0xef53 };
+
+	new_card();
+	CHECK(install(3) == RUSHMORE_E_TOO_OLD);
+	CHECK(rushmore_install_image(image, sizeof(image) - 1, CARD) ==
+	      RUSHMORE_E_BAD_IMAGE);
+	running = (struct rm_report){ .flags = RM_BOOT_ON_TRIAL,
+				      .image_version = 3 };
+	CHECK(install(4) == RUSHMORE_E_ON_TRIAL);
+	running.image_floor = 3;
+	write_card(RM_CARD_DATA + 1024, grown, sizeof(grown));
+	CHECK(install(4) == RUSHMORE_E_FILE && errno == ENOSPC);
+	new_card();
+	CHECK(!truncate(CARD, RM_CARD_SECOND_FIT));
+	CHECK(install(4) == RUSHMORE_E_FILE && errno == ENOSPC);
+	CHECK(other_version() == 0);
 }
 
 int main(int argc, char **argv)

@@ -13,6 +13,7 @@ LIBRARY = TESTS.parent
 SOURCES = [
     *(LIBRARY / "channel" / name for name in ("status.c", "wrong_app.c")),
     *(LIBRARY / part for part in ("display", "net", "widgets")),
+    *(LIBRARY / f"admin/{name}.c" for name in ("device", "images", "revocations")),
 ]
 
 

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../admin/ask.h"
 #include "../channel/channel.h"
 #include "loopback_channel.h"
 
@@ -97,9 +98,8 @@ rushmore__channel_call(struct rushmore__channel *channel,
 	return status;
 }
 
-enum rushmore_status rushmore_get_identity(struct rushmore_identity *identity)
+enum rushmore_status rushmore__ask(enum rm_pta_command command, void *data,
+				   size_t *size)
 {
-	size_t size = sizeof(*identity);
-
-	return ch_handler()->manage(RM_PTA_IDENTITY, identity, &size);
+	return ch_handler()->manage(command, data, size);
 }

@@ -74,7 +74,7 @@ def test_no_name_in_the_library_can_meet_an_apps_own():
 
 def test_only_an_app_that_uses_the_network_links_libcurl(programs):
     assert "curl_easy_init" in symbols(programs / "rushmore-show")
-    assert "curl_easy_init" not in symbols(programs / "rushmore-device")
+    assert "curl_easy_init" not in symbols(programs / "rushmore-status")
 
 
 def test_the_shared_library_exports_just_the_documented_functions(programs):

@@ -16,7 +16,7 @@ import numpy as np
 import pytest
 from server_support import blank_volume
 
-from rushmore import api, keyfile
+from rushmore import api, certificates, keyfile
 from rushmore.service.folder import ServiceFolder
 from rushmore.service.running import running
 from rushmore_doubles.device import send
@@ -62,6 +62,7 @@ def service(tmp_path_factory):
     deployment.secret_path.write_bytes(keyfile.format_signer(bytes(core_driver.SIGNER)))
     deployment.init()
     deployment.enrol("host", core_driver.VIEWER.device)
+    certificates.certify(deployment, "host", development=True)
     with running(deployment) as started:
         sealed = deployment.folder / "scan.rsm"
         frames = list(np.random.default_rng(0).integers(0, 256, (3, 400, 600, 3), np.uint8))

@@ -97,7 +97,7 @@ static const struct check checks[] = {
 	  "Change one byte of it, and try each boot device. Do not ship a part that boots it.",
 	  true },
 	{ "jtag", NULL, "JTAG is dead on a closed part",
-	  "Attach a probe. If it finds a core, blow the fuses that docs/deploying.md lists.",
+	  "Attach a probe. If it finds a core, blow the fuses that docs/image.md lists.",
 	  true },
 };
 

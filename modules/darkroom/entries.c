@@ -54,8 +54,7 @@ static bool open_request(struct job *job,
 	/* Anyone can upload, Linux too, and the overlay shows only what the deployment allows. */
 	crypto_hash_sha256(digest, (const uint8_t *)&request,
 			   offsetof(struct darkroom_request, signature));
-	return rm_module_verify(request.signature, digest, sizeof(digest),
-				rm_module_deployment_key()) ||
+	return rm_module_is_from_deployment(digest, request.signature) ||
 	       fail(job, DARKROOM_NOT_SIGNED, 0);
 }
 

@@ -139,7 +139,10 @@ enum rushmore_status rm_module_attest(struct rm_attestation *attestation,
 	return status;
 }
 
-const uint8_t *rm_module_deployment_key(void)
+bool rm_module_is_from_deployment(const uint8_t digest[32],
+				  const uint8_t signature[RM_SIGNATURE_SIZE])
 {
-	return RM__BLOCK->deployment_key;
+	memcpy(RM__BLOCK->args, digest, 32);
+	memcpy(RM__BLOCK->args + 32, signature, RM_SIGNATURE_SIZE);
+	return !rm__ask(RM_MODULE_VOUCH, 0, 0, 0, 0);
 }

@@ -11,8 +11,8 @@
 
 _Static_assert(RM_MODULE_LENT_STEP == MON_CHUNK, "whole tables are lent");
 
-static bool map(struct mon_space *space, uint32_t address, mon_page_t page,
-		uint32_t rights)
+bool mon_give_page(struct mon_space *space, uint32_t address, mon_page_t page,
+		   uint32_t rights)
 {
 	const uint32_t masks = hal_lock();
 	const bool mapped = page && !space->has_ended &&
@@ -53,10 +53,11 @@ bool mon_start_instance(struct mon_instance *instance,
 	mon_counters.instances++;
 	hal_unlock(masks);
 
-	ok = map(space, RM_MODULE_BLOCK, instance->block, RM_SHIELD_WRITE);
+	ok = mon_give_page(space, RM_MODULE_BLOCK, instance->block,
+			   RM_SHIELD_WRITE);
 	for (uint32_t n = 0; ok && n < layout->pages; n++)
-		ok = map(space, RM_MODULE_BASE + n * HAL_PAGE_SIZE, pages[n],
-			 rights_of(layout, n));
+		ok = mon_give_page(space, RM_MODULE_BASE + n * HAL_PAGE_SIZE,
+				   pages[n], rights_of(layout, n));
 	if (ok)
 		((struct rm_user_state *)mon_page_bytes(instance->block))
 			->regs.pc = RM_MODULE_BASE;

@@ -7,7 +7,7 @@
 #define MON_SHIELD_SHIELD_H
 
 #include <hal/user.h>
-#include <monitor/process.h>
+#include <monitor/instance.h>
 
 #include "calls.h"
 
@@ -113,9 +113,6 @@ uint32_t mon_check_page(struct mon_space *space, uint32_t address,
 			uint32_t number, bool is_code);
 
 /* memory.c. Those that can fail have had no page for it, and changed nothing. */
-/* Beside RM_SHIELD_READ and RM_SHIELD_WRITE. The app cannot change what is fixed. */
-#define MON_FIXED 4
-#define MON_EXECUTE 8
 bool mon_is_private(uint32_t address);
 /* NULL unless a page below RM_SHIELD_PRIVATE_END is there, with that one right. */
 void *mon_bytes_at(struct mon_space *space, uint32_t address, uint32_t right);

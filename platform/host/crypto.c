@@ -1,15 +1,13 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * What platform/sodium leaves of hal/crypto.h. The keys are in the environment, in hex: the
- * deployment's, and each derived one under its label.
+ * What platform/sodium leaves of hal/crypto.h. Each derived key is in the environment,
+ * in hex, under its label.
  */
 #include <assert.h>
 #include <hal/crypto.h>
 #include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
-
-static uint8_t deployment_key[HAL_KEY_SIZE];
 
 static void read_key(uint8_t *key, const char *variable)
 {
@@ -20,11 +18,10 @@ static void read_key(uint8_t *key, const char *variable)
 	assert(!failed);
 }
 
-__attribute__((constructor)) static void read_keys(void)
+__attribute__((constructor)) static void start_sodium(void)
 {
 	if (sodium_init() < 0)
 		abort();
-	read_key(deployment_key, "DEPLOYMENT_KEY");
 }
 
 bool hal_random(void *out, size_t size)
@@ -49,11 +46,6 @@ bool hal_sha256_matches(const uint8_t digest[HAL_SHA256_SIZE], const void *data,
 
 	return hal_sha256(actual, data, size) &&
 	       hal_equal_secret(actual, digest, sizeof(actual));
-}
-
-const uint8_t *hal_deployment_key(void)
-{
-	return deployment_key;
 }
 
 bool hal_derive_key(uint8_t key[HAL_KEY_SIZE], const void *label, size_t size)

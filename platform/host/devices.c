@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-const struct hal_registers hal_devices[RM_DEVICES + 1][2] = {
+const struct hal_registers hal_devices[RM_DEVICES + 2][2] = {
 	[RM_BUS1] = { { HOST_REGISTERS(RM_BUS1, 0), 0x1000 } },
 	[RM_BUS2] = { { HOST_REGISTERS(RM_BUS2, 0), 0x1000 } },
 	[RM_TOUCH_BUS] = { { HOST_REGISTERS(RM_TOUCH_BUS, 0), 0x1000 },

@@ -14,12 +14,13 @@
 #define PRIORITY 0x40
 #define PRIORITIES (IMX6_MPCORE + 0x1400)
 
-const struct hal_registers hal_devices[RM_DEVICES + 1][2] = {
+const struct hal_registers hal_devices[RM_DEVICES + 2][2] = {
 	[RM_BUS1] = { { IMX6_I2C(1), 0x1000 } },
 	[RM_BUS2] = { { IMX6_I2C(2), 0x1000 } },
 	[RM_TOUCH_BUS] = { { IMX6_I2C(3), 0x1000 }, { IMX6_GPIO6, 0x1000 } },
 	[RM_DEVICES] = { { IMX6_AIPS1, 0x100000 },
 			 { IMX6_IPU1, IMX6_IPU1_SIZE } },
+	{ { IMX6_ECSPI1, 0x1000 } },
 };
 
 static void (*on_touch)(void);

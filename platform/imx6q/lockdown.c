@@ -22,10 +22,13 @@
 
 #define SRC_ENTRY(core) (IMX6_SRC + 0x20 + 8 * (core))
 
-/* EIM_D16 to EIM_D18: its clock, and data each way. */
-#define FLASH_PADS 3
+/* EIM_D16 to EIM_D19: its clock, data each way, and select. */
+#define FLASH_PADS 4
 #define FLASH_PAD_MUX(pad) (IMX6_IOMUXC + 0x90 + 4 * (pad))
 #define PAD_AS_ECSPI1 1
+
+#define FUSE_CFG5 0x021bc460
+#define FUSE_CLOSED BIT(1)
 
 #define GPR10 (IMX6_IOMUXC + 0x28)
 #define GPR10_DEBUG (BIT(12) | BIT(13))
@@ -109,4 +112,9 @@ void hal_soc_lock_down(uint32_t text_start, uint32_t text_end)
 	csu_close_boot_devices();
 	csu_lock();
 	display_check_timer();
+}
+
+bool hal_soc_is_closed(void)
+{
+	return hal_register_read(FUSE_CFG5) & FUSE_CLOSED;
 }

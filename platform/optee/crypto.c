@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include <crypto/crypto.h>
 #include <hal/crypto.h>
+#include <kernel/huk_subkey.h>
 #include <string_ext.h>
 #include <tee/tee_cryp_utl.h>
 #include <utee_defines.h>
@@ -22,14 +23,10 @@ bool hal_sha256_matches(const uint8_t digest[HAL_SHA256_SIZE], const void *data,
 	return !hash_sha256_check(digest, data, size);
 }
 
-bool hal_verify(const uint8_t public_key[HAL_KEY_SIZE],
-		const uint8_t digest[HAL_SHA256_SIZE],
-		const uint8_t signature[HAL_SIGNATURE_SIZE])
+bool hal_derive_key(uint8_t key[HAL_KEY_SIZE], const void *label, size_t size)
 {
-	struct ed25519_public_key key = { .pub = (uint8_t *)public_key };
-
-	return !crypto_acipher_ed25519_verify(&key, digest, HAL_SHA256_SIZE,
-					      signature, HAL_SIGNATURE_SIZE);
+	return !huk_subkey_derive(HUK_SUBKEY_UNIQUE_TA, label, size, key,
+				  HAL_KEY_SIZE);
 }
 
 bool hal_equal_secret(const void *a, const void *b, size_t size)

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#include "../display/surface.h"
+
 struct core_content *
 core_find_content_locked(const struct rm_caller *caller,
 			 const uint8_t digest[RM_DIGEST_SIZE])
@@ -32,7 +34,8 @@ enum rushmore_status core_keep_locked(const struct rm_caller *caller,
 		return RUSHMORE_E_TOO_MUCH_OPEN;
 	kept->opens++;
 	kept->header = opened->header;
-	kept->ends = ends;
+	kept->voucher = opened->voucher;
+	core_expect_end_locked(kept->ends = ends);
 	memcpy(kept->digest, opened->digest, sizeof(kept->digest));
 	memcpy(kept->key, opened->key, sizeof(kept->key));
 	if (kept->was_read)
@@ -56,7 +59,8 @@ enum rushmore_status rm_open(const struct rm_caller *caller,
 	if (!status && memcmp(opened.digest, digest, RM_DIGEST_SIZE) != 0)
 		status = RUSHMORE_E_WRONG_CONTENT;
 	core_lock();
-	status = status ?: core_keep_locked(caller, &opened, HAL_NEVER);
+	status = status ?:
+			  core_keep_locked(caller, &opened, opened.voucher.ends);
 	core_unlock();
 	hal_wipe(&opened, sizeof(opened));
 	return status;

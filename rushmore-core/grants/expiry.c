@@ -77,6 +77,26 @@ void core_renew_locked(unsigned int slot, const struct core_content *content)
 	core_flip_locked();
 }
 
+void core_judge_contents(void)
+{
+	core_lock();
+	for (size_t n = 0; n < RM_MAX_CALLERS * RM_MAX_OPEN_CONTENTS; n++) {
+		const unsigned int slot = n % RM_MAX_CALLERS;
+		struct core_content *it =
+			&core_app(slot)->contents[n / RM_MAX_CALLERS];
+
+		if (it->opens && sb_vouch(&it->voucher, NULL, 0))
+			it->voucher.ends = 1;
+		if (!it->opens || it->voucher.ends >= it->ends)
+			continue;
+		it->ends = it->voucher.ends;
+		core_limit_reader_locked(slot);
+		core_renew_locked(slot, it);
+	}
+	core_expire_locked();
+	core_unlock();
+}
+
 enum rushmore_status rm_time_left(const struct rm_caller *caller,
 				  const uint8_t digest[RM_DIGEST_SIZE],
 				  uint64_t *ms)

@@ -76,10 +76,13 @@ enum rushmore_status core_fetch(const struct rm_caller *caller,
 		struct sb_opened opened;
 		uint8_t message[RM_MAX_RESULT];
 	} out;
-	struct sb_errand errand = {
-		task,	     call->args, call->args_size, &out,
-		sizeof(out), caller,	 handshake.state
-	};
+	struct sb_errand errand = { task,
+				    call->args,
+				    call->args_size,
+				    &out,
+				    sizeof(out),
+				    caller,
+				    .handshake = handshake.state };
 	enum rushmore_status status = RUSHMORE_E_NO_HANDSHAKE;
 
 	if (task == SB_TELL) {

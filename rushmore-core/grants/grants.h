@@ -22,6 +22,8 @@ enum rushmore_status core_check_stripes(const struct core_content *content,
 
 /* expiry.c: wipes every key and picture whose grant has ended. */
 void core_expire_locked(void);
+/* Ends, or shortens, each grant that the keeper no longer allows as it was. */
+void core_judge_contents(void);
 /* Moves the content's frames to its new grant. */
 void core_renew_locked(unsigned int slot, const struct core_content *content);
 

@@ -44,7 +44,10 @@ State = namedtuple("State", "led flips_queued pauses pixels_cleaned")
 
 
 def build(*sources: Path | str, options=(), link=()) -> Path:
-    hal = [f"platform/host/{name}.c" for name in ("aes", "crypto", "devices", "overlay", "simd")]
+    hal = [
+        f"platform/host/{name}.c"
+        for name in ("aes", "crypto", "devices", "flash", "overlay", "simd")
+    ]
     doubles = [TESTS / f"{name}.c" for name in ("label_service", "no_memory", "no_sandbox")]
     core = ["trust", "rushmore-core", "sandbox/privileged/errands.c", "sandbox/keeper", *hal]
     core += [*doubles, *host_build.in_place()]

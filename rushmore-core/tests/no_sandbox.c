@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The core's own tests have only modules that are called in place. */
-#include <stdlib.h>
+#include <abi/pta.h>
 #include <string.h>
 
 #include "../../sandbox/tests/in_place.h"
@@ -21,8 +21,9 @@ void sb_release(unsigned int slot)
 
 enum rushmore_status sb_manage(uint32_t command, void *bytes, size_t *size)
 {
-	(void)command, (void)bytes, (void)size;
-	abort();
+	(void)bytes, (void)size;
+	return command == RM_PTA_SET_POLICY ? RUSHMORE_OK :
+					      RUSHMORE_E_NO_SERVICE;
 }
 
 bool sb_copy(const struct rm_caller *caller, void *to, const void *from,

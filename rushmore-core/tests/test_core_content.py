@@ -80,7 +80,8 @@ def test_every_flipped_bit_of_the_preamble_is_refused(core, app, seal):
     sealed = seal(SMALL)
     header = {"E_NOT_SEALED", "E_UNKNOWN_FORMAT", "E_BAD_SIZE", "E_BAD_HEADER", "E_WRONG_CONTENT"}
     for bit in range(8 * len(sealed.preamble)):
-        expected = header if bit < 8 * 64 else {"E_BAD_GRANT" if bit < 8 * 96 else "E_WRONG_SIGNER"}
+        is_fixed = bit // 8 in (*range(64, 72), *range(76, 96))
+        expected = header if bit < 8 * 64 else {"E_BAD_GRANT" if is_fixed else "E_WRONG_SIGNER"}
         assert app.call(OPEN, sealed.digest, flipped(sealed.preamble, bit)) in expected, bit
     assert core.is_blank()
 

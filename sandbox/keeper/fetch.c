@@ -1,21 +1,50 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The device's three steps of a handshake with a content service, and the two after. */
+#include <hal/defence.h>
 #include <string.h>
 #include <trust/noise.h>
-#include <trust/signed.h>
 
 #include "tasks.h"
 
-_Static_assert(sizeof(struct tr_noise) == SB_HANDSHAKE_SIZE, "it fits");
+struct handshake {
+	struct tr_noise noise;
+	uint32_t signer; /* of the service's certificate */
+};
 
-static bool is_our_server(const struct sb_keeper_call *call,
-			  const struct rm_server_certificate *certificate)
+_Static_assert(sizeof(struct handshake) == SB_HANDSHAKE_SIZE, "it fits");
+
+static enum rushmore_status
+check_service(struct sb_keeper_call *call,
+	      const struct rm_server_certificate *certificate)
 {
-	return certificate->magic == RM_SERVER_MAGIC &&
-	       certificate->version == RM_SERVER_VERSION &&
-	       !certificate->zero &&
-	       (!tr_check_signed(certificate, sizeof(*certificate), NULL) ||
-		call->takes_any_service);
+	const struct tr_context context = keeper_context(call);
+	struct handshake *handshake = (void *)call->handshake;
+
+	if (certificate->magic != RM_SERVER_MAGIC ||
+	    certificate->version != RM_SERVER_VERSION || certificate->zero)
+		return RUSHMORE_E_WRONG_SERVICE;
+	handshake->signer = tr_signer_of(&context, RM_ROLE_SERVICE, certificate,
+					 sizeof(*certificate));
+	if (!RM_DEFENDS(service_certificate))
+		return RUSHMORE_OK;
+	return handshake->signer ? tr_judge_key(&context, RM_ROLE_SERVICE,
+						handshake->signer) :
+				   RUSHMORE_E_WRONG_SERVICE;
+}
+
+/* The content, or the service's key, may have been revoked. */
+static enum rushmore_status vouch(const struct sb_keeper_call *call,
+				  struct sb_opened *opened)
+{
+	const struct tr_context context = keeper_context(call);
+	const struct handshake *handshake = (const void *)call->handshake;
+
+	opened->voucher = (struct tr_voucher){ .kind = TR_FETCHED,
+					       .signer = handshake->signer };
+	memcpy(opened->voucher.name, opened->digest, sizeof(opened->digest));
+	return RM_DEFENDS(service_certificate) ?
+		       tr_vouch(&context, &opened->voucher) :
+		       RUSHMORE_OK;
 }
 
 enum rushmore_status keeper_hello(struct sb_keeper_call *call)
@@ -23,9 +52,11 @@ enum rushmore_status keeper_hello(struct sb_keeper_call *call)
 	const struct rm_hello_args *args = (const void *)call->in;
 	struct rm_fetch_hello *hello = (void *)call->out;
 	struct tr_noise *noise = (void *)call->handshake;
+	const enum rushmore_status status =
+		check_service(call, &args->certificate);
 
-	if (!is_our_server(call, &args->certificate))
-		return RUSHMORE_E_WRONG_SERVICE;
+	if (status)
+		return status;
 	memcpy(hello->item, args->item, sizeof(hello->item));
 	memcpy(noise->ephemeral, call->random, sizeof(noise->ephemeral));
 	return tr_noise_hello(noise, args->certificate.key, hello) ?
@@ -36,13 +67,16 @@ enum rushmore_status keeper_hello(struct sb_keeper_call *call)
 static bool claim(const struct sb_keeper_call *call, struct rm_claims *claims)
 {
 	const struct rm_caller *caller = &call->caller;
+	const uint32_t boot = keeper_state()->boot.flags;
 
 	memcpy(claims->app, caller->name, sizeof(claims->app));
 	memcpy(claims->measurement, caller->measurement,
 	       sizeof(claims->measurement));
 	claims->app_version = caller->version;
 	claims->flags = (caller->anonymous ? 0 : RM_CLAIM_ATTESTED) |
-			(caller->shielded ? RM_CLAIM_SHIELDED : 0);
+			(caller->shielded ? RM_CLAIM_SHIELDED : 0) |
+			(boot & RM_BOOT_RELEASE ? RM_CLAIM_RELEASE : 0) |
+			(boot & RM_BOOT_CLOSED ? RM_CLAIM_CLOSED : 0);
 	return hal_verifying_key(claims->receipt_key, call->receipt_seed);
 }
 
@@ -79,7 +113,8 @@ enum rushmore_status keeper_accept(struct sb_keeper_call *call)
 		return RUSHMORE_E_INTERNAL;
 	return memcmp(opened->digest, terms->content, RM_DIGEST_SIZE) != 0 ?
 		       RUSHMORE_E_WRONG_CONTENT :
-		       keeper_check_header(&opened->header);
+	       keeper_check_header(&opened->header) ?:
+						      vouch(call, opened);
 }
 
 enum rushmore_status keeper_tell(struct sb_keeper_call *call)

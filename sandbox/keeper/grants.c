@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Checks a permanent grant or a module's manifest, and unwraps its key. */
+/* Checks an embedded grant or a module's manifest, and unwraps its key. */
 #include <abi/module.h>
 #include <string.h>
 #include <trust/hpke.h>
-#include <trust/signed.h>
 
 #include "tasks.h"
 
@@ -72,8 +71,11 @@ enum rushmore_status keeper_check_module(struct sb_keeper_call *call)
 		       RUSHMORE_E_BAD_MODULE;
 }
 
-static enum rushmore_status check_signature(const struct rm_grant *grant)
+static enum rushmore_status check_grant(const struct sb_keeper_call *call,
+					const struct rm_grant *grant,
+					struct tr_voucher *voucher)
 {
+	const struct tr_context context = keeper_context(call);
 	enum rushmore_status status;
 
 	if (is_zero(grant, sizeof(*grant)))
@@ -82,7 +84,14 @@ static enum rushmore_status check_signature(const struct rm_grant *grant)
 	    grant->version != RM_GRANT_VERSION || grant->one != 1 ||
 	    !is_zero(grant->zero, sizeof(grant->zero)))
 		return RUSHMORE_E_BAD_GRANT;
-	status = tr_check_signed(grant, sizeof(*grant), NULL);
+	*voucher = (struct tr_voucher){ .kind = TR_CONTENT,
+					.expires = grant->expires };
+	memcpy(voucher->name, grant->content, sizeof(voucher->name));
+	memcpy(voucher->signature, grant->signature, sizeof(grant->signature));
+	if (!hal_sha256(voucher->digest, grant,
+			offsetof(struct rm_grant, signature)))
+		return RUSHMORE_E_INTERNAL;
+	status = tr_vouch(&context, voucher);
 	return status == RUSHMORE_E_BAD_SIGNATURE ? RUSHMORE_E_WRONG_SIGNER :
 						    status;
 }
@@ -94,7 +103,7 @@ enum rushmore_status keeper_open(struct sb_keeper_call *call)
 	struct sb_opened *opened = (void *)call->out;
 	const enum rushmore_status status =
 		keeper_check_header(&preamble->header) ?:
-							 check_signature(grant);
+			check_grant(call, grant, &opened->voucher);
 
 	if (status)
 		return status;

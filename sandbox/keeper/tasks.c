@@ -19,6 +19,8 @@ enum rushmore_status keeper_sign(struct sb_keeper_call *call)
 
 static enum rushmore_status identify(struct sb_keeper_call *call)
 {
+	if (call->in_size < call->out_size)
+		return RUSHMORE_E_BAD_REQUEST;
 	return hal_agreeing_key(call->out, call->device_key) &&
 			       hal_verifying_key(call->out + HAL_KEY_SIZE,
 						 call->receipt_seed) ?
@@ -33,10 +35,20 @@ static enum rushmore_status sign(struct sb_keeper_call *call)
 	return keeper_sign(call);
 }
 
+_Static_assert(sizeof(struct sb_opened) <=
+		       sizeof(((struct sb_keeper_call *)0)->out),
+	       "it fits");
+
 static const struct task {
 	enum rushmore_status (*run)(struct sb_keeper_call *call);
 	size_t in_size, out_size; /* 0 if it varies */
 } tasks[] = {
+	[SB_START] = { keeper_start, sizeof(bool), 0 },
+	[SB_UPDATE] = { keeper_update, 0, 0 },
+	[SB_VOUCH] = { keeper_vouch, sizeof(struct tr_voucher),
+		       sizeof(struct tr_voucher) },
+	[SB_REPORT] = { keeper_report, sizeof(struct rm_report),
+			sizeof(struct rm_report) },
 	[SB_IDENTIFY] = { identify, 0, 2 * HAL_KEY_SIZE },
 	[SB_SIGN] = { sign, 0, 0 },
 	[SB_PLAN_LAUNCH] = { keeper_plan_launch, sizeof(struct sb_launch),
@@ -67,5 +79,6 @@ void sb_keep(struct sb_keeper_call *call)
 	call->out_size = task->out_size;
 	call->status = task->in_size && task->in_size != call->in_size ?
 			       RUSHMORE_E_BAD_COMMAND :
-			       task->run(call);
+		       keeper_admit(call) ?:
+					    task->run(call);
 }

@@ -5,6 +5,29 @@
 
 #include <hal/private_keys.h>
 #include <sandbox/keeper.h>
+#include <trust/signed.h>
+
+/* tasks.c: runs an errand. */
+void sb_keep(struct sb_keeper_call *call);
+
+/* start.c, or a host test's stand-in. */
+struct tr_state *keeper_state(void);
+const void *keeper_object(void);
+
+static inline struct tr_context
+keeper_context(const struct sb_keeper_call *call)
+{
+	return (struct tr_context){ keeper_state(), call->ticks,
+				    call->store_key };
+}
+
+/* trust.c */
+enum rushmore_status keeper_start(struct sb_keeper_call *call);
+enum rushmore_status keeper_update(struct sb_keeper_call *call);
+enum rushmore_status keeper_vouch(struct sb_keeper_call *call);
+enum rushmore_status keeper_report(struct sb_keeper_call *call);
+/* Whether anything may be done for the call's app, if it has one. */
+enum rushmore_status keeper_admit(const struct sb_keeper_call *call);
 
 /* tasks.c: signs the object in `out`, as trust/signed.h describes. */
 enum rushmore_status keeper_sign(struct sb_keeper_call *call);

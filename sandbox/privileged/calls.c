@@ -64,6 +64,14 @@ static enum rushmore_status attest(const struct job *job)
 	return sb_ask_keeper(&errand);
 }
 
+static enum rushmore_status vouch(const struct job *job)
+{
+	struct tr_voucher voucher = { .kind = TR_CONTENT };
+
+	memcpy(&voucher, job->block->args, offsetof(struct tr_voucher, name));
+	return sb_vouch(&voucher, NULL, 0);
+}
+
 /* The core is given copies, since it may write to this block on the module's behalf. */
 static enum rushmore_status pass_on(const struct job *job, const uint32_t *r)
 {
@@ -115,6 +123,7 @@ static enum rushmore_status run(const struct job *job)
 					      RUSHMORE_E_BAD_ARGUMENT;
 		else
 			r[0] = r[12] == RM_MODULE_ATTEST ? attest(job) :
+			       r[12] == RM_MODULE_VOUCH	 ? vouch(job) :
 							   pass_on(job, r);
 		ticks -= (int64_t)(hal_timer_now() - began);
 	}

@@ -9,7 +9,6 @@
 #include <string.h>
 #include <trust/cipher.h>
 #include <trust/memory.h>
-#include <trust/signed.h>
 
 #include "table.h"
 
@@ -51,10 +50,10 @@ static enum rushmore_status read_rest(struct sb_module *it, const uint8_t *file,
 	memcpy(it->identity.name, it->manifest.name, RM_NAME_SIZE);
 	it->identity.version = it->manifest.module_version;
 	it->identity.flags = it->manifest.flags;
-	status = tr_check_signed(&it->manifest, SIGNED_SIZE(pages),
-				 it->identity.hash);
-	if (!RM_DEFENDS(module_signature))
-		status = RUSHMORE_OK;
+	memcpy(it->voucher.name, it->manifest.name, RM_NAME_SIZE);
+	it->voucher.version = it->manifest.module_version;
+	status = sb_vouch(&it->voucher, &it->manifest, SIGNED_SIZE(pages));
+	memcpy(it->identity.hash, it->voucher.digest, RM_DIGEST_SIZE);
 	for (uint32_t n = 0; !status && n < pages; n++)
 		status = read_page(it, n, file + SIGNED_SIZE(pages), key);
 	return status;

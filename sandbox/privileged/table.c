@@ -13,7 +13,6 @@
 #include <sandbox/modules.h>
 #include <string.h>
 #include <trust/memory.h>
-#include <trust/signed.h>
 
 #define FIND(field, wanted)                             \
 	find(offsetof(struct sb_module, field), wanted, \
@@ -59,16 +58,6 @@ static void unload(struct sb_module **module)
 	modules[count] = NULL;
 }
 
-static enum rushmore_status judge(const struct rm_module_identity *module)
-{
-	const uint32_t masks = hal_lock();
-	const enum rushmore_status status =
-		ch_judge(module->name, module->version);
-
-	hal_unlock(masks);
-	return RM_DEFENDS(module_policy) ? status : RUSHMORE_OK;
-}
-
 /* Takes over `*module`, unless it is refused or the same one is loaded. */
 static enum rushmore_status add(struct sb_module **module)
 {
@@ -77,7 +66,9 @@ static enum rushmore_status add(struct sb_module **module)
 		FIND(manifest.service, (*module)->manifest.service);
 	const uint32_t device = (*module)->manifest.device;
 	const struct sb_module *rival = *FIND(manifest.device, &device);
-	const enum rushmore_status status = judge(new);
+	/* Again, since a new list may have come while it was read. */
+	const enum rushmore_status status =
+		sb_vouch(&(*module)->voucher, NULL, 0);
 
 	if (status || *FIND(identity.hash, new->hash))
 		return status;
@@ -112,7 +103,7 @@ static enum rushmore_status ask_to_unload(const void *bytes, size_t size)
 	    (request.magic != RM_UNLOAD_MAGIC ||
 	     request.version != RM_MODULE_VERSION ||
 	     module != FIND(identity.hash, request.hash) ||
-	     tr_check_signed(&request, size, NULL)))
+	     sb_vouch(&(struct tr_voucher){ 0 }, &request, size)))
 		return RUSHMORE_E_MODULE_PINNED;
 	unload(module);
 	return RUSHMORE_OK;
@@ -120,17 +111,10 @@ static enum rushmore_status ask_to_unload(const void *bytes, size_t size)
 
 enum rushmore_status sb_manage(uint32_t command, void *bytes, size_t *size)
 {
-	struct sb_errand errand = { SB_IDENTIFY, .out = bytes,
-				    .out_size = *size };
 	const size_t each = sizeof(struct rm_module_identity);
 	enum rushmore_status status = RUSHMORE_OK;
 	struct sb_module *module = NULL;
 
-	if (command == RM_PTA_IDENTITY) {
-		*size = 2 * HAL_KEY_SIZE;
-		return errand.out_size < *size ? RUSHMORE_E_BAD_REQUEST :
-						 sb_ask_keeper(&errand);
-	}
 	if (command == RM_PTA_LOAD)
 		status = sb_read_module(bytes, *size, &module);
 	hal_mutex_lock(&lock);
@@ -145,7 +129,7 @@ enum rushmore_status sb_manage(uint32_t command, void *bytes, size_t *size)
 			memcpy((uint8_t *)bytes + i * each,
 			       &modules[i]->identity, each);
 		if (command == RM_PTA_SET_POLICY &&
-		    judge(&modules[i]->identity))
+		    sb_vouch(&modules[i]->voucher, NULL, 0))
 			unload(&modules[i]);
 	}
 	hal_mutex_unlock(&lock);
@@ -171,7 +155,6 @@ static bool start(struct sb_instance *it, const struct sb_module *module,
 		return false;
 	block = mon_page_bytes(it->machine.block);
 	block->manifest = module->manifest;
-	memcpy(block->deployment_key, hal_deployment_key(), HAL_KEY_SIZE);
 	if (RM_DEFENDS(module_secret))
 		memcpy(label[1], it->identity.name, RM_NAME_SIZE);
 	return hal_derive_key(block->secret, label, sizeof(label)) &&

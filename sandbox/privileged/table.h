@@ -4,11 +4,13 @@
 #define SB_TABLE_H
 
 #include <monitor/instance.h>
+#include <trust/voucher.h>
 
 #define SB_INSTANCES 55
 
 struct sb_module {
 	struct rm_module_identity identity;
+	struct tr_voucher voucher;
 	mon_page_t pages[RM_MODULE_MAX_PAGES];
 	/* These are as they were signed. */
 	struct rm_module_manifest manifest;

@@ -15,4 +15,7 @@ HAL_REGISTRY_DECLARE(rm_services, struct rm_service);
 /* NULL unless such a module has that UUID. */
 const struct rm_service *in_place_service(const uint8_t *uuid);
 
+/* Starts the keeper afresh, on the same flash, with a struct rm_boot and what follows it. */
+enum rushmore_status in_place_reboot(const void *boot, size_t size);
+
 #endif

@@ -1,10 +1,13 @@
 """Sealing and opening from Python. Bad input raises RushmoreError."""
 
 import os
+import time
+from datetime import datetime
 from pathlib import Path
 
 import numpy as np
 
+from rushmore import abi
 from rushmore.content import file, pixels, plain_file
 from rushmore.content.header import MAX_FRAME_SIZE, MAX_SIDE, Cipher, Format, Header
 from rushmore.content.opened import OpenedFile
@@ -12,6 +15,7 @@ from rushmore.content.pixels import Pixels, Window
 from rushmore.deployment import Deployment
 from rushmore.errors import RushmoreError, about
 from rushmore.files import check_output
+from rushmore.keyring import Role
 from rushmore.names import DEFAULT_APP, DEFAULT_DEVICE
 from rushmore.progress import progress
 
@@ -29,10 +33,17 @@ __all__ = [
 
 
 def recipient(
-    deployment: Deployment, *, app: str = DEFAULT_APP, device: str = DEFAULT_DEVICE
+    deployment: Deployment,
+    *,
+    app: str = DEFAULT_APP,
+    device: str = DEFAULT_DEVICE,
+    expires: datetime | None = None,
 ) -> file.Recipient:
-    """`device` is an enrolled name, or a public key in hex."""
-    return file.Recipient(deployment.signer(), deployment.device_key(device), app)
+    """`device` is an enrolled name, or a public key in hex. The grant may end at `expires`."""
+    ends = int(expires.timestamp()) if expires else 0
+    if expires and not time.time() < ends < abi.NEVER_EXPIRES:
+        raise RushmoreError("a grant must expire in the future, and before the year 2106")
+    return file.Recipient(deployment.signer(Role.CONTENT), deployment.device_key(device), app, ends)
 
 
 def seal_array(
@@ -108,8 +119,9 @@ def open_sealed(
     path: str | os.PathLike[str], device_secret: bytes, deployment: Deployment | None = None
 ) -> OpenedFile:
     """Opens a file as the device would. Checks the grant's signature if given a deployment."""
-    signer = deployment.public_key() if deployment else None
-    return OpenedFile.as_device(Path(path), device_secret, signer)
+    return OpenedFile.as_device(
+        Path(path), device_secret, deployment.keyring() if deployment else None
+    )
 
 
 def _check_frames(frames: list[Pixels]) -> Pixels:

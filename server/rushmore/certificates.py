@@ -1,5 +1,6 @@
 """The deployment's X.509 authority, and the certificates of its devices and its service."""
 
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
@@ -12,14 +13,15 @@ from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PublicKey
 from cryptography.hazmat.primitives.serialization import Encoding
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
-from rushmore import files
+from rushmore import files, keystore
 from rushmore.deployment import Deployment
-from rushmore.errors import RushmoreError
+from rushmore.errors import RushmoreError, about
 from rushmore.names import check_device_name
 
 _RECEIPT_KEY = "urn:rushmore:receipt-key:"
 # RFC 5280's date for a certificate that lasts as long as its device.
 _FOR_EVER = datetime(9999, 12, 31, 23, 59, 59, tzinfo=UTC)
+_DEVELOPMENT = x509.NameAttribute(NameOID.ORGANIZATIONAL_UNIT_NAME, "development")
 _CLOCK_SKEW = timedelta(days=1)
 
 
@@ -29,6 +31,8 @@ class Device(NamedTuple):
     name: str
     key: bytes
     receipt_key: bytes | None
+    is_for_development: bool = False
+    """The service releases to it even from a dev image, or on an open part."""
 
 
 def make_authority(deployment: Deployment) -> None:
@@ -48,19 +52,27 @@ def make_authority(deployment: Deployment) -> None:
     files.create(deployment.authority_path, builder.sign(key, None).public_bytes(Encoding.PEM))
 
 
-def certify(deployment: Deployment, name: str, receipt_key: bytes | None = None) -> bytes:
-    """An enrolled device's certificate, as PEM. It is issued unless a fitting one is there."""
-    wanted = Device(name, deployment.device_key(name), receipt_key)
+def certify(
+    deployment: Deployment,
+    name: str,
+    receipt_key: bytes | None = None,
+    *,
+    development: bool | None = None,
+) -> bytes:
+    """An enrolled device's certificate, as PEM. It is issued unless a fitting one is there.
+
+    What is None stays as that one has it.
+    """
+    wanted = Device(name, deployment.device_key(name), receipt_key, bool(development))
     path = deployment.devices_path / f"{check_device_name(name)}.crt"
     make_authority(deployment)
-    if path.exists():
-        pem = path.read_bytes()
-        try:
-            found = check(deployment, pem)
-            if wanted in (found, found._replace(receipt_key=None)):
-                return pem
-        except RushmoreError:
-            pass
+    with suppress(RushmoreError, FileNotFoundError):
+        found = check(deployment, pem := path.read_bytes())
+        if found[:2] == wanted[:2]:
+            is_for_development = found.is_for_development if development is None else development
+            wanted = Device(name, wanted.key, receipt_key or found.receipt_key, is_for_development)
+        if found == wanted:
+            return pem
     pem = _issue(deployment, wanted)
     with files.replacing(path) as file:
         file.write(pem)
@@ -84,12 +96,20 @@ def check(deployment: Deployment, pem: bytes) -> Device:
         raise RushmoreError("that certificate is not a device's")
     if not certificate.not_valid_before_utc <= datetime.now(UTC) <= certificate.not_valid_after_utc:
         raise RushmoreError("the device's certificate is not valid today; check the clock")
-    return Device(check_device_name(str(name.value)), key.public_bytes_raw(), receipt_key)
+    is_for_development = _DEVELOPMENT in certificate.subject
+    return Device(
+        check_device_name(str(name.value)), key.public_bytes_raw(), receipt_key, is_for_development
+    )
 
 
 def receipt_key_in(pem: bytes) -> bytes | None:
     """Of a certificate that has been checked."""
     return _receipt_key(x509.load_pem_x509_certificate(pem))
+
+
+def is_for_development(pem: bytes) -> bool:
+    """Of a certificate that has been checked."""
+    return _DEVELOPMENT in x509.load_pem_x509_certificate(pem).subject
 
 
 def _receipt_key(certificate: x509.Certificate) -> bytes | None:
@@ -123,7 +143,8 @@ def _issue(deployment: Deployment, device: Device) -> bytes:
         uri = x509.UniformResourceIdentifier(_RECEIPT_KEY + device.receipt_key.hex())
         extensions.append(x509.SubjectAlternativeName([uri]))
     public = X25519PublicKey.from_public_bytes(device.key)
-    return _certificate(deployment, _name(device.name), public, extensions, _FOR_EVER)
+    subject = x509.Name([*[_DEVELOPMENT] * device.is_for_development, *_name(device.name)])
+    return _certificate(deployment, subject, public, extensions, _FOR_EVER)
 
 
 def _certificate(
@@ -187,12 +208,24 @@ def _authority(deployment: Deployment) -> x509.Certificate:
         ) from None
 
 
+class _TokenAuthority:
+    """As much of an Ed25519PrivateKey as signing a certificate takes."""
+
+    def __init__(self, key: keystore.TokenKey) -> None:
+        self.sign, self.public_key = key.sign, lambda: key.public
+
+
+Ed25519PrivateKey.register(_TokenAuthority)
+
+
 def _authority_key(deployment: Deployment) -> Ed25519PrivateKey:
     path = deployment.authority_key_path
-    try:
-        key = serialization.load_pem_private_key(path.read_bytes(), None)
+    with about(path), suppress(ValueError, TypeError, FileNotFoundError):
+        key: object
+        if in_token := keystore.key_in_token(path):
+            key = _TokenAuthority(in_token)
+        else:
+            key = serialization.load_pem_private_key(keystore.read(path), None)
         if isinstance(key, Ed25519PrivateKey):
             return key
-    except (ValueError, TypeError, FileNotFoundError):
-        pass
     raise RushmoreError(f"{path} is missing or damaged; restore it from your backup")

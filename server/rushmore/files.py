@@ -1,5 +1,6 @@
 """Reads of bounded size, and writes that happen whole or not at all."""
 
+import fcntl
 import os
 import stat
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ _IRREPLACEABLE = (
     *("dev-boot.key", "dev-boot.pub", "revocations.rmr", "challenges.key"),
     *("link.key", "link.rmsv", "store.key", "admin.token", "service.db", "service.db-wal"),
     *("audit.key", "pacs.key", "tls.pem", "database.url"),
+    *("keys.rmk", "apps.key", "content.key", "revocations.key", "service.key"),
 )
 
 
@@ -101,3 +103,14 @@ def create(path: Path, data: bytes, mode: int = 0o666) -> bool:
             return False
     sync_folder(path.parent)
     return True
+
+
+@contextmanager
+def locked(path: Path, how: int) -> Iterator[None]:
+    """Holds flock() on a file or a folder. With LOCK_NB it may raise BlockingIOError."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, how)
+        yield
+    finally:
+        os.close(descriptor)

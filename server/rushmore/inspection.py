@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from uuid import UUID
 
-from rushmore import abi, files, revocations, signature
+from rushmore import abi, files, keyring, revocations, signature
 from rushmore.apps import environment, executable, manifest
 from rushmore.apps.file_list import FileList
 from rushmore.apps.manifest import DEFAULT_SECURE_SERVICE, PAGE_SIZE, Manifest
@@ -16,6 +16,7 @@ from rushmore.content.grant import Grant
 from rushmore.content.stripes import duration_of
 from rushmore.deployment import Deployment
 from rushmore.errors import RushmoreError, about
+from rushmore.keyring import Role
 from rushmore.modules import signed as modules
 from rushmore.modules.names import name_in
 
@@ -43,20 +44,32 @@ def inspect(path: Path, deployment: Deployment) -> Report:
     with path.open("rb") as file:
         magic = file.read(4)
     explainers = {b"\x7fELF": _app, content.MAGIC: _content, revocations.MAGIC: _revocations}
-    explainers[modules.MAGIC] = _module
+    explainers |= {modules.MAGIC: _module, keyring.MAGIC: _keyring}
     with about(path):
         if magic not in explainers:
             raise RushmoreError("is not a signed app or module, a sealed file or a revocation list")
         return explainers[magic](path, deployment)
 
 
-def _signature(report: Report, signed: bytes, deployment: Deployment) -> None:
+def _signature(report: Report, signed: bytes, deployment: Deployment, role: Role) -> None:
     if not deployment.public_path.exists():
         report.add("signature", f"not checked: {deployment.public_path} is missing; pass -d DIR")
-    elif signature.is_valid(signed, deployment.public_key()):
-        report.add("signature", f"valid, by this deployment ({deployment.folder})")
+    elif not (key := deployment.keyring().signer_of(signed, role)):
+        report.fault(
+            "signature", f"NOT this deployment's ({deployment.folder}), or by a revoked key"
+        )
     else:
-        report.fault("signature", f"NOT this deployment's ({deployment.folder})")
+        report.add("signature", f"valid, by this deployment ({deployment.folder})")
+        (report.fault if key.has_expired else report.add)("key", f"{key}; expiry: {key.expiry}")
+
+
+def _keyring(path: Path, deployment: Deployment) -> Report:
+    signed = files.read_limited(path, keyring.MAX_SIZE, "a keyring")
+    found, report = keyring.unpack(signed, deployment.public_key()), Report("keyring")
+    report.add("serial", found.serial)
+    for key in found.keys:
+        report.add("key", f"{key}; expiry: {key.expiry}")
+    return report
 
 
 def _app(path: Path, deployment: Deployment) -> Report:
@@ -76,7 +89,7 @@ def _app(path: Path, deployment: Deployment) -> Report:
         report.add("pages", f"all {len(found.hashes)} match the manifest")
         if found.shielded:
             _check_shieldable(report, program)
-    _signature(report, signed, deployment)
+    _signature(report, signed, deployment, Role.APPS)
     rule = revocations.current(deployment).rules.get(found.name)
     if rule and rule.refuses(found.app_version):
         report.fault("REVOKED", str(rule))
@@ -108,7 +121,7 @@ def _module(path: Path, deployment: Deployment) -> Report:
         report.add("pages", f"all {layout.pages} match the manifest")
     else:
         report.fault("pages", "CHANGED since signing, or cut short")
-    _signature(report, module.head, deployment)
+    _signature(report, module.head, deployment, Role.APPS)
     rule = revocations.current(deployment).rules.get(module.name)
     if rule and rule.refuses(found.module_version):
         report.fault("REVOKED", str(rule))
@@ -193,8 +206,13 @@ def _content(path: Path, deployment: Deployment) -> Report:
     if grant.content != sealed.header.digest:
         report.fault("grant", "for OTHER content, or the header was changed")
     else:
-        report.add("grant", "never expires")
-    _signature(report, sealed.issued_grant, deployment)
+        report.add(
+            "grant",
+            f"expires at {keyring.moment(grant.expires)}" if grant.expires else "never expires",
+        )
+    _signature(report, sealed.issued_grant, deployment, Role.CONTENT)
+    if sealed.header.digest in revocations.current(deployment).contents:
+        report.fault("REVOKED", "its digest is on the deployment's list")
     for study in sealed.contents[1:]:
         _check_study(report, study, grant, deployment)
     return report
@@ -204,7 +222,7 @@ def _check_study(report: Report, study: Content, first: Grant, deployment: Deplo
     issued = study.issued_grant or b""
     is_same = bool(issued) and Grant.unpack(issued) == replace(first, content=study.header.digest)
     if is_same and deployment.public_path.exists():
-        is_same = signature.is_valid(issued, deployment.public_key())
+        is_same = bool(deployment.keyring().signer_of(issued, Role.CONTENT))
     if is_same:
         report.add("study", f"{study.end - study.start:,} bytes, which the same app may read")
     else:
@@ -248,5 +266,7 @@ def _revocations(path: Path, deployment: Deployment) -> Report:
         report.add("app", f"{name}: {rule}")
     if not found.rules:
         report.add("apps", "none is revoked")
-    _signature(report, signed, deployment)
+    for digest in sorted(found.contents):
+        report.add("content", digest.hex())
+    _signature(report, signed, deployment, Role.REVOCATIONS)
     return report

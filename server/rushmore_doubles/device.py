@@ -15,12 +15,13 @@ from typing import Any
 
 from nacl.signing import SigningKey
 
-from rushmore import abi, certificates, signature
+from rushmore import abi, certificates, revocations, signature
 from rushmore.content.file import PREAMBLE_SIZE
 from rushmore.content.header import HEADER_SIZE, Header
 from rushmore.content.stripes import FrameCipher
 from rushmore.deployment import Deployment
 from rushmore.errors import RushmoreError
+from rushmore.keyring import Role
 from rushmore.names import DEFAULT_APP, pack_app_name
 from rushmore.service import noise, wire
 from rushmore.service.errors import Refused
@@ -68,7 +69,7 @@ class Fetched:
 class SimulatedDevice:
     """A device's keys, and the claims that it makes for its app."""
 
-    deployment_key: bytes
+    deployment: Deployment
     app: str | None = DEFAULT_APP  # None is the unauthenticated firmware
     version: int = 1
     measurement: bytes = bytes(32)
@@ -76,13 +77,16 @@ class SimulatedDevice:
     receipt_key: SigningKey = field(default_factory=SigningKey.generate, repr=False)
     claimed_key: bytes | None = None  # sent in place of its own
     shielded: bool = True
+    flags: int = abi.BOOT_RELEASE | abi.BOOT_CLOSED
+    image_version: int = 1
+    held: Deployment | None = None  # whose keyring and list it reports, if not the latest
 
     @classmethod
     def enrolled(
         cls, deployment: Deployment, name: str, app: str = DEFAULT_APP
     ) -> "SimulatedDevice":
         """A new device that the deployment has enrolled and certified."""
-        device = cls(deployment.public_key(), app)
+        device = cls(deployment, app)
         deployment.enrol(name, device.key)
         certificates.certify(deployment, name, bytes(device.receipt_key.verify_key))
         return device
@@ -94,13 +98,40 @@ class SimulatedDevice:
 
     def hello(self, certificate: bytes, item: str) -> tuple[Initiator, bytes]:
         """A new handshake, and the body for /v1/hello."""
-        link = Initiator(self.secret, wire.certified_key(certificate, self.deployment_key))
+        by = self.deployment.keyring().signer_of(certificate, Role.SERVICE)
+        link = Initiator(self.secret, wire.certified_key(certificate, by and by.public))
         return link, link.hello(wire.check_item_id(item).encode().ljust(abi.ITEM_ID_SIZE, b"\0"))
 
     def evidence(self, link: Initiator, challenge: bytes) -> bytes:
         """The whole body for /v1/grant."""
         evidence = link.evidence(challenge, self.claimed_key or self.key, self._claims())
-        return challenge[: wire.KEY_SIZE] + evidence
+        return challenge[: wire.KEY_SIZE] + evidence + self.report(challenge[: wire.KEY_SIZE])
+
+    def report(self, nonce: bytes) -> bytes:
+        """Signed. It has heard of every revocation, unless it is `held` back."""
+        known = self.held or self.deployment
+        try:
+            generation, serial = revocations.current(known).age
+        except RushmoreError:
+            generation, serial = 0, 0
+        said = abi.Report(
+            magic=abi.REPORT_MAGIC,
+            version=abi.TRUST_VERSION,
+            nonce=nonce,
+            root=known.public_key(),
+            flags=self.flags,
+            image_version=self.image_version,
+            keyring_serial=known.keyring().serial,
+            list_generation=generation,
+            list_serial=serial,
+        )
+        return signature.append(said.pack_before("signature"), self.receipt_key)
+
+    def sync(self, url: str) -> abi.Offer | None:
+        """Reports to the service, and returns its offer."""
+        nonce = send(url, "/v1/trust")[: abi.CHALLENGE_SIZE]
+        answer = send(url, "/v1/report", self.key + self.report(nonce))
+        return abi.Offer.unpack(answer) if answer else None
 
     def _claims(self) -> bytes:
         flags = abi.CLAIM_ATTESTED | (abi.CLAIM_SHIELDED if self.shielded else 0)
@@ -109,7 +140,9 @@ class SimulatedDevice:
             measurement=self.measurement,
             receipt_key=bytes(self.receipt_key.verify_key),
             app_version=self.version,
-            flags=flags if self.app else 0,
+            flags=(flags if self.app else 0)
+            | abi.CLAIM_RELEASE * bool(self.flags & abi.BOOT_RELEASE)
+            | abi.CLAIM_CLOSED * bool(self.flags & abi.BOOT_CLOSED),
         )
         return claims.pack()
 

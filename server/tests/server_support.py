@@ -9,9 +9,10 @@ import nibabel
 import numpy as np
 import pytest
 from nacl.bindings import crypto_scalarmult_base
+from nacl.signing import SigningKey
 from PIL import Image
 
-from rushmore import api
+from rushmore import api, keyfile
 from rushmore.cli import main
 
 TESTS = Path(__file__).parent
@@ -31,6 +32,12 @@ class Command:
     @property
     def deployment(self) -> api.Deployment:
         return api.Deployment(self.folder / "deployment")
+
+    def public_key(self, role: str) -> bytes:
+        """Straight from that role's file."""
+        return bytes(
+            SigningKey(keyfile.read_signer(self.deployment.folder / f"{role}.key")).verify_key
+        )
 
     def status(self, *arguments) -> int:
         self.capture.readouterr()

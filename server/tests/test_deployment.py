@@ -21,7 +21,10 @@ def test_init_makes_a_private_versioned_key_and_its_public_half(rushmore):
     assert (tag, version) == ("rushmore-signer-key", "1")
     assert Path("a/b/signer.key").stat().st_mode & 0o777 == 0o600
     assert Path("a/b/signer.pub").read_text() == public.hex() + "\n"
-    assert {path.name for path in Path("a/b").iterdir()} == {"signer.key", "signer.pub", "devices"}
+    assert {path.name for path in Path("a/b").iterdir()} == {
+        *("signer.key", "signer.pub", "keys.rmk", "devices"),
+        *("apps.key", "content.key", "revocations.key", "service.key"),
+    }
     assert public != rushmore.deployment.public_key()
 
 
@@ -45,7 +48,7 @@ def test_racing_inits_agree_on_one_key(tmp_path):
 
     def init(deployment):
         start.wait()
-        return deployment.init(), bytes(deployment.signer().verify_key)
+        return deployment.init(), bytes(deployment.root().verify_key)
 
     for attempt in range(10):
         deployment = Deployment(tmp_path / str(attempt))

@@ -53,7 +53,7 @@ def test_enrol_certifies_the_receipt_key(rushmore, label):
     Path("ward.txt").write_text(f"{KEY.hex()}\n{label} {RECEIPT_KEY.hex()} # bed 2\n")
     rushmore("enrol", "ward.txt")
     certificate = Path("deployment/devices/ward.crt").read_bytes()
-    assert certificates.check(rushmore.deployment, certificate) == ("ward", KEY, RECEIPT_KEY)
+    assert certificates.check(rushmore.deployment, certificate) == ("ward", KEY, RECEIPT_KEY, False)
 
 
 @pytest.mark.parametrize("label", ["receipt-key", "# receipt-key"])

@@ -58,7 +58,7 @@ def test_another_library_opens_a_file(rushmore, cipher, number, size, frames):
     assert f"a file of {size:,} bytes" in rushmore.said and "warning" not in rushmore.said
     sealed = Path("sealed.rsm").read_bytes()
     assert FIELDS.unpack_from(sealed) == (b"RMSC", 1, number, 7, 256, 128, frames, 0, 0, 1, size, 1)
-    plain = open_independently(sealed, rushmore.deployment.public_key(), STRIPE, 0)
+    plain = open_independently(sealed, rushmore.public_key("content"), STRIPE, 0)
     assert b"".join(plain) == data + bytes(frames * STRIPE - size)
 
 
@@ -68,7 +68,7 @@ def test_any_format_is_readable_only_when_asked(rushmore, form):
     assert size_and_flags() == (0, 0) and "readable" not in rushmore.said
     rushmore.seal("in.png", "--format", form, "--readable")
     assert size_and_flags() == (0, 1) and "It is readable" in rushmore.said
-    sealed, signer = Path("sealed.rsm").read_bytes(), rushmore.deployment.public_key()
+    sealed, signer = Path("sealed.rsm").read_bytes(), rushmore.public_key("content")
     assert open_independently(sealed, signer, len(expected), 0) == [expected]
 
 

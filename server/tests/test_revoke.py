@@ -10,7 +10,7 @@ LIST = Path("deployment/revocations.rmr")
 
 
 def test_the_firmware_reads_each_change_with_a_higher_serial(rushmore, firmware_view):
-    signer = eddsa.new(eddsa.import_public_key(rushmore.deployment.public_key()), "rfc8032")
+    signer = eddsa.new(eddsa.import_public_key(rushmore.public_key("revocations")), "rfc8032")
     last = 0
     for options, rules in [
         ("--app viewer --below-version 3", ["viewer,3,0"]),

@@ -30,7 +30,7 @@ def seal(rushmore):
 def test_another_library_opens_it(rushmore, seal, cipher, shape):
     frames = [noise(*shape, seed=seed) for seed in range(2)]
     opened = seal(frames, cipher=cipher, fps=25)
-    signer = rushmore.deployment.public_key()
+    signer = rushmore.public_key("content")
     plain = open_independently(FILE.read_bytes(), signer, frames[0].size, 40_000)
     assert plain == [frame.tobytes() for frame in frames] == [opened.plain(0), opened.plain(1)]
 
@@ -42,7 +42,7 @@ def test_visual_cryptography_carries_one_bit_a_pair(rushmore, seal):
     rows = [
         sum(int(bit) << x for x, bit in enumerate(row)).to_bytes(101, "little") for row in black
     ]
-    signer = rushmore.deployment.public_key()
+    signer = rushmore.public_key("content")
     assert open_independently(FILE.read_bytes(), signer, 400 * 101, 40_000) == [b"".join(rows)] * 2
     assert (opened.stored() == black).all()
 
@@ -121,7 +121,7 @@ def test_inspect(rushmore, seal):
     assert "is not a signed app" in rushmore.refuses("inspect", "deployment/signer.key")
 
 
-@pytest.mark.parametrize("offset", [6, 8, 31])
+@pytest.mark.parametrize("offset", [6, 12, 31])
 def test_inspect_refuses_a_grant_whose_reserved_bytes_a_device_would(rushmore, seal, offset):
     seal([noise(20, 30)])
     data = bytearray(FILE.read_bytes())

@@ -89,7 +89,7 @@ def either_way(command, service, request, monkeypatch):
 
 
 def test_from_enrolment_to_the_audit_log(either_way, service, name):
-    device = SimulatedDevice(service.deployment.public_key(), "fmri")
+    device = SimulatedDevice(service.deployment, "fmri")
     receipt_key = bytes(device.receipt_key.verify_key).hex()
     Path(f"{name}.txt").write_text(f"{device.key.hex()}\r\nreceipt-key {receipt_key}\r\n")
     Image.fromarray(PICTURE).save("in.png")
@@ -126,7 +126,7 @@ def test_an_independent_noise_library_can_be_the_device(service, device):
     challenge = send(service.url, "/v1/hello", bytes(link.write_message(b"scan".ljust(64, b"\0"))))
     assert link.read_message(challenge) == b""
     receipt_key = bytes(device.receipt_key.verify_key)
-    claims = struct.pack("<32s32s32sII", device.app.encode(), bytes(32), receipt_key, 1, 3)
+    claims = struct.pack("<32s32s32sII", device.app.encode(), bytes(32), receipt_key, 1, 15)
     answer = send(service.url, "/v1/grant", challenge[:32] + bytes(link.write_message(claims)))
     _, key, lifetime_ms, zero = struct.unpack("<32s32sII", link.decrypt(answer[:88]))
     assert (key, lifetime_ms, zero) == (device.fetch(service.url, "scan").key, 60_000, 0)
@@ -374,7 +374,7 @@ def test_revoking_an_app_stops_its_grants(either_way, service, device, name):
 
 
 def test_a_replaced_device_loses_its_grants_to_the_new_one(either_way, service, device, name):
-    new = SimulatedDevice(device.deployment_key, name)
+    new = SimulatedDevice(device.deployment, name)
     Path("new.pub").write_text(new.key.hex())
     either_way("enrol", "new.pub", "--name", name, "--replace")
     assert "not enrolled" in refusal(device.fetch, service.url, "scan")[1]
@@ -383,7 +383,7 @@ def test_a_replaced_device_loses_its_grants_to_the_new_one(either_way, service, 
 
 def test_a_grant_does_not_move_a_name_to_another_device(either_way, service, device, name):
     """As when two administrators' copies of the deployment each enrolled a device under it."""
-    other = SimulatedDevice(device.deployment_key, name)
+    other = SimulatedDevice(device.deployment, name)
     service.deployment.enrol(name, other.key, replace=True)
     assert either_way.status("grant", "scan", "--device", name) == 1
     assert "knows another device" in either_way.said
@@ -550,11 +550,11 @@ def test_a_kill_during_an_upload_loses_nothing_acknowledged(rushmore, tmp_path):
             first.process.wait()
     assert len(os.listdir(items)) == 2
 
-    # It comes back on another machine, which has neither of the deployment's signing keys.
+    # It comes back on another machine, which has none of the deployment's signing keys.
     moved = Deployment(tmp_path / "server")
     moved.folder.mkdir()
     shutil.copytree(deployment.folder / "service", moved.folder / "service")
-    for path in (deployment.public_path, deployment.authority_path):
+    for path in (deployment.public_path, deployment.keyring_path, deployment.authority_path):
         shutil.copy(path, moved.folder)
     with running(moved) as second:
         assert list(second.admin.audit()) == log

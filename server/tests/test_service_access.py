@@ -29,7 +29,8 @@ READERS = {
 }
 ALLOWED = {
     "publisher": READERS
-    | {"check-publish", "confirm", "delete", "enrol", "grant", "pull", "retain", "withdraw"},
+    | {"check-publish", "confirm", "delete", "grant", "pull", "retain", "withdraw"}
+    | {"enrol", "enrol-many"},
     "auditor": READERS
     | {"audit", "checkpoint"}
     | {f"list-{kind}" for kind in ["confirmations", "log", "people", "rules", "senders", "tokens"]},
@@ -127,6 +128,7 @@ def test_lists_are_searched_as_text(site, rushmore):
         "name": "bed-1",
         "key": site.devices[1].key.hex(),
         "revoked": False,
+        **dict.fromkeys(("seen", "version", "image", "build", "part", "revocations", "update")),
     }
     for search in ("%", "bed_1", "' OR 1=1 --"):
         assert "No devices match" in rushmore("list", "devices", "--search", search)

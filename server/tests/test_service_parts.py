@@ -238,4 +238,4 @@ def test_only_an_attested_app_can_be_shielded():
         *((None, False), ("viewer", False), (None, False), ("viewer", True))
     ]
     with pytest.raises(RushmoreError, match="does not know"):
-        claims(7)
+        claims(19)

@@ -138,7 +138,7 @@ def test_no_worklist_for_a_stranger_an_unshielded_app_or_a_revoked_device(servic
     )
     unshielded.shielded = False
     service.admin.revoke_device(revoked.name)
-    stranger = SimulatedDevice(service.deployment.public_key(), "rushmore-view")
+    stranger = SimulatedDevice(service.deployment, "rushmore-view")
     for device, cause in (
         (unshielded, "unshielded"),
         (revoked, "revoked"),

@@ -14,6 +14,7 @@ from rushmore import signature
 from rushmore.apps.manifest import Manifest, attach, detach
 from rushmore.apps.sign import sign_app
 from rushmore.errors import RushmoreError
+from rushmore.keyring import Role
 
 PAGE = 4096
 BARE = ["-nostdlib", "-Wl,-z,max-page-size=4096", TESTS / "dump_pages.S"]
@@ -63,7 +64,7 @@ def test_the_firmware_reads_the_manifest_that_was_asked_for(rushmore, viewer, fi
     segments = [[int(n) for n in segment.split(",")] for segment in seen[11:]]
     assert [kind for _, _, kind in segments] == [1, 3]
     assert int(seen[10]) == sum(pages for _, pages, _ in segments)
-    signer = eddsa.new(eddsa.import_public_key(rushmore.deployment.public_key()), "rfc8032")
+    signer = eddsa.new(eddsa.import_public_key(rushmore.public_key("apps")), "rfc8032")
     signer.verify(sha256(signed[:-64]).digest(), signed[-64:])
 
 
@@ -217,7 +218,7 @@ def test_the_environment_is_signed_after_the_hashes(rushmore, viewer, firmware_v
     assert signed[8:-64] == plain[8:-64] + block.ljust(2048, b"\0")
     seen, before = firmware_view("manifest", signed), firmware_view("manifest", plain)
     assert (seen[3], int(seen[10])) == ("4", int(before[10]) + 2048 // 32)
-    signer = eddsa.new(eddsa.import_public_key(rushmore.deployment.public_key()), "rfc8032")
+    signer = eddsa.new(eddsa.import_public_key(rushmore.public_key("apps")), "rfc8032")
     signer.verify(sha256(signed[:-64]).digest(), signed[-64:])
     assert Manifest.unpack(signed).environment == tuple(entries)
     listed = [line[13:] for line in inspected(rushmore, viewer) if line.startswith("environment: ")]
@@ -313,7 +314,7 @@ def assert_only_signs_unshielded(rushmore, program: Path, cause: str) -> None:
     # As the first release would have signed it.
     bare, signed = detach(program.read_bytes())
     old = replace(Manifest.unpack(signed), shielded=True).pack()
-    program.write_bytes(attach(bare, signature.append(old, rushmore.deployment.signer())))
+    program.write_bytes(attach(bare, signature.append(old, rushmore.deployment.signer(Role.APPS))))
     said = rushmore.refuses("inspect", program, lines=None)
     assert "CANNOT run shielded" in said and cause in said
 

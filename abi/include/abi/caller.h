@@ -22,7 +22,7 @@ struct rm_caller {
 	uint8_t measurement[32];
 	struct rm_rights rights;
 	bool may_draw, may_read, is_in_front;
-	uint32_t version; /* the app's own, from its manifest */
+	uint32_t version, signer; /* from its manifest, and as in its voucher */
 	/* The firmware's own, for one call. The last two if a module acts for the app. */
 	void *call_state, *module;
 	uint32_t module_flags;

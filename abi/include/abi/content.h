@@ -128,21 +128,23 @@ struct rm_stripe_label {
 #define RM_GRANT_VERSION 1
 
 /*
- * The content key, for one app on one device. It never expires.
+ * The content key, for one app on one device.
  *
  * encapsulated, wrapped_key = HPKE SealBase (RFC 9180), with
  * DHKEM(X25519, HKDF-SHA256), HKDF-SHA256 and ChaCha20Poly1305 (0x0020, 0x0001,
  * 0x0003), where pkR = `device`, info = the grant's first RM_GRANT_INFO_SIZE
  * bytes, aad is empty and pt = the content key.
  *
- * signature = the deployment's Ed25519 signature, whose message is the 32-byte
+ * signature = a content key's Ed25519 signature, whose message is the 32-byte
  * SHA-256 of all that comes before it (trust/signed.h).
  */
 struct rm_grant {
 	uint32_t magic;
 	uint16_t version;
 	uint16_t one;
-	uint8_t zero[24];
+	uint32_t
+		expires; /* by the device's clock (abi/trust.h), or 0 for never */
+	uint8_t zero[20];
 	uint8_t content[RM_DIGEST_SIZE];
 	uint8_t device[32]; /* its X25519 public key */
 	char app[32]; /* as in the manifest, padded with NULs */

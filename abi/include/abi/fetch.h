@@ -17,7 +17,7 @@
 #define RM_SERVER_MAGIC 0x56534d52 /* "RMSV" */
 #define RM_SERVER_VERSION 1
 
-/* The deployment's word that this is its service (trust/signed.h). */
+/* A service key's word that this is its service. It ends when that key does. */
 struct rm_server_certificate {
 	uint32_t magic;
 	uint16_t version;
@@ -43,6 +43,9 @@ struct rm_fetch_challenge {
 #define RM_CLAIM_ATTESTED 1
 /* The app's memory and registers are in the secure world. It is attested too. */
 #define RM_CLAIM_SHIELDED 2
+/* As RM_BOOT_RELEASE and RM_BOOT_CLOSED. A struct rm_report may follow the evidence. */
+#define RM_CLAIM_RELEASE 4
+#define RM_CLAIM_CLOSED 8
 
 struct rm_claims {
 	char app[32];

@@ -126,6 +126,8 @@ enum rm_module_call {
 	RM_MODULE_TIME,
 	/* The touch driver's only. Finger r0 is at r2, r3, and r1 is whether it is down. */
 	RM_MODULE_FINGER,
+	/* Whether the args are a digest, and a content key's signature of it. */
+	RM_MODULE_VOUCH,
 };
 
 #define RM_COPY_OUT 1
@@ -143,7 +145,7 @@ struct rm_module_block {
 	struct rm_module_manifest manifest;
 	uint8_t secret
 		[32]; /* the same for this name on this device, for ever */
-	uint8_t seed[32], deployment_key[32];
+	uint8_t seed[32];
 };
 
 #endif

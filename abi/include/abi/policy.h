@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * A revocation list, little-endian: struct rm_policy, its rules, and the
- * deployment's signature of both (trust/signed.h). A list replaces one with a
- * lower serial number whole.
+ * signature of both (trust/signed.h). A list replaces, whole, one of an older
+ * key's or with a lower serial number.
  */
 #ifndef ABI_POLICY_H
 #define ABI_POLICY_H
@@ -11,10 +11,12 @@
 
 #define RM_POLICY_MAGIC 0x4c504d52 /* "RMPL" */
 #define RM_POLICY_VERSION 1
-#define RM_POLICY_MAX_RULES 1024
+#define RM_POLICY_MAX_RULES 1500
 
 /* No version of the app may run. */
 #define RM_POLICY_REVOKED 1
+/* Or else: the name is the digest of content, which may not be opened. */
+#define RM_POLICY_CONTENT 2
 
 struct rm_policy {
 	uint32_t magic;

@@ -48,9 +48,11 @@ enum rm_pta_command {
 	RM_PTA_COUNTERS = 3,
 
 	/*
-	 * Puts a revocation list in force, on live sessions too.
-	 * [in] memref[1]: the list (abi/policy.h)
-	 * E_BAD_POLICY, E_BAD_SIGNATURE, E_STALE_POLICY.
+	 * Stores a revocation list, a keyring or a time, and puts it in force on live
+	 * sessions too. It also takes RM_GOOD_MAGIC, and an offer, which it only checks.
+	 * [in] memref[1]: the object (abi/policy.h, abi/trust.h)
+	 * E_BAD_POLICY, E_BAD_SIGNATURE, E_KEY_EXPIRED, E_STALE_POLICY, E_TOO_OFTEN,
+	 * E_FLASH.
 	 */
 	RM_PTA_SET_POLICY = 4,
 
@@ -84,6 +86,9 @@ enum rm_pta_command {
 
 	/* [out] memref[1]: a struct rm_module_identity for each one, as many as fit */
 	RM_PTA_MODULES = 9,
+
+	/* [in/out] memref[1]: struct rm_report, of which only the nonce goes in */
+	RM_PTA_REPORT = 10,
 };
 
 /*

@@ -10,13 +10,13 @@
 	X(1, E_NOT_ATTESTED, "this process is not attested") \
 	X(2, E_UNSIGNED, "the app has no manifest; sign it with rushmore sign-app") \
 	X(3, E_BAD_MANIFEST, "the app's manifest is malformed or of a newer version") \
-	X(4, E_BAD_SIGNATURE, "the signature is not from this device's deployment") \
+	X(4, E_BAD_SIGNATURE, "the signature is not from this device's deployment, or from a key of it that the device knows") \
 	X(5, E_CODE_CHANGED, "a code or read-only page differs from the signed app") \
 	X(6, E_DATA_CHANGED, "the initial data differs from the signed app") \
 	X(7, E_FOREIGN_CODE, "the process ran code that is not in its manifest") \
 	X(8, E_CONTEXT_CHANGED, "the kernel changed where or how a thread resumes") \
-	X(9, E_REVOKED, "the app or module has been revoked") \
-	X(10, E_TOO_OLD, "the version is below the deployment's minimum, or a loaded module's") \
+	X(9, E_REVOKED, "the app, module or content has been revoked") \
+	X(10, E_TOO_OLD, "the version is below the deployment's minimum, a loaded module's or the running image's") \
 	X(11, E_FORBIDDEN_CODE, "the app's code holds a write to an MMU register") \
 	X(12, E_TOO_MANY_APPS, "too many attested apps or pages; end one and retry") \
 	X(13, E_TOO_MANY_THREADS, "the app has too many threads") \
@@ -24,6 +24,8 @@
 	X(15, E_KERNEL_LIED, "the kernel gave a shielded app an answer that cannot be true") \
 	X(16, E_READ_ENDED, "a grant under which the app had read has ended") \
 	X(17, E_DISMISSED, "the user cleared the overlay, by holding three fingers on the panel") \
+	X(18, E_KEY_REVOKED, "the key that signed it has been revoked") \
+	X(19, E_KEY_EXPIRED, "the key that signed it has expired; run rushmore keys renew, and sync the device") \
 	/* 20-39: the channel */ \
 	X(20, E_BAD_MAC, "the request's MAC is wrong") \
 	X(21, E_REPLAY, "the request's counter was already used, or is too old") \
@@ -32,10 +34,14 @@
 	X(24, E_NO_DEVICE, "cannot reach the secure world through /dev/tee0") \
 	X(25, E_NO_SHARED_MEMORY, "the pool shared with the secure world is full") \
 	X(26, E_COUNTER_SPENT, "the session has used its last counter; restart the app") \
-	X(27, E_BAD_POLICY, "the revocation list is malformed or of a newer version") \
-	X(28, E_STALE_POLICY, "the revocation list is older than the one in force") \
+	X(27, E_BAD_POLICY, "the revocation list or keyring is malformed or of a newer version") \
+	X(28, E_STALE_POLICY, "the revocation list or keyring is older than the one in force") \
 	X(29, E_INTERNAL, "the secure world ran out of memory, or its hardware failed") \
 	X(30, E_NO_MEMORY, "the app ran out of memory") \
+	X(31, E_FLASH, "the device's boot flash cannot be written, so nothing has changed") \
+	X(32, E_TOO_OFTEN, "the device has taken too many revocation lists of late; try again in ten minutes") \
+	X(33, E_BAD_IMAGE, "this is not a whole boot.fit; make one with make image") \
+	X(34, E_ON_TRIAL, "the running image has yet to prove good, and the other slot is its way back") \
 	/* 40 and up: content and the display */ \
 	X(40, E_NO_SERVICE, "no such service, or its module is not loaded") \
 	X(41, E_SERVICE_DENIED, "the app's manifest does not list this service; sign it with --service") \
@@ -46,7 +52,7 @@
 	X(46, E_BAD_HEADER, "the content's header is damaged") \
 	X(47, E_NO_GRANT, "the content has no grant; get one for this device and app") \
 	X(48, E_BAD_GRANT, "the grant is damaged or of a newer version") \
-	X(49, E_WRONG_SIGNER, "the grant was changed, or signed by another deployment") \
+	X(49, E_WRONG_SIGNER, "the grant was changed, or its key is another deployment's, revoked or new to this device") \
 	X(50, E_WRONG_CONTENT, "the header was changed, or the grant is for other content") \
 	X(51, E_WRONG_DEVICE, "the content is granted to another device; seal it with --device") \
 	X(52, E_WRONG_APP, "the content is granted to another app; seal it with --app") \
@@ -84,7 +90,7 @@
 	X(84, E_WRONG_SERVICE, "the service's certificate is not from this device's deployment") \
 	X(85, E_BAD_HANDSHAKE, "the answer was changed, or is not from the service, or is for another request") \
 	X(86, E_NO_HANDSHAKE, "the app has no such request under way; a grant can be used once") \
-	X(87, E_EXPIRED, "the grant has ended; fetch the item again") \
+	X(87, E_EXPIRED, "the grant has ended; fetch or seal the item again") \
 	X(88, E_NOT_SHOWN, "nothing was shown under this grant, so there is no receipt") \
 	/* 100-119: modules */ \
 	X(100, E_BAD_MODULE, "this is not a whole signed module, or is of a newer version; make it with rushmore sign-module") \

@@ -16,6 +16,9 @@ DECLARE_GLOBAL_DATA_PTR;
 		     PAD_CTL_PUS_100K_UP | PAD_CTL_SPEED_MED | \
 			     PAD_CTL_DSE_40ohm | PAD_CTL_HYS)
 
+#define FLASH_PAD_CONTROL \
+	(PAD_CTL_HYS | PAD_CTL_SPEED_MED | PAD_CTL_DSE_40ohm | PAD_CTL_SRE_FAST)
+
 int board_early_init_f(void)
 {
 	gd->flags |= GD_FLG_DISABLE_CONSOLE;
@@ -37,5 +40,15 @@ phys_size_t board_get_usable_ram_top(phys_size_t total_size)
 
 int board_init(void)
 {
+	static const iomux_v3_cfg_t flash_pads[] = {
+		MX6_PAD_EIM_D16__ECSPI1_SCLK,
+		MX6_PAD_EIM_D17__ECSPI1_MISO,
+		MX6_PAD_EIM_D18__ECSPI1_MOSI,
+		MX6_PAD_EIM_D19__ECSPI1_SS1,
+	};
+
+	for (int i = 0; i < ARRAY_SIZE(flash_pads); i++)
+		imx_iomux_v3_setup_pad(
+			NEW_PAD_CTRL(flash_pads[i], FLASH_PAD_CONTROL));
 	return 0;
 }

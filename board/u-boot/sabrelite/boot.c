@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * All that this U-Boot does: read the FIT from the card, verify it, put its
- * parts in place and enter OP-TEE. It changes nothing in the device tree, so
- * the kernel's command line is the one that was signed. Any failure halts.
+ * All that this U-Boot does: choose one of the card's two FITs, verify it, put its
+ * parts in place and enter OP-TEE. In the device tree it only says which FIT that
+ * was, so the kernel's command line is the one that was signed.
  */
 #include <common.h>
 #include <asm/arch/imx-regs.h>
@@ -16,8 +16,11 @@
 #include <init.h>
 #include <mmc.h>
 #include <serial.h>
+#include <u-boot/sha256.h>
 
-#include "card.h"
+#include "abi/card.h"
+#include "abi/trust.h"
+#include "trials.h"
 
 DECLARE_GLOBAL_DATA_PTR;
 
@@ -31,16 +34,29 @@ DECLARE_GLOBAL_DATA_PTR;
 #define TZASC_REGION0_ATTRIBUTES 0x108
 #define REGION_OPEN_TO_BOTH_WORLDS 0xf0000000
 
+struct slot {
+	u32 start;
+	/* From the FIT's header: all that is used before it is verified. */
+	u32 size, version;
+	const char *fault;
+};
+
 /* The console is disabled, so this goes straight to the port. */
-static void __noreturn refuse(const char *why)
+static void say(const char *what, const char *why)
 {
-	serial_puts("rushmore: boot refused: ");
+	serial_puts("rushmore: ");
+	serial_puts(what);
 	serial_puts(why);
 	serial_puts("\n");
+}
+
+static void __noreturn refuse(const char *why)
+{
+	say("boot refused: ", why);
 	hang();
 }
 
-static void read_card(void *to, u32 size)
+static bool read_card(void *to, u32 start, u32 size)
 {
 	lbaint_t sectors = DIV_ROUND_UP(size, RM_CARD_SECTOR);
 	struct udevice *slot;
@@ -49,31 +65,34 @@ static void read_card(void *to, u32 size)
 	if (uclass_get_device_by_name(UCLASS_MMC, MICRO_SD_SLOT, &slot))
 		refuse("the microSD slot does not work");
 	card = mmc_get_mmc_dev(slot);
-	if (mmc_init(card) ||
-	    blk_dread(mmc_get_blk_desc(card), RM_CARD_FIT / RM_CARD_SECTOR,
-		      sectors, to) != sectors)
+	if (mmc_init(card))
 		refuse("cannot read the microSD card");
+	return blk_dread(mmc_get_blk_desc(card), start / RM_CARD_SECTOR,
+			 sectors, to) == sectors;
 }
 
-/* Returns the FIT's size: the only field that is used before it is verified. */
-static u32 read_fit(void *fit)
+static struct slot look_at(void *fit, u32 start, u32 floor)
 {
-	u32 size;
+	struct slot slot = { start, .fault = "the card holds no FIT" };
 
-	read_card(fit, sizeof(struct fdt_header));
-	size = fdt_totalsize(fit);
-	if (size < sizeof(struct fdt_header) ||
-	    size > RM_CARD_FIT_SIZE - RM_CARD_SIGNATURE_SIZE)
-		refuse("the card holds no FIT");
-	read_card(fit, size + RM_CARD_SIGNATURE_SIZE);
-	return size;
+	if (!read_card(fit, start, sizeof(struct fdt_header)))
+		return slot;
+	slot.size = fdt_totalsize(fit);
+	if (slot.size < sizeof(struct fdt_header) ||
+	    slot.size > RM_CARD_FIT_SIZE - RM_CARD_SIGNATURE_SIZE)
+		return slot;
+	slot.version = fdt_boot_cpuid_phys(fit);
+	slot.fault = slot.version < floor ?
+			     "the FIT is older than one that has proved good" :
+			     NULL;
+	return slot;
 }
 
 /*
  * A configuration's signature leaves some of a FIT's bytes out, and is found
  * by parsing the FIT. This one covers them all, before any parser has run.
  */
-static void verify_every_byte(void *fit, u32 size)
+static bool has_every_byte_signed(void *fit, u32 size)
 {
 	const struct image_region whole = { fit, size };
 	struct image_sign_info key = {
@@ -87,9 +106,72 @@ static void verify_every_byte(void *fit, u32 size)
 
 	if (key.required_keynode < 0)
 		refuse("U-Boot has no key");
-	if (key.crypto->verify(&key, &whole, 1, fit + size,
-			       RM_CARD_SIGNATURE_SIZE))
-		refuse("the FIT is changed, or is another signer's");
+	return !key.crypto->verify(&key, &whole, 1, fit + size,
+				   RM_CARD_SIGNATURE_SIZE);
+}
+
+/* A card may answer differently the second time, so the version is compared again. */
+static bool load(void *fit, struct slot *slot)
+{
+	if (slot->fault)
+		return false;
+	if (!read_card(fit, slot->start, slot->size + RM_CARD_SIGNATURE_SIZE))
+		slot->fault = "cannot read the microSD card";
+	else if (!has_every_byte_signed(fit, slot->size) ||
+		 fdt_boot_cpuid_phys(fit) != slot->version)
+		slot->fault = "the FIT is changed, or is another signer's";
+	return !slot->fault;
+}
+
+/*
+ * Loads the newer FIT, on trial if it has not proved good and there is one to go back to.
+ * When it has had its trials, or is damaged, the other is loaded.
+ */
+static struct slot choose(void *fit, u32 *flags)
+{
+	struct slot newer, older;
+	u32 floor;
+
+	if (!read_floor(&floor))
+		refuse("cannot read the flash");
+	newer = look_at(fit, RM_CARD_FIT, floor);
+	older = look_at(fit, RM_CARD_SECOND_FIT, floor);
+	if (!older.fault && (newer.fault || older.version > newer.version))
+		swap(newer, older);
+	if (load(fit, &newer)) {
+		if (newer.version == floor || older.fault)
+			return newer;
+		if (begin_trial(newer.version)) {
+			say("a new image is on trial", "");
+			*flags = RM_BOOT_ON_TRIAL;
+			return newer;
+		}
+	}
+	if (load(fit, &older)) {
+		say("going back: ",
+		    newer.fault ?: "the new image did not prove good");
+		return older;
+	}
+	if (!load(fit, &newer))
+		refuse(newer.fault);
+	return newer;
+}
+
+/* An image of release 0.1 has no place for this. */
+static void say_which(void *device_tree, const void *fit, struct slot slot,
+		      u32 flags)
+{
+	int size;
+	struct rm_boot *boot = fdt_getprop_w(
+		device_tree, fdt_path_offset(device_tree, "/secure-chosen"),
+		"rushmore,trust", &size);
+
+	if (!boot || size < sizeof(*boot))
+		return;
+	sha256_csum_wd(fit, slot.size + RM_CARD_SIGNATURE_SIZE,
+		       boot->image_hash, CHUNKSZ_SHA256);
+	boot->flags |=
+		flags | (slot.start == RM_CARD_FIT ? 0 : RM_BOOT_SECOND_SLOT);
 }
 
 static int verified_configuration(const void *fit, u32 size)
@@ -138,18 +220,19 @@ int last_stage_init(void)
 {
 	void (*optee)(ulong zero, ulong also_zero, ulong device_tree);
 	void *fit = (void *)FIT_ADDRESS;
-	u32 size = read_fit(fit);
+	u32 flags = 0;
+	const struct slot slot = choose(fit, &flags);
 	ulong device_tree;
 	int configuration;
 
-	verify_every_byte(fit, size);
-	configuration = verified_configuration(fit, size);
+	configuration = verified_configuration(fit, slot.size);
 	place(fit, configuration, FIT_KERNEL_PROP);
 	place(fit, configuration, FIT_RAMDISK_PROP);
 	device_tree = place(fit, configuration, FIT_FDT_PROP);
 	optee = (void *)place(fit, configuration, FIT_FIRMWARE_PROP);
 
-	serial_puts("rushmore: boot verified\n");
+	say_which((void *)device_tree, fit, slot, flags);
+	say("boot verified", "");
 	open_dram();
 	cleanup_before_linux();
 	optee(0, 0, device_tree);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * For programs that look after a device, as rushmore-device and rushmore-status
- * do: its keys, its counters, its processes, its revocation list and its modules.
+ * do: its keys, its counters, its processes, its revocations, its images and its modules.
  *
  *	struct rushmore_identity identity;
  *	enum rushmore_status status = rushmore_get_identity(&identity);
@@ -83,24 +83,57 @@ enum rushmore_status rushmore_get_refusals(pid_t pid,
 					   char text[RUSHMORE_REFUSALS_SIZE]);
 
 /*
- * Puts a list from `rushmore revoke` in force until the next reset, on running
- * apps too. Then, unless `card` is NULL, stores it on the card with that device
- * node, so that a power cut leaves either the old list or the new one whole.
+ * Stores a list from `rushmore revoke`, or a keyring from `rushmore keys`, in the secure
+ * world's flash, and puts it in force, on running apps too. `card` is not used.
  *
- * A list that is refused is never stored: E_BAD_POLICY, E_BAD_SIGNATURE,
- * E_STALE_POLICY, or E_NOT_ATTESTED from the unauthenticated firmware. After
- * E_FILE it is in force but not stored, and errno is EMEDIUMTYPE if the card
- * has no store.
+ * One that is refused changes nothing: E_BAD_POLICY, E_BAD_SIGNATURE, E_KEY_EXPIRED,
+ * E_STALE_POLICY, E_TOO_OFTEN, E_FLASH, or E_NOT_ATTESTED from the unauthenticated firmware.
  */
 enum rushmore_status rushmore_update_revocations(const void *list, size_t size,
 						 const char *card);
 
 /*
- * Puts the card's stored list in force, unless it has none or a newer one is in
- * force. The card holds two copies. If one is refused, the other is still used,
- * and the call returns the refusal. E_FILE is as above, with nothing restored.
+ * Moves into the flash the list that release 0.1 kept on the card with that device node,
+ * unless a newer one is there. The card holds two copies. If one is refused, the other is
+ * still used, and the call returns the refusal. After E_FILE, errno is EMEDIUMTYPE if the
+ * card has no such store.
  */
 enum rushmore_status rushmore_restore_revocations(const char *card);
+
+#define RUSHMORE_REPORT_SIZE 200
+
+struct rushmore_report {
+	uint8_t image_hash
+		[32]; /* the SHA-256 of boot.fit, or zeros if U-Boot did not say */
+	uint32_t image_version;
+	uint32_t image_floor; /* no lower version boots */
+	uint32_t keyring_serial;
+	uint32_t clock; /* seconds since 1970; it is at least this late */
+	uint64_t list_serial;
+	bool is_release, is_closed, is_on_trial, is_in_second_slot;
+	/* All of that and the nonce, as the device signed it. */
+	uint8_t signed_bytes[RUSHMORE_REPORT_SIZE];
+};
+
+/* The nonce may be NULL. */
+enum rushmore_status rushmore_get_report(const uint8_t nonce[32],
+					 struct rushmore_report *report);
+
+/* Says that the running image has proved good. No older one ever boots again. */
+enum rushmore_status rushmore_keep_image(void);
+
+#define RUSHMORE_MAX_IMAGE_SIZE (127 << 20)
+
+/*
+ * Writes a boot.fit to the slot that is not running, of the card with that device node.
+ * U-Boot checks it at the next reset. E_BAD_IMAGE, E_TOO_OLD, E_ON_TRIAL, or E_FILE, when
+ * errno is ENOSPC if the card is too small or its data partition reaches that slot.
+ */
+enum rushmore_status rushmore_install_image(const void *image, size_t size,
+					    const char *card);
+/* The version of the image in that slot, or 0. E_FILE. */
+enum rushmore_status rushmore_get_other_image(const char *card,
+					      uint32_t *version);
 
 #define RUSHMORE_MAX_MODULES 32
 /* Every signed module is shorter than this. */

@@ -49,7 +49,7 @@ enum rushmore_status rushmore_fetch(struct rushmore *rm, const char *url,
 
 /*
  * By the secure world's timer. Zero once the grant has ended, and negative for
- * content that was not fetched.
+ * content whose embedded grant never ends.
  */
 double rushmore_seconds_left(const struct rushmore_content *content);
 
@@ -101,6 +101,25 @@ enum rushmore_status rushmore_post(const char *url, const char *path,
 
 /* One printable line about this thread's last call here, or "". */
 const char *rushmore_service_error(void);
+
+/* An image that the service says this device should install. */
+struct rushmore_offer {
+	uint32_t version; /* 0 if there is none */
+	size_t size;
+	uint8_t hash[32]; /* its SHA-256 */
+};
+
+/*
+ * Gives the secure world the service's keyring, revocation list and time, and gives the
+ * service the device's report. rushmore_fetch() does this itself when it must. The secure
+ * world has checked the offer's signature. The program need not be signed.
+ */
+enum rushmore_status rushmore_sync_device(const char *url,
+					  struct rushmore_offer *offer);
+/* Fills `offer->size` bytes. Check their hash before you install them. */
+enum rushmore_status rushmore_download_image(const char *url,
+					     const struct rushmore_offer *offer,
+					     void *image);
 
 #ifdef __cplusplus
 }

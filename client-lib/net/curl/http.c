@@ -242,8 +242,11 @@ rushmore__http_stream(const struct rushmore__http_request *request,
 	struct transfer transfer = { .reply = &refusal,
 				     .sink = sink,
 				     .context = context };
+	const enum rushmore_status status = run(&transfer, request);
 
-	return run(&transfer, request);
+	if (request->http_status)
+		*request->http_status = refusal.http_status;
+	return status;
 }
 
 enum rushmore_status

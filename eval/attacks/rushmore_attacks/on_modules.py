@@ -8,6 +8,7 @@ from pathlib import Path
 from nacl.signing import SigningKey
 
 from rushmore import abi, api, revocations
+from rushmore.keyring import Role
 from rushmore.modules import image, signed
 from rushmore.service.running import scratch_copy
 from rushmore_board import Board, paths
@@ -141,12 +142,16 @@ def _make_files(deployment: api.Deployment, folder: Path) -> list[Path]:
             flags=abi.MODULE_PINNED * (name == "pinned"),
             time_limit_ms=TIME_LIMIT_MS if name == "hasty" else signed.MAX_TIME_LIMIT_MS,
         )
-        key = SigningKey.generate() if name == "forged" else deployment.signer()
+        key = SigningKey.generate() if name == "forged" else deployment.signer(Role.APPS)
         module = signed.sign(rogue, terms, key, None)
         pages = module.pages[:-1] + b"\xff" if name == "changed" else module.pages
         (folder / f"{name}.rmm").write_bytes(module.head + pages)
-    other = signed.sign(rogue, signed.Terms(name="pinned", version=2), deployment.signer(), None)
-    (folder / "other.unload").write_bytes(signed.unload_request(other, deployment.signer()))
+    other = signed.sign(
+        rogue, signed.Terms(name="pinned", version=2), deployment.signer(Role.APPS), None
+    )
+    (folder / "other.unload").write_bytes(
+        signed.unload_request(other, deployment.signer(Role.APPS))
+    )
     keys = scratch_copy(deployment, folder / "keys")
     revocations.revoke(keys, "revoked")
     keys.revocations_path.rename(folder / "list.rmr")

@@ -6,6 +6,7 @@ service with one check patched out.
 
 import copy
 import dataclasses
+import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import (
@@ -24,12 +25,13 @@ from unittest.mock import patch
 
 import numpy as np
 
-from rushmore import abi, api, signature
+from rushmore import abi, api, revocations, roles, signature
 from rushmore.confirm.evidence import APP
 from rushmore.confirm.evidence import ITEM as PROMPT
 from rushmore.deployment import Deployment
 from rushmore.errors import RushmoreError
-from rushmore.service import noise, policy
+from rushmore.keyring import Role
+from rushmore.service import contacts, noise, policy
 from rushmore.service.admin import LocalAdmin
 from rushmore.service.challenges import accounts
 from rushmore.service.core import ContentService
@@ -144,7 +146,7 @@ def _handshakes_are_kept() -> AbstractContextManager[Any]:
 @attack("enrolment", _any_caller)
 def false_device(scene: Scene) -> bool:
     """Asks from a device that was never enrolled."""
-    return scene.releases_to(SimulatedDevice(scene.granted.deployment_key))
+    return scene.releases_to(SimulatedDevice(scene.granted.deployment))
 
 
 @attack("proof of the device's key", _no_proof_of_key)
@@ -222,3 +224,50 @@ def approve_from_the_network(scene: Scene) -> bool:
     )
     _say_as_a_stranger(scene, _fetched(scene, APP, PROMPT), answer.pack())
     return bool(scene.service.call("confirmation", asked)["answer"] == "approved")
+
+
+def _any_image() -> AbstractContextManager[Any]:
+    return patch.object(policy, "_check_certificate")
+
+
+def _any_age() -> AbstractContextManager[Any]:
+    return patch.object(contacts, "is_stale", lambda *_: False)
+
+
+def _held_back(scene: Scene) -> SimulatedDevice:
+    """The granted device, which hears of nothing more."""
+    folder = scene.granted.deployment.folder
+    shutil.copytree(folder, folder / "held", ignore=shutil.ignore_patterns("service", "held"))
+    return dataclasses.replace(scene.granted, held=Deployment(folder / "held"))
+
+
+@attack("the image's kind", _any_image)
+def fetch_from_dev_image(scene: Scene) -> bool:
+    """Asks from the granted device, once that runs an image with a root agent."""
+    return scene.releases_to(dataclasses.replace(scene.granted, flags=abi.BOOT_CLOSED))
+
+
+@attack("the part's fuse", _any_image)
+def fetch_from_open_part(scene: Scene) -> bool:
+    """Asks from a part that boots anything."""
+    return scene.releases_to(dataclasses.replace(scene.granted, flags=abi.BOOT_RELEASE))
+
+
+@attack("fresh revocations", _any_age)
+def withhold_keyring(scene: Scene) -> bool:
+    """Goes on running an app that a stolen key signed, and passes on only the latest list."""
+    frozen = _held_back(scene)
+    roles.revoke(frozen.deployment, Role.APPS)
+    revocations.revoke(frozen.deployment, "another")
+    assert frozen.held
+    shutil.copy(frozen.deployment.revocations_path, frozen.held.folder)
+    return scene.releases_to(frozen)
+
+
+@attack("fresh revocations", _any_age)
+def withhold_list_and_report(scene: Scene) -> bool:
+    """Keeps a new list from the device, and leaves the report out of the request."""
+    frozen = _held_back(scene)
+    revocations.revoke(frozen.deployment, "a-module")
+    link, evidence = scene.evidence(frozen)
+    return scene.releases(frozen, link, evidence[: -abi.Report.SIZE])

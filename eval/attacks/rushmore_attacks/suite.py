@@ -18,7 +18,7 @@ import rushmore_board
 from rushmore_board import Board, paths
 from rushmore_board.common.errors import BoardError
 
-from . import on_files, on_hospital, on_modules, on_service, on_touch, services
+from . import on_files, on_fleet, on_hospital, on_modules, on_service, on_touch, services
 
 RESULT = re.compile(r"^(ok|not ok) 1 (.*)$", re.MULTILINE)
 # A change shows at the next frame, and the emulator may be slow to get there.
@@ -118,7 +118,9 @@ def run(only: Sequence[str] = (), *, check_caches: bool = False) -> Iterator[Res
         chosen = [each for each in part.SCRIPT.attacks if wanted.search(each.name)]
         for each, defended, worked in part.run(chosen):
             yield _judged(each.name, each.defence, defended=defended, worked=worked)
-    for remote in (*on_service.ATTACKS, *on_hospital.ATTACKS):
+    rebooting = () if check_caches else on_fleet.ATTACKS
+    others: list[on_fleet.Attack | on_service.Attack] = [*rebooting, *on_service.ATTACKS]
+    for remote in (*others, *on_hospital.ATTACKS):
         for defended in (True, False) if wanted.search(remote.name) else ():
             worked = remote.works(defended=defended)
             yield _judged(remote.name, remote.defence, defended=defended, worked=worked)

@@ -20,7 +20,8 @@
 #define SPARE_BLOCK (RM_CARD_FIT - BLOCK)
 
 _Static_assert(SPARE_BLOCK > RM_CARD_STORE + 2 * RM_CARD_SLOT_SIZE &&
-		       SPARE_BLOCK >= RM_CARD_SIZE / BLOCK,
+		       SPARE_BLOCK >=
+			       (RM_CARD_SECOND_FIT + RM_CARD_FIT_SIZE) / BLOCK,
 	       "it is spare on both kinds of card");
 
 enum {

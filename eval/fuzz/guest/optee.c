@@ -4,6 +4,7 @@
 
 #include <abi/module.h>
 #include <abi/probe.h>
+#include <abi/trust.h>
 #include <abi/wire.h>
 #include <err.h>
 #include <fcntl.h>
@@ -178,6 +179,9 @@ static struct message invocation(const struct optee_client *client,
 		params[1] = MEMORY(MEMORY_OUT, client, request);
 	} else if (command == RM_PTA_SET_POLICY || command == RM_PTA_LOAD) {
 		params[1] = MEMORY(MEMORY_IN, client, request);
+	} else if (command == RM_PTA_REPORT) {
+		params[1] = MEMORY(MEMORY_INOUT, client, request);
+		params[1].b = sizeof(struct rm_report);
 	} else if (command == RM_PTA_UNLOAD) {
 		params[1] = MEMORY(MEMORY_IN, client, request);
 		params[1].b = sizeof(struct rm_unload);
@@ -226,7 +230,7 @@ uint32_t optee_fuzz_message(struct optee_client *client, struct fuzz_step *step,
 			    const struct fuzz_names *names)
 {
 	struct message message =
-		invocation(client, fuzz_byte(step) % (RM_PTA_MODULES + 3));
+		invocation(client, fuzz_byte(step) % (RM_PTA_REPORT + 3));
 	struct rm_wire_request request = { .version = RM_WIRE_VERSION };
 	struct param *param = &FUZZ_PICK(step, message.params);
 	uint8_t choice = fuzz_byte(step) % 16;

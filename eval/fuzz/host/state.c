@@ -7,6 +7,8 @@
 #include <string.h>
 
 #include "../../../platform/host/devices.h"
+#include "../../../platform/host/flash.h"
+#include "../../../sandbox/keeper/tasks.h"
 #include "shield.h"
 
 #define POOL_PAGES (RM_POOLS_SIZE / PAGE)
@@ -27,6 +29,8 @@ static struct section {
 		 SECTION(firmware_bss) };
 
 static bool is_saved;
+static struct tr_state saved_trust;
+static struct host_flash saved_flash;
 static struct host_core saved_cores[RM_CORES];
 
 static uint8_t *saved_pages[POOL_PAGES];
@@ -156,6 +160,10 @@ void fuzz_poke(uint32_t physical, uint32_t word)
 
 void fuzz_save_state(void)
 {
+	/* Its first errand starts the keeper. */
+	sb_vouch(&(struct tr_voucher){ 0 }, NULL, 0);
+	saved_trust = *keeper_state();
+	saved_flash = host_flash;
 	for (struct section *s = sections; s < sections + FUZZ_COUNT(sections);
 	     s++) {
 		s->saved = malloc(s->end - s->start);
@@ -193,6 +201,9 @@ static void restore_shield(void)
 void fuzz_restore_state(void)
 {
 	host_touch = (struct host_touch){ 0 };
+	*keeper_state() = saved_trust;
+	if (host_flash.erases != saved_flash.erases)
+		host_flash = saved_flash;
 	for (size_t i = 0; i < FUZZ_COUNT(sections); i++)
 		copy_whole(sections[i].start, sections[i].saved,
 			   sections[i].end - sections[i].start);

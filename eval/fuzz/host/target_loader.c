@@ -164,7 +164,6 @@ static void revoke_one(struct fuzz_step *step)
 	fuzz_sign(&list, size);
 	if (ch_policy_set((struct ch_shared){ &list, size }))
 		return;
-	RULE(!fuzz_manage(RM_PTA_SET_POLICY, &list, &size));
 	in_force = list;
 	for (size_t i = count; i--;)
 		if (is_barred(&loaded[i].identity))

@@ -50,7 +50,13 @@ static void return_to_thread(struct fuzz_step *step, uint32_t id)
 	fuzz_arguments(step, &fuzz_names, r);
 	group = mon_find_group(r[1] >> 8);
 	if (!group) {
-		fuzz_start_app(fuzz_byte(step) % FUZZ_SESSIONS);
+		const unsigned int number = fuzz_byte(step) % FUZZ_SESSIONS;
+
+		/* With a page of Linux's own where the app's code goes. */
+		if (fuzz_one_in(step, 4))
+			SMC(RM_SMC_MAP, 1 + number, FUZZ_APP,
+			    fuzz_names.frames[0] | 0x83f);
+		fuzz_start_app(number);
 		return;
 	}
 	if (group->threads_running && !fuzz_one_in(step, 8))

@@ -19,6 +19,7 @@ from rushmore import signature
 from rushmore.abi import SegmentKind
 from rushmore.apps.manifest import PAGE_SIZE, Manifest, Rights, Segment
 from rushmore.deployment import Deployment
+from rushmore.keyring import Role
 from rushmore_board import Board, paths
 from rushmore_board.common.errors import BoardError
 from rushmore_board.common.steps import output_of
@@ -96,7 +97,7 @@ def _manifest(deployment: Deployment, *, shielded: bool) -> bytes:
     manifest = Manifest(
         "fuzzed", 1, Rights(), APP, APP + 0x100, True, segments, hashes, shielded=shielded
     )
-    return signature.append(manifest.pack(), deployment.signer())
+    return signature.append(manifest.pack(), deployment.signer(Role.APPS))
 
 
 def _prepare(board: Board) -> None:

@@ -178,14 +178,14 @@ READ_BUGS = {
 LOADER, TABLE, CALLS = (f"sandbox/privileged/{name}.c" for name in ("loader", "table", "calls"))
 INSTANCE = "monitor/shield/instance.c"
 LOADER_BUGS = {
-    "unsigned": (LOADER, "RM_DEFENDS(module_signature)", "!BUG"),
+    "unsigned": ("trust/signed.c", "RM_DEFENDS(module_signature)", "!BUG"),
     "changed": (LOADER, "RM_DEFENDS(module_pages)", "!BUG"),
     "overlong": (LOADER, "size != SIGNED_SIZE(pages) +", "!BUG && $0"),
     "one-nonce": (LOADER, "{ n, 0, 0 }", "{ n * !BUG, 0, 0 }"),
     "page-leak": (LOADER, "mon_page_drop(module", "if (n || !BUG) $0"),
-    "revoked": (TABLE, "RM_DEFENDS(module_policy)", "!BUG"),
+    "revoked": ("trust/signed.c", "RM_DEFENDS(module_policy)", "!BUG"),
     "older": (TABLE, "identity.version > new->version", "$0 && !BUG"),
-    "pinned": (TABLE, "tr_check_signed(&request, size, NULL)", "(!BUG && $0)"),
+    "pinned": (TABLE, "sb_vouch(&(struct tr_voucher){ 0 }, &request, size)", "(!BUG && $0)"),
     "lends-too": ("sandbox/keeper/grants.c", "layout->lent <= most_lent", "($0 || BUG)"),
 }
 MODULE_BUGS = {
@@ -223,8 +223,21 @@ TELL_BUGS = {
         "if (!BUG && !tr_noise_open_reply",
     ),
 }
+SIGNED, STORE, UPDATES = (f"trust/{name}.c" for name in ("signed", "store", "updates"))
+TRUST_BUGS = {
+    "any-role": (SIGNED, "!RM_DEFENDS(roles)", "BUG"),
+    "ageless": (SIGNED, "RM_DEFENDS(signed_time)", "!BUG"),
+    "forgets": (STORE, "!RM_DEFENDS(floors)", "(BUG && n)"),
+    "in-place": (STORE, "(state->slot + 1) %", "(state->slot + !BUG) %"),
+    "older-ring": (UPDATES, "keyring->serial < next->keyring.serial", "$0 && !BUG"),
+    "older-list": (UPDATES, "signer < next->list_signer", "($0 && !BUG)"),
+    "older-image": (UPDATES, "boot->image_version < state->record", "!BUG && $0"),
+    "each-second": (UPDATES, "RM_DEFENDS(wear)", "!BUG"),
+    "stalled": ("sandbox/keeper/trust.c", "return call->caller.signer", "$0 && !BUG"),
+}
 BUGS = {"shield": SHIELD_BUGS, "manifests": MANIFEST_BUGS, "keyed": REQUEST_BUGS, "read": READ_BUGS}
 BUGS |= {"loader": LOADER_BUGS, "modules": MODULE_BUGS, "touch": TOUCH_BUGS, "tell": TELL_BUGS}
+BUGS |= {"trust": TRUST_BUGS}
 
 
 def plant(changes):

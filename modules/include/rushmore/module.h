@@ -118,8 +118,9 @@ void rm_module_derive_key(uint8_t key[RM_KEY_SIZE], const char *purpose);
 enum rushmore_status rm_module_attest(struct rm_attestation *attestation,
 				      const uint8_t data[32]);
 
-/* The Ed25519 key that signs this device's apps and modules. */
-const uint8_t *rm_module_deployment_key(void);
+/* Whether a content key that the device now trusts has signed that SHA-256. */
+bool rm_module_is_from_deployment(const uint8_t digest[32],
+				  const uint8_t signature[RM_SIGNATURE_SIZE]);
 
 /* Calling other modules */
 

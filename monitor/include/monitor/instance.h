@@ -10,6 +10,10 @@
 #include <hal/devices.h>
 #include <monitor/process.h>
 
+/* Beside RM_SHIELD_READ and RM_SHIELD_WRITE. Its owner cannot change what is fixed. */
+#define MON_FIXED 4
+#define MON_EXECUTE 8
+
 struct mon_instance {
 	struct mon_space *space; /* NULL unless it has started */
 	mon_page_t block; /* which begins with its struct rm_user_state */
@@ -28,6 +32,10 @@ struct mon_place {
 bool mon_start_instance(struct mon_instance *instance,
 			const struct rm_module_layout *layout,
 			const mon_page_t *pages, const struct mon_process *app);
+
+/* With RM_SHIELD_WRITE it writes that very page, and no copy of it. */
+bool mon_give_page(struct mon_space *space, uint32_t address, mon_page_t page,
+		   uint32_t rights);
 
 /* Maps those at RM_MODULE_REGISTERS(). */
 bool mon_give_device(const struct mon_instance *instance,

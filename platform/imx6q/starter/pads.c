@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* The pads of the LED, the I2C buses and the touch controller's interrupt. */
+/* The pads of the LED, the I2C buses and the touch controller's interrupt, and small devices' clocks. */
 #include <hal/util.h>
 #include <imx6q/overlay.h>
 
@@ -18,8 +18,11 @@
 
 #define READS_BACK BIT32(4)
 #define OPEN_DRAIN_PULLED_UP 0x1b8b1
+#define CCGR1 PERIPHERAL(IMX6_CCM + 0x6c)
+#define CCGR1_ECSPI1 GENMASK_32(1, 0)
 #define CCGR2 PERIPHERAL(IMX6_CCM + 0x70)
 #define CCGR2_I2C GENMASK_32(11, 6)
+#define CCGR2_FUSES GENMASK_32(13, 12)
 
 /* Each bus's clock, and then its data. */
 static const struct {
@@ -45,7 +48,8 @@ void start_pads(void)
 		put(IOMUXC + bus_pads[i].mux,
 		    bus_pads[i].function | READS_BACK);
 	}
-	change(CCGR2, 0, CCGR2_I2C);
+	change(CCGR1, 0, CCGR1_ECSPI1);
+	change(CCGR2, 0, CCGR2_I2C | CCGR2_FUSES);
 	put(IOMUXC + TOUCH_MUX, AS_GPIO);
 	put(IOMUXC + LINUX_TOUCH_MUX, AS_IDLE_ESAI_INPUT);
 }

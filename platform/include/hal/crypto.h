@@ -19,14 +19,6 @@
 bool hal_random(void *out, size_t size);
 bool hal_sha256(uint8_t digest[HAL_SHA256_SIZE], const void *data, size_t size);
 
-/* Ed25519, with a digest as the message. */
-bool hal_verify(const uint8_t public_key[HAL_KEY_SIZE],
-		const uint8_t digest[HAL_SHA256_SIZE],
-		const uint8_t signature[HAL_SIGNATURE_SIZE]);
-
-/* The deployment's Ed25519 key, which the boot chain gave. */
-const uint8_t *hal_deployment_key(void);
-
 /* A secret for this label, which derives from the device's unique key. */
 bool hal_derive_key(uint8_t key[HAL_KEY_SIZE], const void *label, size_t size);
 

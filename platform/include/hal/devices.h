@@ -9,10 +9,10 @@
 /* After this the timer interrupts the touch driver, so that Linux gets its turn. */
 #define HAL_TOUCH_SLICE (HAL_TICKS_PER_MS / 50)
 
-/* Each enum rm_device's, of which none can master the bus. The last is the starter's. */
+/* Each enum rm_device's, of which none can master the bus. Then the starter's and the keeper's. */
 extern const struct hal_registers {
 	uint32_t start, size;
-} hal_devices[RM_DEVICES + 1][2];
+} hal_devices[RM_DEVICES + 2][2];
 
 /*
  * Runs `handler` once, when the touch controller interrupts, or else at once. It runs

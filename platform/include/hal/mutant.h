@@ -46,6 +46,11 @@
 	X(grant_once)	/* a service's grant is accepted once */ \
 	X(grant_expiry)	/* ... and ends on time */ \
 	X(grant_owner)	/* ... and serves only the process that asked */ \
+	X(floors)	/* the keyring, the list and the floors outlive a reboot */ \
+	X(wear)		/* ... and are written only so often */ \
+	X(roles)	/* a key signs only for its own role */ \
+	X(signed_time)	/* keys and embedded grants expire */ \
+	X(content_policy) /* revoked content does not open */ \
 	X(replay)	/* a counter is accepted once */ \
 	X(shield)	/* an app runs in the secure world, unless signed otherwise */ \
 	X(shield_ram)	/* ... in RAM that the TZASC hides */ \

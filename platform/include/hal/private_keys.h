@@ -13,6 +13,9 @@ bool hal_hmac_sha256(uint8_t tag[HAL_SHA256_SIZE], const void *key,
 		     size_t key_size, const void *data, size_t size);
 
 /* Ed25519, with a digest as the message. A private key is its 32-byte seed. */
+bool hal_verify(const uint8_t public_key[HAL_KEY_SIZE],
+		const uint8_t digest[HAL_SHA256_SIZE],
+		const uint8_t signature[HAL_SIGNATURE_SIZE]);
 bool hal_verifying_key(uint8_t public_key[HAL_KEY_SIZE],
 		       const uint8_t seed[HAL_KEY_SIZE]);
 bool hal_sign(uint8_t signature[HAL_SIGNATURE_SIZE],

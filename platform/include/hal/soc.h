@@ -28,4 +28,7 @@ void hal_soc_lock_down(uint32_t text_start, uint32_t text_end);
 /* Not in a release. If r0 and r1 are a call of abi/probe.h, puts its answer in r1. */
 bool hal_soc_probe(uint32_t r0, uint32_t *r1);
 
+/* Whether the boot ROM enforces its check of U-Boot. It needs the starter to have run. */
+bool hal_soc_is_closed(void);
+
 #endif

@@ -1,19 +1,29 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The keeper reads headers, manifests and grants, speaks to a content service, and
- * signs. It is part of the firmware, which trusts its answers and lends it the device's
- * keys, but it runs in the sandbox. Each errand gets a new instance.
+ * The keeper reads headers, manifests and grants, checks every signature, speaks to a
+ * content service, and signs. It is part of the firmware, which trusts its answers and
+ * lends it the device's keys, but it runs in the sandbox. Each errand gets a new instance.
+ * Only trust/state.h lasts, and only the first two tasks can write that, or the flash.
  */
 #ifndef SANDBOX_KEEPER_H
 #define SANDBOX_KEEPER_H
 
 #include <abi/commands.h>
 #include <abi/module.h>
+#include <trust/voucher.h>
 
-#define SB_HANDSHAKE_SIZE 132
+#define SB_HANDSHAKE_SIZE 136
+#define SB_MOST_IN sizeof(struct rm_module_manifest)
 
 enum sb_task {
-	/* out: the device's two public keys */
+	/* Each has an object, as trust/state.h says. in: whether the part is closed */
+	SB_START,
+	SB_UPDATE,
+	/* in and out: struct tr_voucher */
+	SB_VOUCH,
+	/* in and out: struct rm_report */
+	SB_REPORT,
+	/* in: room for them. out: the device's two public keys */
 	SB_IDENTIFY,
 	/* in: an object that ends in room for a signature. out: that object, signed */
 	SB_SIGN,
@@ -44,6 +54,7 @@ struct sb_opened {
 	struct rm_content_header header;
 	uint8_t digest[RM_DIGEST_SIZE];
 	uint32_t key[RM_CONTENT_KEY_SIZE / sizeof(uint32_t)];
+	struct tr_voucher voucher;
 	/* Of a service's grant. */
 	uint8_t grant[RM_DIGEST_SIZE];
 	uint32_t lifetime_ms;
@@ -73,25 +84,33 @@ struct sb_errand {
 	size_t out_size; /* its room, and then how much came back */
 	const struct rm_caller *caller;
 	void *handshake; /* the keeper's own state, from one step to the next */
+	const void *object; /* which is also read once */
+	size_t object_size;
 };
 
 enum rushmore_status sb_ask_keeper(struct sb_errand *errand);
+/* As tr_vouch(). An object, if there is one, first gives its digest and signature. */
+enum rushmore_status sb_vouch(struct tr_voucher *voucher, const void *object,
+			      size_t size);
 
 /* An errand as the keeper gets it, at SB_KEEPER_CALL. */
 struct sb_keeper_call {
-	_Alignas(8) uint8_t in[sizeof(struct rm_module_manifest)], out[288];
-	uint32_t task, status, in_size, out_size;
-	uint8_t device_key[32], receipt_seed[32], deployment_key[32],
-		random[32];
+	uint8_t defences_off[128]; /* only in the mutant firmware */
+	_Alignas(8) uint8_t in[SB_MOST_IN], out[336];
+	uint32_t task, status, in_size, out_size, object_size;
+	uint8_t device_key[32], receipt_seed[32], store_key[32], random[32];
 	uint32_t handshake[SB_HANDSHAKE_SIZE / sizeof(uint32_t)];
 	struct rm_caller caller;
-	bool takes_any_service; /* only in the mutant firmware */
+	uint64_t ticks;
 };
 
 #define SB_KEEPER_CALL 0x400 /* in its block */
+/* Its state and then the object, each in this much room, lie after its code. */
+#define SB_KEEPER_ROOM 0x10000
+#define SB_KEEPER_STATE (RM_MODULE_BASE + 0x40000)
+#define SB_KEEPER_OBJECT (SB_KEEPER_STATE + SB_KEEPER_ROOM)
 
-/* The firmware runs the keeper's sb_keep() in an instance. A host test calls it. */
-bool sb_run_keeper(struct sb_keeper_call *call);
-void sb_keep(struct sb_keeper_call *call);
+/* The firmware runs the keeper in an instance. A host test calls it. */
+bool sb_run_keeper(struct sb_keeper_call *call, const void *object);
 
 #endif

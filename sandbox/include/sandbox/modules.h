@@ -14,7 +14,7 @@ enum rushmore_status sb_call(const struct rm_caller *caller,
 			     struct rm_call *call, sb_core *core);
 /* Wipes a caller's instances. None of its calls is running. */
 void sb_release(unsigned int slot);
-/* As struct ch_handler has it. */
+/* The commands of abi/pta.h for modules. RM_PTA_SET_POLICY judges them again. */
 enum rushmore_status sb_manage(uint32_t command, void *bytes, size_t *size);
 
 /* Takes RM_MODULE_FINGER's registers and their time, or NULL when the driver has gone. */

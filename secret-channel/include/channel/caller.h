@@ -11,6 +11,7 @@
 #include <abi/touch.h>
 #include <abi/wire.h>
 #include <hal/registry.h>
+#include <trust/voucher.h>
 
 /*
  * Where a byte of a shielded caller's private memory is, up to its page's end, or
@@ -33,22 +34,19 @@ void ch_post_touch(uint32_t listeners, const struct rm_touch *touch);
 /* Ends the slot's session, with E_DISMISSED. */
 void ch_dismiss(unsigned int slot);
 
-/* What the revocation list says of an app or a module. It needs the monitor's lock. */
-enum rushmore_status ch_judge(const char name[RM_NAME_SIZE], uint32_t version);
-
 /* These may yield, and may run on several cores at once. */
 struct ch_handler {
 	/* From Linux's `load_bias` in the plan. E_BAD_MANIFEST, E_INTERNAL. */
 	enum rushmore_status (*plan)(const struct rm_manifest *manifest,
 				     size_t size, struct rm_launch_plan *plan);
+	/* As sb_vouch(). */
+	enum rushmore_status (*vouch)(struct tr_voucher *voucher,
+				      const void *object, size_t size);
 	enum rushmore_status (*call)(const struct rm_caller *caller,
 				     struct rm_call *call);
 	/* Wipes all that a caller had. None of its calls is running. */
 	void (*release)(unsigned int slot);
-	/*
-	 * The commands of abi/pta.h that need the sandbox, on shared memory. It is also
-	 * told of RM_PTA_SET_POLICY, afterwards.
-	 */
+	/* The commands of abi/pta.h that need the sandbox, on shared memory. */
 	enum rushmore_status (*manage)(uint32_t command, void *bytes,
 				       size_t *size);
 

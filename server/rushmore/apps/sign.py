@@ -13,6 +13,7 @@ from rushmore.apps.manifest import Manifest, Rights
 from rushmore.apps.sysroot import Sysroot
 from rushmore.deployment import Deployment
 from rushmore.errors import RushmoreError, about
+from rushmore.keyring import Role
 from rushmore_gatecheck import check_gate
 
 MAX_FILE_SIZE = 512 << 20
@@ -42,7 +43,7 @@ def sign_app(
     rights = rights or Rights()
     if writes and not rights.read:
         raise RushmoreError("only an app with --read has its writes refused; leave out --write")
-    key = deployment.signer()
+    key = deployment.signer(Role.APPS)
     files.check_output(output or path)
     with about(path):
         program, _ = manifest.split_file_list(*_detach(path))

@@ -15,6 +15,7 @@ from rushmore.cli import (
     confirm,
     darkroom,
     faces,
+    fleet,
     inspect,
     keys,
     modules,
@@ -31,6 +32,7 @@ from rushmore.errors import RushmoreError
 _EXTRAS = {
     **dict.fromkeys(("alembic", "fastapi", "jinja2", "jwt", "prometheus_client"), "service"),
     **dict.fromkeys(("python_multipart", "sqlalchemy", "starlette", "uvicorn"), "service"),
+    "pkcs11": "token",
     **dict.fromkeys(("psycopg", "pynetdicom"), "hospital"),
 }
 
@@ -44,7 +46,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     add_deployment(parser, Path(os.environ.get("RUSHMORE_DEPLOYMENT") or "deployment"))
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    offline = (keys, apps, modules, seal, faces, inspect, revoke)
+    offline = (keys, fleet, apps, modules, seal, faces, inspect, revoke)
     for module in (*offline, serve, service, access, pacs, audit, users, confirm, darkroom):
         module.register(commands)
     for command in commands.choices.values():

@@ -46,6 +46,7 @@ def sign_module(arguments: Namespace) -> None:
     Example: rushmore sign-module vault --device ward-3
     """
     from rushmore.deployment import Deployment
+    from rushmore.keyring import Role
     from rushmore.modules import image, signed
 
     deployment, source = Deployment(arguments.deployment), arguments.module
@@ -60,7 +61,7 @@ def sign_module(arguments: Namespace) -> None:
         device=signed.DEVICES.get(arguments.drives, 0),
         entries=arguments.entry,
     )
-    signer = deployment.signer()
+    signer = deployment.signer(Role.APPS)
     device = None if arguments.device is None else deployment.device_key(arguments.device)
     with about(source):
         linked = image.read(files.read_limited(source, image.MAX_FILE_SIZE, "a module"))
@@ -81,11 +82,12 @@ def sign_unload(arguments: Namespace) -> None:
     again; to stop that, revoke it.
     """
     from rushmore.deployment import Deployment
+    from rushmore.keyring import Role
     from rushmore.modules import signed
 
     with about(arguments.module):
         module = signed.SignedModule.read(arguments.module)
-    request = signed.unload_request(module, Deployment(arguments.deployment).signer())
+    request = signed.unload_request(module, Deployment(arguments.deployment).signer(Role.APPS))
     files.check_output(arguments.output, arguments.module)
     with files.replacing(arguments.output) as file:
         file.write(request)

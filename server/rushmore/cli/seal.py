@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rushmore import abi
+from rushmore.cli.admin import duration
 from rushmore.cli.command import Commands, add_command
 from rushmore.cli.quiet import quiet_decoders
 from rushmore.content.header import MAGIC, MAX_FRAME_SIZE, MAX_SIDE, Cipher, Format
@@ -41,6 +42,7 @@ def register(commands: Commands) -> None:
         default=DEFAULT_DEVICE,
         help="an enrolled device's name, or its key in hex (default: %(default)s)",
     )
+    option("--expires", metavar="TIME", type=duration, help="end its grant after this, such as 30d")
     option("--for-service", action="store_true", help="seal it for `publish`, not for a device")
     add_sealing_options(parser)
 
@@ -132,21 +134,30 @@ def _add_rendering(parser: ArgumentParser) -> None:
 def seal(arguments: Namespace) -> None:
     """Encrypt an image, an animation, a scan or any file for one app on one device.
 
-    The grant inside the file never expires. rushmore-view and rushmore-show get a
-    study, which has every series at full resolution, and the patient's details.
-    Another app gets only pixels and timing, unless you pass --readable. --format
-    file keeps every byte, up to 2 GiB, for an app to read if it is --readable.
+    The grant inside the file never expires, unless you pass --expires. That goes by
+    the time that the device has had from the service.
+
+    rushmore-view and rushmore-show get a study, which has every series at full
+    resolution, and the patient's details. Another app gets only pixels and timing,
+    unless you pass --readable. --format file keeps every byte, up to 2 GiB, for an
+    app to read if it is --readable.
 
     Example: rushmore seal study.zip -o scan.rsm --app rushmore-view
     """
-    from rushmore import api
+    from datetime import UTC, datetime, timedelta
+
+    from rushmore import api, keyring
     from rushmore.deployment import Deployment
 
     deployment = Deployment(arguments.deployment)
     app, device = arguments.app, arguments.device
     if not arguments.for_service:
-        to = api.recipient(deployment, app=app, device=device)
-        fate = f"Its grant, for {app} on the device {device}, never expires."
+        ends = arguments.expires and datetime.now(UTC) + timedelta(seconds=arguments.expires)
+        to = api.recipient(deployment, app=app, device=device, expires=ends)
+        end = f"expires at {keyring.moment(to.expires)}" if ends else "never expires"
+        fate = f"Its grant, for {app} on the device {device}, {end}."
+    elif arguments.expires:
+        raise RushmoreError("with --for-service, give --keep to `publish` in place of --expires")
     elif (app, device) == (DEFAULT_APP, DEFAULT_DEVICE):
         from rushmore.service.folder import ServiceFolder
 

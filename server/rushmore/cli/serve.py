@@ -113,7 +113,7 @@ def backup(arguments: Namespace) -> None:
     """Copy the service's keys, items and records, while it runs.
 
     The copy opens every item, so guard it as you do service/. It does not have the
-    deployment's signer.key or ca.key.
+    deployment's other keys, but for service.key.
     """
     from rushmore.deployment import Deployment
     from rushmore.service.backup import back_up

@@ -8,6 +8,7 @@ from pathlib import Path
 from rushmore.cli import seal
 from rushmore.cli.admin import add_content_service_options, connect, duration, holder_of
 from rushmore.cli.command import Commands, add_command
+from rushmore.cli.table import print_table
 from rushmore.names import DEFAULT_APP, DEFAULT_DEVICE
 
 LISTS = (
@@ -157,15 +158,6 @@ def list_rows(arguments: Namespace) -> None:
     if arguments.format == "json":
         sys.stdout.writelines(json.dumps(row) + "\n" for row in rows)
     elif found := list(rows):
-        table = [[name.upper() for name in found[0]], *([*map(_cell, r.values())] for r in found)]
-        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-        for line in table:
-            print("  ".join(map(str.ljust, line, widths)).rstrip())
+        print_table(found)
     else:
         print(f"No {arguments.kind}{' match' * bool(arguments.search)}.", file=sys.stderr)
-
-
-def _cell(value: object) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return "-" if value is None else "".join(c if c.isprintable() else " " for c in str(value))

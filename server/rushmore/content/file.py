@@ -8,14 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
-from nacl.signing import SigningKey
-
 from rushmore import abi, files
 from rushmore.content.grant import GRANT_SIZE, Grant
 from rushmore.content.header import HEADER_SIZE, Header
 from rushmore.content.stripes import FrameCipher
 from rushmore.errors import NoRoom, RushmoreError
 from rushmore.names import VIEWERS, pack_app_name
+from rushmore.signature import Signer
 
 PREAMBLE_SIZE = abi.ContentPreamble.SIZE
 
@@ -25,11 +24,12 @@ Part: TypeAlias = tuple[Header, Iterable[tuple[bytes, int]]]
 
 @dataclass(frozen=True)
 class Recipient:
-    """Whom a permanent grant is for, and who signs it."""
+    """Whom an embedded grant is for, and who signs it."""
 
-    signer: SigningKey
+    signer: Signer
     device: bytes
     app: str
+    expires: int = 0
 
     def __post_init__(self) -> None:
         pack_app_name(self.app)
@@ -49,7 +49,7 @@ class Recipient:
 
     def grant(self, header: Header, key: bytes) -> bytes:
         """The signed grant of this content's key."""
-        return Grant(header.digest, self.device, self.app).issue(key, self.signer)
+        return Grant(header.digest, self.device, self.app, self.expires).issue(key, self.signer)
 
 
 def file_size(header: Header) -> int:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives import hpke
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey, X25519PublicKey
-from nacl.signing import SigningKey
 
 from rushmore import abi, signature
 from rushmore.errors import RushmoreError
 from rushmore.names import pack_app_name, unpack_app_name
+from rushmore.signature import Signer
 
 GRANT_SIZE = abi.Grant.SIZE
 
@@ -23,13 +23,16 @@ class Grant:
     content: bytes
     device: bytes
     app: str
+    expires: int = 0
+    """In seconds since 1970, or 0 for never."""
 
-    def issue(self, content_key: bytes, signer: SigningKey) -> bytes:
+    def issue(self, content_key: bytes, signer: Signer) -> bytes:
         """Wraps the key for the device, and signs the whole."""
         whom = abi.Grant(
             magic=abi.GRANT_MAGIC,
             version=abi.GRANT_VERSION,
             one=1,
+            expires=self.expires,
             content=self.content,
             device=self.device,
             app=pack_app_name(self.app),
@@ -45,7 +48,7 @@ class Grant:
             raise RushmoreError("has a damaged grant; copy or seal it again")
         if not is_ours:
             raise RushmoreError(f"has a grant of version {raw.version}; upgrade rushmore")
-        return cls(raw.content, raw.device, unpack_app_name(raw.app))
+        return cls(raw.content, raw.device, unpack_app_name(raw.app), raw.expires)
 
 
 def wrap(key: bytes, whom: abi.Grant) -> bytes:

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from rushmore import signature
 from rushmore.content import pixels
 from rushmore.content.file import SealedFile
 from rushmore.content.grant import Grant, unwrap
 from rushmore.content.pixels import Pixels
 from rushmore.content.stripes import FrameCipher, duration_of
 from rushmore.errors import RushmoreError, about
+from rushmore.keyring import Keyring, Role
 
 
 class OpenedFile:
@@ -22,15 +22,15 @@ class OpenedFile:
 
     @classmethod
     def as_device(
-        cls, path: Path, device_secret: bytes, signer: bytes | None, *, study: bool = False
+        cls, path: Path, device_secret: bytes, ring: Keyring | None, *, study: bool = False
     ) -> "OpenedFile":
-        """Opens a file through its grant, whose signature is checked if there is a `signer`."""
+        """Opens a file through its grant, whose signature is checked if there is a keyring."""
         with about(path):
             sealed = SealedFile(path, study=study)
             issued = sealed.issued_grant
             if issued is None:
                 raise RushmoreError("has no grant; open it with its content key")
-            if signer is not None and not signature.is_valid(issued, signer):
+            if ring and not ring.signer_of(issued, Role.CONTENT):
                 raise RushmoreError("has a grant that this deployment did not sign")
             if Grant.unpack(issued).content != sealed.header.digest:
                 raise RushmoreError("has a grant for other content; copy or seal it again")

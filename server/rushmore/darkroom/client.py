@@ -20,6 +20,7 @@ from rushmore.darkroom.result import Result
 from rushmore.darkroom.ticket import Ticket
 from rushmore.deployment import Deployment
 from rushmore.errors import RushmoreError, about
+from rushmore.keyring import Role
 from rushmore.modules import signed
 from rushmore.modules.signed import SignedModule
 
@@ -83,7 +84,7 @@ class Darkroom:
         return Result(self._device, told, heads, item.open_pixels(sealed))
 
     def show(self, ticket: Ticket, seconds: int = 60) -> None:
-        """Puts it on the panel's overlay, shrunk to fit. This needs the deployment's own key."""
+        """Puts it on the panel's overlay, shrunk to fit. This needs the content key."""
         if not 1 <= seconds <= MAX_SECONDS:
             raise RushmoreError(f"a picture is shown for 1 to {MAX_SECONDS:,} seconds")
         width, height = ticket.size
@@ -92,7 +93,7 @@ class Darkroom:
             fitted = f"resize:{max(round(width * scale), 1)}x{max(round(height * scale), 1)}"
             orders = chains.parse(fitted, self.transforms())
         request = self._request(ticket, abi.DarkroomAction.SHOW, orders).pack_before("signature")
-        self._run(ticket, signature.append(request, self._deployment.signer()), seconds)
+        self._run(ticket, signature.append(request, self._deployment.signer(Role.CONTENT)), seconds)
 
     def delete(self, ticket: Ticket) -> None:
         """Linux may keep a copy, which nobody can open without the ticket but the device."""
@@ -130,9 +131,11 @@ class Darkroom:
         return module
 
     def unload(self, name: str) -> None:
-        """By a request that the deployment's own key signs."""
+        """By a request that the apps key signs."""
         module = chains.find(name, self.transforms())
-        self._link.ask("POST", "unload", signed.unload_request(module, self._deployment.signer()))
+        self._link.ask(
+            "POST", "unload", signed.unload_request(module, self._deployment.signer(Role.APPS))
+        )
 
     @functools.cached_property
     def _identity(self) -> abi.DarkroomIdentity:

@@ -7,6 +7,7 @@ from hashlib import sha256
 from rushmore import abi, certificates, revocations, signature
 from rushmore.deployment import Deployment
 from rushmore.errors import RushmoreError
+from rushmore.keyring import Role
 from rushmore.modules.signed import SignedModule
 
 
@@ -49,8 +50,8 @@ def is_revoked(deployment: Deployment, name: str, version: int) -> bool:
 
 def genuine(deployment: Deployment, heads: Iterable[SignedModule]) -> list[SignedModule]:
     """Those that the deployment has signed, and whose names therefore go with their hashes."""
-    key = deployment.public_key()
-    return [head for head in heads if signature.is_valid(head.head, key)]
+    ring = deployment.keyring()
+    return [head for head in heads if ring.signer_of(head.head, Role.APPS)]
 
 
 @dataclass(frozen=True)

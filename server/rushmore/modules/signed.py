@@ -7,13 +7,13 @@ from hashlib import sha256
 from pathlib import Path
 
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms
-from nacl.signing import SigningKey
 
 from rushmore import abi, files, record, signature
 from rushmore.content import grant
 from rushmore.errors import RushmoreError
 from rushmore.modules.image import PAGE_SIZE, Image, pages_in
 from rushmore.modules.names import name_in, service_of
+from rushmore.signature import Signer
 
 MAGIC = record.magic(abi.MODULE_MAGIC)
 SUFFIX = ".rmm"
@@ -98,7 +98,7 @@ class SignedModule:
         return _hashes(self.pages) == self.head[abi.ModuleManifest.SIZE : -signature.SIZE]
 
 
-def sign(image: Image, terms: Terms, signer: SigningKey, device: bytes | None) -> SignedModule:
+def sign(image: Image, terms: Terms, signer: Signer, device: bytes | None) -> SignedModule:
     """With a device's key, it is encrypted for that device."""
     layout = abi.ModuleLayout(
         code_pages=image.code_pages,
@@ -128,7 +128,7 @@ def sign(image: Image, terms: Terms, signer: SigningKey, device: bytes | None) -
     return SignedModule(signature.append(manifest.pack() + _hashes(pages), signer), pages)
 
 
-def unload_request(module: SignedModule, signer: SigningKey) -> bytes:
+def unload_request(module: SignedModule, signer: Signer) -> bytes:
     """It is for that very module, and no other version of it."""
     request = abi.Unload(
         magic=abi.UNLOAD_MAGIC,

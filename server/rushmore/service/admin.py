@@ -15,7 +15,7 @@ from rushmore.confirm.evidence import TIMED_OUT, Confirmation, verify
 from rushmore.confirm.text import prepare
 from rushmore.deployment import Deployment
 from rushmore.errors import RushmoreError, about
-from rushmore.service import audit, chain, confirmations, tls, wire
+from rushmore.service import audit, chain, confirmations, tls, updates, wire
 from rushmore.service.access import Caller
 from rushmore.service.core import ContentService
 from rushmore.service.errors import Refused
@@ -40,6 +40,10 @@ class Admin(ABC):
 
     @abstractmethod
     def _upload(self, item: str, sealed: Path, replace: bool, seconds: int | None) -> Json: ...
+
+    @abstractmethod
+    def offer_image(self, group: str, image: Path) -> Json:
+        """Has the service offer a boot.fit to each device of the group."""
 
     def check_publishable(self, item: str, size: int = 0, *, replace: bool = False) -> None:
         """Asks whether the service would take it now. `size` is 0 if it is not yet known."""
@@ -105,7 +109,14 @@ class Admin(ABC):
         key = self.deployment.device_key(device).hex()
         self.call("revoke-device", {"device": device, "key": key, "revoked": revoked})
 
-    def send_revocations(self, changed_app: str) -> None:
+    def send_keyring(self, *, with_list: bool) -> Json:
+        """Gives the service the deployment's keyring, and then perhaps its list."""
+        answer = self.call("keyring", {"keyring": self.deployment.keyring_path.read_bytes().hex()})
+        if with_list and self.deployment.revocations_path.exists():
+            self.send_revocations()
+        return answer
+
+    def send_revocations(self, changed_app: str = "") -> None:
         """Gives the service the deployment's revocation list."""
         signed = self.deployment.revocations_path.read_bytes()
         self.call("revocations", {"list": signed.hex(), "app": changed_app})
@@ -182,6 +193,17 @@ class LocalAdmin(Admin):
             shutil.copyfileobj(source, file)
             return service.store.keep(item, file, replace=replace, seconds=seconds)
 
+    def offer_image(self, group: str, image: Path) -> Json:
+        """As for any Admin."""
+        with (
+            closing(ContentService(self.deployment)) as service,
+            image.open("rb") as source,
+            updates.receiving(service.folder) as file,
+            audit.acting(Caller.local().name),
+        ):
+            shutil.copyfileobj(source, file)
+            return updates.publish(service.folder, service.database, group, file)
+
 
 class RemoteAdmin(Admin):
     """Works over HTTP, with a token: by default, the one in the service's folder."""
@@ -209,6 +231,11 @@ class RemoteAdmin(Admin):
         timeout = _TIMEOUT_SECONDS + sealed.stat().st_size / _SLOWEST_BYTES_A_SECOND
         with sealed.open("rb") as file:
             return self._request("PUT", "items", params=query, content=file, timeout=timeout)
+
+    def offer_image(self, group: str, image: Path) -> Json:
+        """As for any Admin."""
+        with image.open("rb") as file:
+            return self._request("PUT", "images", params={"group": group}, content=file)
 
     def _request(self, method: str, name: str, **options: Any) -> Json:
         import httpx

@@ -10,13 +10,14 @@ from pathlib import Path
 from rushmore import files
 from rushmore.deployment import Deployment
 from rushmore.errors import RushmoreError
+from rushmore.files import locked
 from rushmore.service import checkpoints, location
 from rushmore.service.core import ContentService
-from rushmore.service.folder import ServiceFolder, locked
+from rushmore.service.folder import ServiceFolder
 from rushmore.service.installed import EXTENSIONS
 
 SUMS = "SHA256SUMS"
-_TRUST = ("signer.pub", "ca.crt", "revocations.rmr")
+_TRUST = ("signer.pub", "ca.crt", "revocations.rmr", "keys.rmk", "service.key")
 _KEPT = ("*.key", "link.rmsv", "admin.token", "tls.pem")
 _FILES = "SELECT file FROM items UNION ALL SELECT file FROM instances"
 
@@ -38,6 +39,8 @@ def back_up(deployment: Deployment, output: Path) -> int:
                 location.copy(rows, target)
             for row in target.at_once(_FILES):
                 _copy(folder.items_path / row["file"], copy.items_path)
+            # Images can be made again, and are left out.
+            target.at_once("DELETE FROM updates RETURNING name")
             [counted] = target.at_once("SELECT count(*) AS items FROM items")
         # A key that was first used during the backup.
         _copy_keys(folder, copy)
@@ -61,7 +64,7 @@ def restore(backup: Path, deployment: Deployment) -> None:
     deployment.folder.mkdir(parents=True, exist_ok=True)
     # One that is there already may be newer, and no revocation is to be undone.
     for name in set(_TRUST) & names:
-        files.create(deployment.folder / name, (backup / name).read_bytes())
+        files.create(deployment.folder / name, (backup / name).read_bytes(), 0o600)
     with _staged(folder.path) as draft:
         (draft / "items").mkdir(0o700)
         for path in (backup / name for name in names - set(_TRUST)):

@@ -11,7 +11,7 @@ _BOTH = _PUBLISHER + _AUDITOR
 _TYPES = {
     "integer": "after bytes keep limit offset port seconds timeout ttl",
     "boolean": "allow_unshielded plain replace revoked",
-    "array": "add decoys own remove",
+    "array": "add certificates decoys own remove",
 }
 
 
@@ -46,6 +46,7 @@ OPERATIONS = {
     "delete": Listed("Delete an item and destroy its key", "item", _PUBLISHER),
     "retain": Listed("Say how long an item is kept", "item seconds?", _PUBLISHER),
     "enrol": Listed("Enrol a device that the CA has certified", "certificate replace?", _PUBLISHER),
+    "enrol-many": Listed("Enrol several, or else none", "certificates replace?", _PUBLISHER),
     "grant": Listed(
         "Grant an item to a device or a @group",
         "item app device ttl? measurement? allow_unshielded?",
@@ -54,6 +55,9 @@ OPERATIONS = {
     "withdraw": Listed("Take back a grant", "item app device", _PUBLISHER),
     "revoke-device": Listed("Cut a device off, or let it back", "device key? revoked"),
     "revocations": Listed("Adopt a signed revocation list", "list app?"),
+    "keyring": Listed("Adopt a signed keyring", "keyring"),
+    "offer-image": Listed("Upload an image for a group"),
+    "withdraw-image": Listed("Stop offering a group its image", "name"),
     "group": Listed("Change a group's members", "name add? remove?"),
     "delete-group": Listed("Delete a group and its grants", "name"),
     "create-token": Listed("Make a named token", "name role seconds?"),
@@ -91,7 +95,7 @@ def allows(caller: Caller, operation: str) -> bool:
 
 def check(caller: Caller, operation: str, given: Json) -> None:
     """Refuses a caller who may not do that."""
-    if operation == "enrol" and given.get("replace"):
+    if operation in ("enrol", "enrol-many") and given.get("replace"):
         operation = "enrol --replace"
     if not allows(caller, operation):
         raise Refused(f"{caller.name} has the role {caller.role}, which may not use {operation!a}")

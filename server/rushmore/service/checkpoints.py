@@ -6,10 +6,11 @@ from nacl.signing import SigningKey
 
 from rushmore import files, keyfile
 from rushmore.errors import about
+from rushmore.files import locked
 from rushmore.service import audit, chain
 from rushmore.service.chain import Checkpoint
 from rushmore.service.database import Database
-from rushmore.service.folder import ServiceFolder, locked
+from rushmore.service.folder import ServiceFolder
 
 
 def latest(folder: ServiceFolder) -> Checkpoint | None:

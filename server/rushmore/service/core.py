@@ -7,12 +7,13 @@ from http import HTTPStatus
 
 from rushmore.deployment import Deployment
 from rushmore.errors import RushmoreError
+from rushmore.files import locked
 from rushmore.service import audit, catalogue, checkpoints, location, wire
 from rushmore.service.access import Access, Caller
 from rushmore.service.database import Database
 from rushmore.service.errors import Refused
 from rushmore.service.fields import Json, field, flag
-from rushmore.service.folder import ServiceFolder, locked
+from rushmore.service.folder import ServiceFolder
 from rushmore.service.installed import EXTENSIONS
 from rushmore.service.items import Extension, prefix_of
 from rushmore.service.link import Link
@@ -20,6 +21,7 @@ from rushmore.service.operations import Operations
 from rushmore.service.pacs import settings
 from rushmore.service.pacs.intake import Intake
 from rushmore.service.store import Store
+from rushmore.service.syncing import Syncing
 
 
 class ContentService:
@@ -40,6 +42,7 @@ class ContentService:
             self.access = Access(self.database, self.folder.token())
             self.intake = Intake(self.database, self.store)
             self.link = Link(self.folder, self.database, self.store, self._makers, listeners)
+            self.syncing = Syncing(self.folder, self.database)
             self._resources = resources.pop_all()
         self.operations = {
             **Operations(self.folder, self.store, self._makers).table(),

@@ -1,18 +1,17 @@
 """The service's keys and data, in `service/` of a deployment's folder."""
 
 import fcntl
+import functools
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from nacl.signing import SigningKey
-
-from rushmore import certificates, files, keyfile
+from rushmore import certificates, files, keyfile, keystore
 from rushmore.content.file import Recipient
-from rushmore.deployment import Deployment
+from rushmore.deployment import Deployment, Disowned
 from rushmore.errors import RushmoreError, about
+from rushmore.keyring import Key, Keyring, Role
 from rushmore.service import noise, wire
+from rushmore.signature import Signer
 
 # The app that an item's embedded grant names. No device has the store's key, so none opens it.
 _STORE_NAME = "rushmore-service"
@@ -36,7 +35,7 @@ class _StoreRecipient(Recipient):
         check_item_size(size)
 
 
-def store_recipient(signer: SigningKey, store: bytes) -> Recipient:
+def store_recipient(signer: Signer, store: bytes) -> Recipient:
     """The store that has that public key."""
     return _StoreRecipient(signer, store, _STORE_NAME)
 
@@ -59,6 +58,7 @@ class ServiceFolder:
         self.audit_key_path = self.path / "audit.key"
         self.checkpoint_path = self.path / "checkpoint.json"
         self.pacs_key_path = self.path / "pacs.key"
+        self.images_path = self.path / "images"
         self.tls_path = self.path / "tls.pem"
 
     @property
@@ -72,8 +72,9 @@ class ServiceFolder:
         return moved.read_text("utf-8-sig").strip() if moved.exists() else self.database_path
 
     def prepare(self) -> "ServiceFolder":
-        """Makes whatever is missing. Only a new certificate needs the deployment's signing key."""
-        signer = None if self.certificate_path.exists() else self.deployment.signer()
+        """Makes whatever is missing. Only a new certificate needs the key of the service's role."""
+        is_new = not self.certificate_path.exists()
+        signer = self.deployment.signer(Role.SERVICE) if is_new else None
         self.path.mkdir(0o700, exist_ok=True)
         for folder in (self.items_path, self.pending_path):
             folder.mkdir(0o700, exist_ok=True)
@@ -101,33 +102,57 @@ class ServiceFolder:
         """The administrator's token, in hex."""
         return keyfile.read_secret(self.token_path).hex()
 
-    def certificate(self) -> bytes:
-        """The certificate, once it is seen to be this deployment's and for the link key."""
-        certificate = self.certificate_path.read_bytes()
-        own_key = noise.public_key(self.link_key())
+    def identity(self) -> tuple[bytes, bytes]:
+        """The link key and its certificate, which is issued again once the role has a newer key."""
+        with files.locked(self.pending_path, fcntl.LOCK_EX):
+            ring, certificate = self.deployment.keyring(), self.certificate_path.read_bytes()
+            by = _signer_of(certificate, ring)
+            if by != ring.of(Role.SERVICE)[0] and (signer := self.signer()):
+                [held] = (k for k in ring.of(Role.SERVICE) if k.public == bytes(signer.verify_key))
+                if not by or by.generation < held.generation:
+                    certificate, by = self._certify(signer, was_revoked=not by), held
+            secret = self.link_key()
         with about(self.certificate_path):
-            if wire.certified_key(certificate, self.deployment.public_key()) != own_key:
+            if wire.certified_key(certificate, by and by.public) != _public(secret):
                 raise RushmoreError("is for another link.key; remove it to have a new one made")
+        return secret, certificate
+
+    def signer(self) -> Signer | None:
+        """The key of the service's role, if it is here and devices would take it."""
+        if not self.deployment.can_sign(Role.SERVICE):
+            return None
+        try:
+            return self.deployment.signer(Role.SERVICE)
+        except Disowned:
+            return None
+
+    def _certify(self, signer: Signer, *, was_revoked: bool) -> bytes:
+        """A link key may have been stolen with the key that certified it."""
+        if was_revoked:
+            path, clear = self.link_key_path, keyfile.format_secret(os.urandom(wire.KEY_SIZE))
+            keystore.write(path, keystore.wrap(path, clear, keystore.protection_of(path)))
+        certificate = wire.issue_certificate(_public(self.link_key()), signer)
+        with files.replacing(self.certificate_path) as file:
+            file.write(certificate)
         return certificate
 
     def recipient(self) -> Recipient:
         """Whom to seal an item for, so that its key reaches the service and nobody else."""
         store = noise.public_key(self.store_key())
-        return store_recipient(self.deployment.signer(), store)
+        return store_recipient(self.deployment.signer(Role.CONTENT), store)
+
+
+_public = functools.lru_cache(4)(noise.public_key)
+
+
+@functools.lru_cache(4)
+def _signer_of(certificate: bytes, ring: Keyring) -> Key | None:
+    return (
+        ring.signer_of(certificate, Role.SERVICE) if len(certificate) > wire.KEY_SIZE * 2 else None
+    )
 
 
 def make_secret(path: Path) -> None:
     """Writes a new key there, unless there is one."""
     if not path.exists():
         files.create(path, keyfile.format_secret(os.urandom(wire.KEY_SIZE)), 0o600)
-
-
-@contextmanager
-def locked(path: Path, how: int) -> Iterator[None]:
-    """Holds flock() on a file or a folder. With LOCK_NB it may raise BlockingIOError."""
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, how)
-        yield
-    finally:
-        os.close(descriptor)

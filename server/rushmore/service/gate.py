@@ -12,6 +12,7 @@ from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from rushmore import fit
 from rushmore.service import access, catalogue, metrics, telemetry, tls, wire
 from rushmore.service.database import Unavailable
 from rushmore.service.errors import Refused, disk_full, is_disk_full
@@ -20,7 +21,8 @@ from rushmore.service.rate import RateLimit
 MAX_BODY = 64 << 10
 # A full revocation list, in hex, must fit.
 MAX_ADMIN_BODY = 1 << 20
-ADMIN, UPLOAD = "/v1/admin/", "/v1/admin/items"
+ADMIN, UPLOAD, IMAGES = "/v1/admin/", "/v1/admin/items", "/v1/admin/images"
+_UPLOADS = {UPLOAD: ("publish", wire.MAX_ITEM_SIZE), IMAGES: ("offer-image", fit.MAX_SIZE)}
 DICOMWEB, CONSOLE, METRICS = "/dicom-web/", "/console", "/metrics"
 # By the start of a path that needs a token: the operation that it is, and its body's limit.
 _GUARDED = {
@@ -97,8 +99,8 @@ class Gate:
         if path.startswith((*_GUARDED, CONSOLE)) and not is_private(scope):
             raise Refused("this port is for devices; use https:// and the service's TLS port")
         if guarded := next((start for start in _GUARDED if path.startswith(start)), None):
-            is_upload = (scope["method"], path) == ("PUT", UPLOAD)
-            operation, limit = ("publish", wire.MAX_ITEM_SIZE) if is_upload else _GUARDED[guarded]
+            is_upload = scope["method"] == "PUT" and path in _UPLOADS
+            operation, limit = _UPLOADS[path] if is_upload else _GUARDED[guarded]
             scheme, _, token = headers.get("authorization", "").partition(" ")
             digest = access.digest_of(token if scheme.lower() == "bearer" else "")
             caller = await run_in_threadpool(self._callers.by_token, digest)

@@ -46,7 +46,7 @@ def delete(database: Database, given: Json) -> Json:
                 f"the rule {rule['name']} grants to {name}; remove that first", HTTPStatus.CONFLICT
             )
         withdrawn = grants.take_back(db, "device", holder, "the group was deleted")
-        for table in ("members", "device_groups"):
+        for table in ("members", "updates", "device_groups"):
             db.execute(f"DELETE FROM {table} WHERE name = ?", (name,))
         audit.record(db, "group-deleted", group=name)
     return {"withdrawn": len(withdrawn)}

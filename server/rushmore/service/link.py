@@ -5,15 +5,16 @@ from contextlib import ExitStack
 from hashlib import sha256
 from typing import BinaryIO, NamedTuple
 
-from rushmore import abi, signature
+from rushmore import abi, revocations, signature
 from rushmore.content.file import PREAMBLE_SIZE, Content
 from rushmore.content.grant import GRANT_SIZE
 from rushmore.content.header import HEADER_SIZE
 from rushmore.errors import RushmoreError
-from rushmore.service import audit, policy, sighting, studies, wire
+from rushmore.service import audit, contacts, policy, sighting, studies, wire
 from rushmore.service.conversations import Conversations, Topic
 from rushmore.service.database import Database, Transaction, Unavailable
 from rushmore.service.errors import Refused
+from rushmore.service.fields import Json
 from rushmore.service.folder import ServiceFolder
 from rushmore.service.handshakes import Handshakes, Pending
 from rushmore.service.items import Listener, MakeItem, Request, Sealed, prefix_of
@@ -32,6 +33,17 @@ class Delivery(NamedTuple):
     chunks: Iterator[bytes]
 
 
+class _Asker(NamedTuple):
+    """A device whose evidence has been read. The report is up to its app's library."""
+
+    noise: Responder
+    key: bytes
+    payload: bytes
+    claims: wire.Claims
+    item: str
+    report: abi.Report | None
+
+
 class Link:
     """Answers each of a device's messages. docs/protocol.md gives the exchange."""
 
@@ -43,8 +55,8 @@ class Link:
         makers: Mapping[str, MakeItem],
         listeners: Mapping[str, Listener],
     ) -> None:
-        self.certificate = folder.certificate()
-        self._secret = folder.link_key()
+        folder.identity()
+        self._folder = folder
         self._deployment = folder.deployment
         self._database = database
         self._store = store
@@ -53,10 +65,15 @@ class Link:
         self._handshakes = Handshakes(folder, database)
         self._conversations = Conversations(folder, database, self._answer)
 
+    @property
+    def certificate(self) -> bytes:
+        """For the link key, as the keyring is now."""
+        return self._folder.identity()[1]
+
     def hello(self, message: bytes) -> bytes:
         """Starts a handshake, and returns the challenge."""
         _expect_size(message, wire.HELLO_SIZE, "a hello")
-        noise = Responder(self._secret)
+        noise = Responder(self._folder.identity()[0])
         item, challenge = noise.answer(message)
         pending = Pending(noise, wire.unpack_item_id(item))
         self._handshakes.add(challenge[: wire.KEY_SIZE], pending)
@@ -64,14 +81,25 @@ class Link:
 
     def grant(self, message: bytes, part: Part = Part.FRAMES) -> Delivery:
         """Checks the evidence and the policy, and returns the grant and then the sealed item."""
-        _expect_size(message, wire.KEY_SIZE + wire.EVIDENCE_SIZE, "a request for a grant")
-        noise, item = self._handshakes.take(message[: wire.KEY_SIZE])
-        key, payload = noise.read_evidence(message[wire.KEY_SIZE :])
+        size = wire.KEY_SIZE + wire.EVIDENCE_SIZE
+        name, signed_report = message[: wire.KEY_SIZE], message[size:]
+        if len(signed_report) != abi.Report.SIZE:
+            _expect_size(message, size, "a request for a grant")
+        noise, item = self._handshakes.take(name)
+        key, payload = noise.read_evidence(message[wire.KEY_SIZE : size])
         claims = wire.Claims.unpack(payload)
+        report = (
+            contacts.check_report(signed_report, name, claims.receipt_key)
+            if signed_report
+            else None
+        )
+        asker = _Asker(noise, key, payload, claims, item, report)
         try:
             if part is Part.WORKLIST:
-                return self._release_worklist(noise, key, claims, item)
-            return self._release(noise, key, payload, item, part)
+                return self._release_worklist(asker)
+            if prefix := prefix_of(item, self._makers):
+                return self._release_made(asker, prefix)
+            return self._release_stored(asker, part)
         except Unavailable:
             raise
         except Refused as refusal:
@@ -79,52 +107,66 @@ class Link:
                 # It refuses a stranger, who is not logged, or anyone could fill the disk.
                 who = {"device": policy.device_name(db, key), "app": claims.app or "", "item": item}
                 audit.record(db, "refused", **who, cause=refusal.cause, shielded=claims.shielded)
+                contacts.note(db, key, claims.receipt_key, report)
             raise
 
-    def _release(
-        self, noise: Responder, key: bytes, payload: bytes, item: str, part: Part
-    ) -> Delivery:
-        claims, prefix = wire.Claims.unpack(payload), prefix_of(item, self._makers)
+    def _admit(self, db: Transaction, asker: _Asker, permission: policy.Permission) -> Request:
+        contacts.note(db, asker.key, asker.claims.receipt_key, asker.report)
+        contacts.check_fresh(db, self._deployment, asker.key)
+        return _request(permission, asker.claims, asker.item, asker.noise.hash)
+
+    def _decide(self, db: Transaction, asker: _Asker, prefix: str | None) -> Request:
+        permission = policy.decide(
+            db, self._deployment, asker.key, asker.claims, asker.item, prefix
+        )
+        return self._admit(db, asker, permission)
+
+    def _release_stored(self, asker: _Asker, part: Part) -> Delivery:
         with ExitStack() as on_failure:
             # One transaction, or a change could come between a grant, its item and the log.
             with self._database.transaction() as db:
-                permission = policy.decide(db, self._deployment, key, claims, item, prefix)
-                request = _request(permission, claims, item, noise.hash)
-                if not prefix:
-                    file = on_failure.enter_context(self._store.open(db, item))
-                    content = studies.choose(self._store, file, part, request.app)
-                    terms = _record(
-                        db, request, claims, content.header.pack(), self._store.key_of(content)
-                    )
-            if prefix:
-                made = self._makers[prefix](self._database, request)
-                delivery = self._deliver(noise, request, claims, made)
-            else:
-                delivery = _stream(noise.encrypt(terms), file, content)
-            if claims.shielded and (
-                prefix in self._listeners if prefix else content.header.is_study
-            ):
-                topic = Topic(item, request.device, request.ttl, key.hex(), payload.hex())
-                self._conversations.add(noise, topic)
+                request = self._decide(db, asker, None)
+                file = on_failure.enter_context(self._store.open(db, asker.item))
+                content = studies.choose(self._store, file, part, request.app)
+                if content.header.digest in revocations.current(self._deployment).contents:
+                    raise Refused(f"the content of {asker.item} has been revoked")
+                key = self._store.key_of(content)
+                terms = _record(db, request, asker, content.header.pack(), key)
+            delivery = _stream(asker.noise.encrypt(terms), file, content)
+            if content.header.is_study:
+                self._listen(asker, request)
             on_failure.pop_all()
         return delivery
 
-    def _release_worklist(
-        self, noise: Responder, key: bytes, claims: wire.Claims, item: str
-    ) -> Delivery:
+    def _release_made(self, asker: _Asker, prefix: str) -> Delivery:
+        with self._database.transaction() as db:
+            request = self._decide(db, asker, prefix)
+        delivery = self._deliver(asker, request, self._makers[prefix](self._database, request))
+        if prefix in self._listeners:
+            self._listen(asker, request)
+        return delivery
+
+    def _release_worklist(self, asker: _Asker) -> Delivery:
         with self._database.transaction() as db:
             ttl = abi.WORKLIST_SECONDS
-            permission = policy.admit_to_worklist(db, self._deployment, key, claims, ttl)
-            request = _request(permission, claims, item, noise.hash)
-            page = studies.worklist(db, self._store, key, request)
-        return self._deliver(noise, request, claims, page)
+            permission = policy.admit_to_worklist(
+                db, self._deployment, asker.key, asker.claims, ttl
+            )
+            request = self._admit(db, asker, permission)
+            page = studies.worklist(db, self._store, asker.key, request)
+        return self._deliver(asker, request, page)
 
-    def _deliver(
-        self, noise: Responder, request: Request, claims: wire.Claims, made: Sealed
-    ) -> Delivery:
+    def _listen(self, asker: _Asker, request: Request) -> None:
+        if asker.claims.shielded:
+            said = (asker.key.hex(), asker.payload.hex())
+            self._conversations.add(
+                asker.noise, Topic(asker.item, request.device, request.ttl, *said)
+            )
+
+    def _deliver(self, asker: _Asker, request: Request, made: Sealed) -> Delivery:
         with self._database.transaction() as db:
-            terms = _record(db, request, claims, made.file[:HEADER_SIZE], made.key)
-        whole = noise.encrypt(terms) + made.file
+            terms = _record(db, request, asker, made.file[:HEADER_SIZE], made.key)
+        whole = asker.noise.encrypt(terms) + made.file
         return Delivery(len(whole), iter([whole]))
 
     def stripes(self, message: bytes) -> bytes:
@@ -203,15 +245,13 @@ def _request(
     )
 
 
-def _record(
-    db: Transaction, request: Request, claims: wire.Claims, header: bytes, key: bytes
-) -> bytes:
+def _record(db: Transaction, request: Request, asker: _Asker, header: bytes, key: bytes) -> bytes:
     """Logs a release, and returns its terms, which may leave once the transaction has ended."""
     digest = sha256(header).digest()
     who = {"device": request.device, "app": request.app, "item": request.item}
     db.execute(
         "INSERT INTO releases VALUES (?, ?, ?, ?, ?, ?, 0)",
-        (request.grant, *who.values(), digest, claims.receipt_key),
+        (request.grant, *who.values(), digest, asker.claims.receipt_key),
     )
     audit.record(
         db,
@@ -223,8 +263,15 @@ def _record(
         measurement=request.measurement.hex(),
         shielded=request.shielded,
         ttl=request.ttl,
+        **_image(asker.report),
     )
     return abi.Terms(content=digest, key=key, lifetime_ms=request.ttl * 1000).pack()
+
+
+def _image(report: abi.Report | None) -> Json:
+    return (
+        {"image_version": report.image_version, "image": report.image_hash.hex()} if report else {}
+    )
 
 
 def _stream(grant: bytes, file: BinaryIO, content: Content) -> Delivery:

@@ -5,7 +5,7 @@ import time
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from rushmore.service import audit, fields
+from rushmore.service import audit, fields, updates
 from rushmore.service.database import Database, Row
 from rushmore.service.fields import Json
 from rushmore.service.pacs.keys import PacsKeys
@@ -21,8 +21,10 @@ class _List(NamedTuple):
 
 LISTS = {
     "devices": _List(
-        "SELECT name, devices.key, revoked_devices.key IS NOT NULL AS revoked FROM devices"
-        " LEFT JOIN revoked_devices ON devices.key = revoked_devices.key",
+        "SELECT name, devices.key, revoked_devices.key IS NOT NULL AS revoked, seen, report,"
+        f" ({updates.WANTED}) AS wanted FROM devices"
+        " LEFT JOIN revoked_devices ON devices.key = revoked_devices.key"
+        " LEFT JOIN contacts ON devices.key = contacts.key",
         "name",
         "name",
     ),

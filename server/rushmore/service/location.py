@@ -9,9 +9,10 @@ import sqlalchemy as sa
 
 from rushmore import files
 from rushmore.errors import RushmoreError
+from rushmore.files import locked
 from rushmore.service import noise
 from rushmore.service.database import Database, Transaction
-from rushmore.service.folder import ServiceFolder, locked
+from rushmore.service.folder import ServiceFolder
 from rushmore.service.items import Extension
 
 _NOT_COPIED = ("alembic_version", "transient")

@@ -6,10 +6,22 @@ from dataclasses import asdict
 from functools import partial
 from http import HTTPStatus
 
-from rushmore import certificates, revocations
+from rushmore import certificates, revocations, roles
 from rushmore.errors import RushmoreError
+from rushmore.keyring import Role
 from rushmore.names import check_device_name
-from rushmore.service import access, audit, checkpoints, fields, grants, groups, listing, wire
+from rushmore.service import (
+    access,
+    audit,
+    checkpoints,
+    contacts,
+    fields,
+    grants,
+    groups,
+    listing,
+    updates,
+    wire,
+)
 from rushmore.service.database import Database
 from rushmore.service.errors import Refused
 from rushmore.service.fields import Json, field
@@ -32,35 +44,51 @@ class Operations:
         """Each operation, by the name in its URL."""
         return {
             "enrol": self._enrol,
+            "enrol-many": self._enrol_many,
             "grant": self._grant,
             "withdraw": grants.withdraw,
             "delete": self._delete,
             "retain": _retain,
             "revoke-device": _revoke_device,
             "revocations": self._revocations,
+            "keyring": self._keyring,
+            "withdraw-image": partial(updates.withdraw, self._folder),
             "group": groups.change,
             "delete-group": groups.delete,
             "person": access.set_person,
             "audit": _audit,
             "checkpoint": self._checkpoint,
             **{f"list-{kind}": partial(listing.page, kind) for kind in listing.LISTS},
+            "list-devices": self._list_devices,
         }
 
     def _enrol(self, database: Database, given: Json) -> Json:
-        pem = field(given, "certificate", str).encode(errors="replace")
-        name, key, _ = certificates.check(self._deployment, pem)
+        one = given | {"certificates": [field(given, "certificate", str)]}
+        return {"device": self._enrol_many(database, one)["devices"][0]}
+
+    def _enrol_many(self, database: Database, given: Json) -> Json:
+        texts = given.get("certificates")
+        if not isinstance(texts, list) or not all(isinstance(text, str) for text in texts):
+            raise RushmoreError("the field `certificates` must be a list of certificates, in PEM")
+        pems = [text.encode(errors="replace") for text in texts]
+        devices = [certificates.check(self._deployment, pem) for pem in pems]
         with database.transaction() as db:
-            old = db.execute("SELECT * FROM devices WHERE name = ?", (name,)).fetchone()
-            if old and old["key"] != key and not fields.flag(given, "replace"):
-                raise Refused(
-                    f"the service knows another device as {name}; to give this one its grants,"
-                    " run `rushmore enrol --replace` against the service",
-                    HTTPStatus.CONFLICT,
-                )
-            if not old or old["certificate"] != pem:
-                db.put("devices", "name", name=name, key=key, certificate=pem)
-                audit.record(db, "enrolled", device=name, key=key.hex())
-        return {"device": name}
+            for (name, key, *_), pem in zip(devices, pems, strict=True):
+                old = db.execute("SELECT * FROM devices WHERE name = ?", (name,)).fetchone()
+                if old and old["key"] != key and not fields.flag(given, "replace"):
+                    raise Refused(
+                        f"the service knows another device as {name}; to give this one its grants,"
+                        " run `rushmore enrol --replace` against the service",
+                        HTTPStatus.CONFLICT,
+                    )
+                if not old or old["certificate"] != pem:
+                    db.put("devices", "name", name=name, key=key, certificate=pem)
+                    audit.record(db, "enrolled", device=name, key=key.hex())
+        return {"devices": [device.name for device in devices]}
+
+    def _list_devices(self, database: Database, given: Json) -> Json:
+        page = listing.page("devices", database, given)
+        return page | {"rows": [contacts.describe(self._deployment, row) for row in page["rows"]]}
 
     def _grant(self, database: Database, given: Json) -> Json:
         (app, holder), item, ttl = grants.recipient(given), _item(given), grants.ttl_in(given)
@@ -78,10 +106,7 @@ class Operations:
         return self._store.delete(_item(given))
 
     def _revocations(self, database: Database, given: Json) -> Json:
-        try:
-            signed = bytes.fromhex(field(given, "list", str))
-        except ValueError:
-            raise RushmoreError("the field `list` must be in hex") from None
+        signed = _signed(given, "list")
         app = fields.words(given, "app") or ""
         old, new = revocations.adopt(self._deployment, signed)
         with database.transaction() as db:
@@ -90,7 +115,21 @@ class Operations:
                     rule = new.rules.get(name)
                     event = "revoked" if rule else "reinstated"
                     audit.record(db, event, app=name, rule=str(rule or "none"), serial=new.serial)
+            for digest in sorted(old.contents ^ new.contents):
+                event = "revoked" if digest in new.contents else "reinstated"
+                audit.record(db, event, content=digest.hex(), serial=new.serial)
         return {"serial": new.serial}
+
+    def _keyring(self, database: Database, given: Json) -> Json:
+        new = roles.adopt(self._deployment, _signed(given, "keyring"))
+        keys = ", ".join(f"{key.role} {key.generation}" for key in new.keys)
+        with database.transaction() as db:
+            audit.record(db, "keys-changed", serial=new.serial, keys=keys)
+        newest, signer = new.of(Role.SERVICE)[0].public, self._folder.signer()
+        return {
+            "serial": new.serial,
+            "has_key": bool(signer and bytes(signer.verify_key) == newest),
+        }
 
     def _checkpoint(self, database: Database, _: Json) -> Json:
         signed = checkpoints.advance(self._folder, database) or checkpoints.latest(self._folder)
@@ -142,6 +181,13 @@ def _audit(database: Database, given: Json) -> Json:
         wanted["item"] = PacsKeys.of(database).item_of(study)
     with database.reading() as db:
         return {"entries": audit.read(db, after, wanted)}
+
+
+def _signed(given: Json, name: str) -> bytes:
+    try:
+        return bytes.fromhex(field(given, name, str))
+    except ValueError:
+        raise RushmoreError(f"the field `{name}` must be in hex") from None
 
 
 def _item(given: Json) -> str:

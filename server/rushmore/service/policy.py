@@ -112,3 +112,10 @@ def _check_certificate(deployment: Deployment, pem: bytes, key: bytes, claims: C
         raise Refused("this device's certificate does not check out; enrol it again") from None
     if device.key != key or device.receipt_key not in (None, claims.receipt_key):
         raise Refused("this device's keys are not those in its certificate")
+    if not device.is_for_development and not (claims.is_release and claims.is_closed):
+        fault = (
+            "is an open part" if claims.is_release else "runs a dev image, or one of release 0.1"
+        )
+        raise Refused(
+            f"this device {fault}; if it is only for development, enrol it again with --development"
+        )

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, FastAPI, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import PlainTextResponse, StreamingResponse
+from fastapi.responses import FileResponse, PlainTextResponse, StreamingResponse
 from fastapi.security import HTTPBearer
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.concurrency import run_in_threadpool
@@ -16,7 +16,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from rushmore.errors import RushmoreError
-from rushmore.service import audit, catalogue, gate, metrics
+from rushmore.service import audit, catalogue, gate, metrics, updates
 from rushmore.service.console import pages
 from rushmore.service.console.oidc import Provider
 from rushmore.service.core import ContentService
@@ -70,7 +70,7 @@ def _device_routes(service: ContentService) -> APIRouter:
     link, router = service.link, APIRouter(tags=["devices"], default_response_class=_Bytes)
 
     @router.get("/v1/certificate")
-    async def certificate() -> Response:
+    def certificate() -> Response:
         """The deployment's certificate for the service's link key."""
         return _Bytes(link.certificate)
 
@@ -84,6 +84,21 @@ def _device_routes(service: ContentService) -> APIRouter:
         """From a device's evidence to a grant, and then the sealed item."""
         size, chunks = await run_in_threadpool(link.grant, await request.body(), part)
         return StreamingResponse(chunks, headers={"Content-Length": str(size)}, media_type=_BINARY)
+
+    @router.get("/v1/trust")
+    def trust() -> Response:
+        """A challenge, the keyring, the signed time and the revocation list."""
+        return _Bytes(service.syncing.news())
+
+    @router.post("/v1/report", openapi_extra=_TAKES_BYTES)
+    async def report(request: Request) -> Response:
+        """From a device's report to the offer of an image, or to nothing."""
+        return _Bytes(await run_in_threadpool(service.syncing.report, await request.body()))
+
+    @router.get("/v1/images/{digest}")
+    def image(digest: str) -> Response:
+        """An image that has been offered, by its SHA-256."""
+        return FileResponse(updates.path_of(service.folder, digest), media_type=_BINARY)
 
     @router.post("/v1/stripes", openapi_extra=_TAKES_BYTES)
     async def stripes(request: Request) -> Response:
@@ -128,6 +143,17 @@ def _admin_routes(service: ContentService) -> APIRouter:
                     )
         finally:
             await run_in_threadpool(store.shelf.sweep)
+
+    @router.put(gate.IMAGES, openapi_extra=_TAKES_BYTES)
+    async def offer_image(group: str, request: Request) -> dict[str, Any]:
+        """Offers a boot.fit to a group of devices."""
+        with updates.receiving(service.folder) as file:
+            async for chunk in request.stream():
+                await run_in_threadpool(file.write, chunk)
+            with audit.acting(request.state.caller.name):
+                return await run_in_threadpool(
+                    updates.publish, service.folder, service.database, group, file
+                )
 
     def endpoint(operation: str) -> Callable[[Request], Awaitable[Response]]:
         async def administer(request: Request) -> Response:

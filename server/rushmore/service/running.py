@@ -18,6 +18,7 @@ from typing import IO
 from rushmore import certificates
 from rushmore.deployment import Deployment
 from rushmore.errors import RushmoreError
+from rushmore.keyring import Role
 from rushmore.service.admin import RemoteAdmin
 
 _LOOPBACK_FROM_BOARD = {"127.0.0.1": "10.0.2.2", "[::1]": "[fec0::2]"}
@@ -51,15 +52,18 @@ class Running:
 
 
 def scratch_copy(deployment: Deployment, folder: Path) -> Deployment:
-    """The same signer, devices and apps, with no service data and no revocations."""
+    """The same keys, devices and apps, with no service data and no revocations."""
     copy = Deployment(folder)
     copy.devices_path.mkdir(parents=True, exist_ok=True)
-    for path in (deployment.secret_path, deployment.public_path):
+    keys = (deployment.secret_path, deployment.keyring_path, *map(deployment.role_path, Role))
+    for path in (deployment.public_path, *filter(Path.exists, keys)):
         shutil.copy(path, copy.folder)
     for path in deployment.devices_path.glob("*.pub"):
         shutil.copy(path, copy.devices_path)
     for path in deployment.devices_path.glob("*.crt"):
-        certificates.certify(copy, path.stem, certificates.receipt_key_in(path.read_bytes()))
+        receipt_key = certificates.receipt_key_in(pem := path.read_bytes())
+        development = certificates.is_for_development(pem)
+        certificates.certify(copy, path.stem, receipt_key, development=development)
     for app in deployment.signed_apps():
         copy.note_signed(app)
     return copy

@@ -15,9 +15,10 @@ from typing import BinaryIO
 from rushmore import files
 from rushmore.content.file import PREAMBLE_SIZE, contents_of
 from rushmore.errors import RushmoreError
+from rushmore.files import locked
 from rushmore.service.database import Database
 from rushmore.service.errors import Refused, disk_full, is_disk_full
-from rushmore.service.folder import ServiceFolder, locked
+from rushmore.service.folder import ServiceFolder
 
 ITEM, INSTANCE = ".rsm", ".instance"
 _NAMED = "SELECT 1 FROM items WHERE file = ? UNION ALL SELECT 1 FROM instances WHERE file = ?"

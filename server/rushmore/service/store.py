@@ -11,6 +11,7 @@ from rushmore.content import grant
 from rushmore.content.file import Content, contents_of
 from rushmore.content.stripes import FrameCipher
 from rushmore.errors import RushmoreError, about
+from rushmore.keyring import Role
 from rushmore.service import audit, grants, noise
 from rushmore.service.database import Database, Transaction
 from rushmore.service.errors import Refused
@@ -29,7 +30,7 @@ class Store:
         self.shelf = Shelf(folder, database)
         self._key = folder.store_key()
         self.public_key = noise.public_key(self._key)
-        self._signer = folder.deployment.public_key()
+        self._deployment = folder.deployment
         self._database = database
 
     def admit(self, item: str, size: int, *, replace: bool) -> None:
@@ -44,7 +45,8 @@ class Store:
 
     def keep(self, item: str, file: BinaryIO, *, replace: bool, seconds: int | None = None) -> Json:
         """Publishes a file from the shelf, with no grant, and to be deleted after `seconds`."""
-        name, summary = self.examine(item, file, self._signer)
+        signers = [key.public for key in self._deployment.keyring().of(Role.CONTENT)]
+        name, summary = self.examine(item, file, signers)
         with self._database.transaction() as db:
             _check_vacant(db, item, replace)
             # They were given for the old item, and the new one may be readable, or of someone else.
@@ -54,13 +56,13 @@ class Store:
                 audit.record(db, "retained", item=item, seconds=seconds)
         return summary | {"withdrawn": withdrawn}
 
-    def examine(self, item: str, file: BinaryIO, signer: bytes) -> tuple[str, Json]:
+    def examine(self, item: str, file: BinaryIO, signers: list[bytes]) -> tuple[str, Json]:
         """Checks every tag of a new file. Returns its name, and what the log says of it."""
         name = self.shelf.settle(file)
         with about(f"the file for {item}"):
             contents = contents_of(file)
             for content in contents:
-                self._check(content, file, signer)
+                self._check(content, file, signers)
         header, size = contents[0].header, os.fstat(file.fileno()).st_size
         return name, {"content": header.digest.hex(), "bytes": size, "readable": header.readable}
 
@@ -113,14 +115,14 @@ class Store:
         self.shelf.discard(names)
         return names
 
-    def _check(self, content: Content, file: BinaryIO, signer: bytes) -> None:
+    def _check(self, content: Content, file: BinaryIO, signers: list[bytes]) -> None:
         header, issued = content.header, content.issued_grant
         if issued is None or grant.Grant.unpack(issued).device != self.public_key:
             raise RushmoreError(
                 "is not sealed for this service, which so cannot read its key; publish the"
                 " original, or seal that with --for-service"
             )
-        if not signature.is_valid(issued, signer):
+        if not any(signature.is_valid(issued, signer) for signer in signers):
             raise RushmoreError("has a grant that this deployment did not sign")
         if grant.Grant.unpack(issued).content != header.digest:
             raise RushmoreError("has a grant for other content; seal it again")

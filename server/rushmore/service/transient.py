@@ -75,8 +75,8 @@ class _Shared(Transient):
     """A row's name is a digest, since a session's is itself the secret."""
 
     def __init__(self, folder: ServiceFolder, database: Database, kind: str, most: int) -> None:
-        key = hmac.digest(folder.link_key(), b"rushmore transient state", "sha256")
-        self._vault = Vault(key, folder.link_key_path.name)
+        key = hmac.digest(folder.store_key(), b"rushmore transient state", "sha256")
+        self._vault = Vault(key, folder.store_key_path.name)
         self._database, self._kind, self._most = database, kind, most
         self._added = 0
 

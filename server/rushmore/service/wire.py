@@ -1,14 +1,15 @@
 """The link's payloads, as abi/include/abi/fetch.h defines them."""
 
+import functools
 import re
 from dataclasses import dataclass
 
 from nacl.bindings import crypto_scalarmult_BYTES
-from nacl.signing import SigningKey
 
 from rushmore import abi, signature
 from rushmore.errors import RushmoreError
 from rushmore.names import unpack_app_name
+from rushmore.signature import Signer
 
 KEY_SIZE = crypto_scalarmult_BYTES
 MAX_ITEM_SIZE = 16 << 30
@@ -35,20 +36,23 @@ def unpack_item_id(field: bytes) -> str:
     return check_item_id(field.rstrip(b"\0").decode("latin-1"))
 
 
-def issue_certificate(service_key: bytes, signer: SigningKey) -> bytes:
+def issue_certificate(service_key: bytes, signer: Signer) -> bytes:
     """The deployment's signed word that this key is its content service's."""
     raw = abi.ServerCertificate(magic=abi.SERVER_MAGIC, version=abi.SERVER_VERSION, key=service_key)
     return signature.append(raw.pack_before("signature"), signer)
 
 
-def certified_key(certificate: bytes, deployment_key: bytes) -> bytes:
-    """The key in a certificate. One that the deployment did not sign is refused."""
-    if len(certificate) == abi.ServerCertificate.SIZE:
+@functools.lru_cache(4)
+def certified_key(certificate: bytes, signer: bytes | None) -> bytes:
+    """The key in a certificate. One that was not signed by that key is refused."""
+    if signer and len(certificate) == abi.ServerCertificate.SIZE:
         raw = abi.ServerCertificate.unpack(certificate)
         is_known = (raw.magic, raw.version, raw.zero) == (abi.SERVER_MAGIC, abi.SERVER_VERSION, 0)
-        if is_known and signature.is_valid(certificate, deployment_key):
+        if is_known and signature.is_valid(certificate, signer):
             return raw.key
-    raise RushmoreError("the service's certificate is not from this deployment")
+    raise RushmoreError(
+        "the service's certificate is not from this deployment, or its key is not in keys.rmk"
+    )
 
 
 @dataclass(frozen=True)
@@ -60,13 +64,18 @@ class Claims:
     receipt_key: bytes
     version: int
     shielded: bool
+    is_release: bool
+    is_closed: bool
 
     @classmethod
     def unpack(cls, data: bytes) -> "Claims":
         """Reads the evidence's payload, and refuses a flag that it does not know."""
         raw = abi.Claims.unpack(data)
-        if raw.flags & ~(abi.CLAIM_ATTESTED | abi.CLAIM_SHIELDED):
+        if raw.flags & ~(
+            abi.CLAIM_ATTESTED | abi.CLAIM_SHIELDED | abi.CLAIM_RELEASE | abi.CLAIM_CLOSED
+        ):
             raise RushmoreError("the evidence has a flag that this service does not know")
         app = unpack_app_name(raw.app) if raw.flags & abi.CLAIM_ATTESTED else None
         shielded = app is not None and bool(raw.flags & abi.CLAIM_SHIELDED)
-        return cls(app, raw.measurement, raw.receipt_key, raw.app_version, shielded)
+        device = (bool(raw.flags & flag) for flag in (abi.CLAIM_RELEASE, abi.CLAIM_CLOSED))
+        return cls(app, raw.measurement, raw.receipt_key, raw.app_version, shielded, *device)

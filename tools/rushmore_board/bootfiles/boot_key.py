@@ -4,14 +4,20 @@ A U-Boot boots whatever its key has signed, so the key of releases signs nothing
 """
 
 import datetime
+import hashlib
 from pathlib import Path
 
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import padding, rsa
+from cryptography.hazmat.primitives.asymmetric import padding, rsa, utils
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from rushmore import keystore, protecting
+from rushmore.errors import RushmoreError, about
+from rushmore.keystore import Protection
 
 from ..common import files
-from ..common.deployment import Deployment
+from ..common.deployment import Deployment, as_build_error
 from ..common.errors import BuildError
 from ..common.steps import say
 from ..common.variant import Variant
@@ -24,6 +30,7 @@ NAME = "boot"
 BITS = 8 * card.SIGNATURE_SIZE
 ALGORITHM = f"sha256,rsa{BITS}"
 PEM = serialization.Encoding.PEM
+_WRONG_KIND = f"is not an RSA key of {BITS} bits, which is all that U-Boot takes"
 
 
 class BootKey:
@@ -40,8 +47,12 @@ class BootKey:
                     raise BuildError(
                         f"there is a {public_path} but no {self.path.name}; restore it"
                     )
-                _generate(self.path)
+                root = keystore.protection_of(deployment.keys.secret_path)
+                _generate(
+                    self.path, (root or Protection(True)) if name == RELEASE_KEY else Protection()
+                )
             self._key = _load(self.path)
+            self._public = _public_half(self._key)
             if self.is_in(deployment, other):
                 raise BuildError(
                     f"{RELEASE_KEY}.key and {DEV_KEY}.key in {deployment.folder} are one key, so a"
@@ -60,39 +71,72 @@ class BootKey:
         public, secret = (deployment.folder / f"{name}.{half}" for half in ("pub", "key"))
         if public.exists():
             return public.read_bytes().split() == self.public_pem().split()
-        return secret.exists() and _load(secret).public_key() == self._key.public_key()
+        return secret.exists() and _public_half(_load(secret)) == self._public
 
     def public_pem(self) -> bytes:
         """Its public half, as PEM."""
         form = serialization.PublicFormat.SubjectPublicKeyInfo
-        return self._key.public_key().public_bytes(PEM, form)
+        return self._public.public_bytes(PEM, form)
 
     def sign(self, content: bytes) -> bytes:
         """A signature in PKCS #1 v1.5 with SHA-256."""
-        return self._key.sign(content, padding.PKCS1v15(), hashes.SHA256())
+        return self.sign_digest(hashlib.sha256(content).digest())
 
-    def offer_to_mkimage(self, folder: Path) -> None:
-        """It wants the public key in a certificate, and uses nothing else in that."""
+    def sign_digest(self, digest: bytes) -> bytes:
+        """The same, given the SHA-256."""
+        if isinstance(self._key, keystore.TokenKey):
+            with as_build_error():
+                return self._key.sign(digest)
+        return self._key.sign(digest, padding.PKCS1v15(), utils.Prehashed(hashes.SHA256()))
+
+    def offer_to_mkimage(self, folder: Path) -> rsa.RSAPublicKey:
+        """mkimage gets this key's public half, and signs with a throwaway, which is returned."""
         name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, NAME)])
-        epoch = datetime.datetime.fromtimestamp(0, datetime.UTC)
-        builder = x509.CertificateBuilder(name, name, self._key.public_key(), 1, epoch, epoch)
-        certificate = builder.sign(self._key, hashes.SHA256())
+        epoch, throwaway = datetime.datetime.fromtimestamp(0, datetime.UTC), _new_key()
+        builder = x509.CertificateBuilder(name, name, self._public, 1, epoch, epoch)
+        certificate = builder.sign(throwaway, hashes.SHA256())
         (folder / f"{NAME}.crt").write_bytes(certificate.public_bytes(PEM))
-        (folder / f"{NAME}.key").symlink_to(self.path)
+        (folder / f"{NAME}.key").write_bytes(_pem(throwaway))
+        return throwaway.public_key()
 
 
-def _generate(path: Path) -> None:
-    key = rsa.generate_private_key(public_exponent=65537, key_size=BITS)
-    text = key.private_bytes(PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    files.write_if_changed(path, text, 0o600)
+def refuse_unprotected(deployment: Deployment) -> None:
+    """A release is not made while its root or its boot key lies in the clear."""
+    root = (deployment.keys.secret_path, deployment.folder / "signer.key")
+    for name, kept in (("root", root), (RELEASE_KEY, [deployment.folder / f"{RELEASE_KEY}.key"])):
+        for path in kept:
+            if path.exists() and not keystore.protection_of(path):
+                raise BuildError(
+                    f"{path} lies unprotected, so no release is made; run"
+                    f" `rushmore -d {deployment.folder} keys protect {name} --passphrase`"
+                )
+
+
+def _new_key() -> rsa.RSAPrivateKey:
+    return rsa.generate_private_key(public_exponent=65537, key_size=BITS)
+
+
+def _pem(key: rsa.RSAPrivateKey) -> bytes:
+    return key.private_bytes(PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+
+
+def _generate(path: Path, protection: Protection) -> None:
+    key = _new_key()
+    with as_build_error():
+        keystore.write(path, keystore.wrap(path, _pem(key), protection, key))
     say(f"Made {path}. Keep it secret, and back it up.")
 
 
-def _load(path: Path) -> rsa.RSAPrivateKey:
-    try:
-        key = serialization.load_pem_private_key(path.read_bytes(), password=None)
-    except (ValueError, TypeError):
-        raise BuildError(f"{path} is not an unencrypted private key in PEM; restore it") from None
-    if not isinstance(key, rsa.RSAPrivateKey) or key.key_size != BITS:
-        raise BuildError(f"{path} is not an RSA key of {BITS} bits, which is all that U-Boot takes")
+def _load(path: Path) -> rsa.RSAPrivateKey | keystore.TokenKey:
+    with as_build_error(), about(path):
+        key = keystore.key_in_token(path) or protecting.private_key(keystore.read(path))
+        if isinstance(key, Ed25519PrivateKey) or _public_half(key).key_size != BITS:
+            raise RushmoreError(_WRONG_KIND)
     return key
+
+
+def _public_half(key: rsa.RSAPrivateKey | keystore.TokenKey) -> rsa.RSAPublicKey:
+    public = key.public if isinstance(key, keystore.TokenKey) else key.public_key()
+    if not isinstance(public, rsa.RSAPublicKey):
+        raise RushmoreError(_WRONG_KIND)
+    return public

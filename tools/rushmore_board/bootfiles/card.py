@@ -1,5 +1,6 @@
 """The SD card, as abi/include/abi/card.h lays it out."""
 
+import hashlib
 import os
 import struct
 from pathlib import Path
@@ -16,7 +17,8 @@ SIGNATURE_SIZE = headers.CARD_SIGNATURE_SIZE
 LABEL = headers.CARD_STORE_LABEL
 LOADER = range(headers.CARD_LOADER, STORE)
 FIT = range(headers.CARD_FIT, headers.CARD_FIT + headers.CARD_FIT_SIZE)
-DATA = range(headers.CARD_DATA, SIZE)
+DATA = range(headers.CARD_DATA, headers.CARD_SECOND_FIT)
+SECOND_FIT = range(DATA.stop, DATA.stop + len(FIT))
 
 DEVICE = "/dev/mmcblk1"
 PARTITIONS_ARGUMENT = f"blkdevparts={Path(DEVICE).name}:{len(FIT)}@{FIT.start},-@{DATA.start}"
@@ -45,7 +47,7 @@ def write(path: Path, loader: bytes, signed_fit: bytes, data: Path | None) -> No
 
 
 def add_store(path: Path) -> None:
-    """Writes the label that lets the board keep revocation lists on this card."""
+    """Writes the label of the place where release 0.1 kept revocation lists."""
     _write_at(path, range(STORE, STORE + SECTOR), LABEL)
 
 
@@ -57,21 +59,35 @@ def read(path: Path, area: range) -> bytes:
 
 
 def check(image: Path) -> None:
-    """Refuses a file that is not the size of a card."""
-    if not image.is_file() or image.stat().st_size != SIZE:
+    """Refuses a file that is not the size of a card, of this release or of 0.1."""
+    if not image.is_file() or image.stat().st_size not in (DATA.stop, SIZE):
         raise BoardError(f"{image} is not a card of {SIZE >> 20} MiB; make one with `make image`")
 
 
+def enlarge(path: Path) -> None:
+    """A file of release 0.1 ends with its data partition. A real card goes on."""
+    if path.stat().st_size < SIZE:
+        os.truncate(path, SIZE)
+
+
 def flash(image: Path, path: Path) -> None:
-    """Writes a new card whole. One that has been used keeps its store and its data."""
-    if path.exists():
-        for area in (LOADER, *(FIT[n : n + CHUNK] for n in range(0, len(FIT), CHUNK))):
-            if (wanted := read(image, area)) != read(path, area):
-                _write_at(path, area, wanted)
-    else:
+    """Writes a new card whole. On a used one, another image replaces only U-Boot and slot 1."""
+    with image.open("rb") as file:
+        digest = hashlib.sha256(file.read(FIT.start + 8))
+        digest.update(
+            file.read(min(int.from_bytes(read(image, FIT[4:8])) + SIGNATURE_SIZE, len(FIT)))
+        )
+    source = path.with_suffix(".source")
+    if not path.exists():
         new = path.with_name(f".new-{path.name}")
         output_of("cp", "--sparse=always", "--no-preserve=mode", "--", image, new)
         new.rename(path)
+    elif not source.exists() or source.read_text() != digest.hexdigest():
+        for area in (LOADER, *(FIT[n : n + CHUNK] for n in range(0, len(FIT), CHUNK))):
+            if (wanted := read(image, area)) != read(path, area):
+                _write_at(path, area, wanted)
+    enlarge(path)
+    source.write_text(digest.hexdigest())
 
 
 def _partition_table() -> bytes:

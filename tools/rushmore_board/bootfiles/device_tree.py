@@ -27,13 +27,9 @@ class DeviceTree:
         """Adds to the kernel's command line."""
         self._put("/chosen", "bootargs", "s", f"{self._get('/chosen', 'bootargs')} {arguments}")
 
-    def set_signer(self, key: bytes) -> None:
-        """Gives the secure world its deployment's public key."""
-        self._put("/secure-chosen", "rushmore,signer", "bx", *(f"{byte:x}" for byte in key))
-
-    def set_revocations(self, signed: bytes) -> None:
-        """Gives the secure world the revocation list that it starts with."""
-        self._put("/secure-chosen", "rushmore,revocations", "bx", *(f"{b:x}" for b in signed))
+    def set_trust(self, trust: bytes) -> None:
+        """Gives the secure world its image's version, its keys and its revocation list."""
+        self._put("/secure-chosen", "rushmore,trust", "bx", *(f"{byte:x}" for byte in trust))
 
     def name_secure_console(self) -> None:
         """OP-TEE switches its console off if /secure-chosen names none."""

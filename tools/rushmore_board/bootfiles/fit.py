@@ -5,6 +5,9 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from cryptography.hazmat.primitives import hashes
+from cryptography.hazmat.primitives.asymmetric import padding, rsa
+
 from ..builder.build import Build
 from ..common import headers
 from ..common.errors import BuildError
@@ -22,6 +25,7 @@ class Parts:
     u_boot: Path
     device_tree: Path
     initramfs: Path
+    version: int = 0
 
 
 @dataclass(frozen=True)
@@ -53,10 +57,10 @@ def sign(parts: Parts, key: BootKey) -> Signed:
         for role, (_, path, _) in contents(parts).items():
             (scratch / role).symlink_to(path.absolute())
         (scratch / "source").write_text(_source(parts))
-        key.offer_to_mkimage(scratch)
+        throwaway = key.offer_to_mkimage(scratch)
         shutil.copyfile(parts.u_boot / "u-boot.dtb", scratch / "keyed.dtb")
         output_of(*mkimage, "-f", "source", "-k", ".", "-K", "keyed.dtb", "-r", "fit", cwd=scratch)
-        fit = (scratch / "fit").read_bytes()
+        fit = _signed_again(scratch / "fit", throwaway, key)
 
         code = (parts.u_boot / "u-boot-nodtb.bin").read_bytes()
         tree = output_of("dtc", "-q", "-Idtb", "-Odtb", scratch / "keyed.dtb")
@@ -66,10 +70,19 @@ def sign(parts: Parts, key: BootKey) -> Signed:
         output_of(*mkimage, *header, "-d", "keyed.bin", "loader", cwd=scratch)
         loader = (scratch / "loader").read_bytes()
 
-    fit = fit[: int.from_bytes(fit[4:8])]
+    at = headers.CARD_FIT_VERSION
+    fit = fit[:at] + parts.version.to_bytes(4) + fit[at + 4 : int.from_bytes(fit[4:8])]
     if (excess := len(fit) + card.SIGNATURE_SIZE - len(card.FIT)) > 0:
         raise BuildError(f"the FIT is {excess} bytes over its {len(card.FIT) >> 20} MiB; PUT less")
     return Signed(loader, fit + key.sign(fit))
+
+
+def _signed_again(path: Path, throwaway: rsa.RSAPublicKey, key: BootKey) -> bytes:
+    """mkimage's signature gives the digest of the configuration, which the true key then signs."""
+    listed = output_of("fdtget", "-tbx", path, "/configurations/rushmore/signature", "value")
+    made = bytes(int(byte, 16) for byte in listed.split())
+    digest = throwaway.recover_data_from_signature(made, padding.PKCS1v15(), hashes.SHA256())
+    return path.read_bytes().replace(made, key.sign_digest(digest))
 
 
 def is_release(image: Path) -> bool:

@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
+from ..common import headers
 from ..common.errors import BoardError
 
 NAME = "spi.img"
-SIZE = 2 << 20
+SIZE = headers.FLASH_SIZE
 LOADER = 0x400
 ERASED = b"\xff"
 

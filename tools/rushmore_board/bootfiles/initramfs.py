@@ -101,7 +101,7 @@ def add_boot_step(archive: Archive, name: str) -> None:
 
 
 def add_card(archive: Archive) -> None:
-    """Has the board keep revocation lists on its card."""
+    """Names the card, and has the board read any revocation list that is on it."""
     archive.add("etc/card", stat.S_IFLNK | 0o777, card.DEVICE.encode())
     add_boot_step(archive, "10-revocations.sh")
 

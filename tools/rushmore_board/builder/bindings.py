@@ -62,6 +62,7 @@ BOARD = Module(
         f"platform/{paths.SOC}/include/hal/memory_map.h",
         f"platform/{paths.SOC}/include/{paths.SOC}/devices.h",
         "abi/include/abi/card.h",
+        "abi/include/abi/flash.h",
         "board/rootfs/link.h",
     ),
 )
@@ -69,10 +70,10 @@ MODULES = (
     Module(
         "server/rushmore/abi.py",
         "The formats, limits and statuses that the host shares with the secure world.",
-        [f"abi/include/abi/{name}.h" for name in ("commands", "fetch", "files", "manifest")]
+        [f"abi/include/abi/{name}.h" for name in ("card", "commands", "fetch", "files", "manifest")]
         + [
             f"abi/include/abi/{name}.h"
-            for name in ("invocation", "mmu", "policy", "study", "touch")
+            for name in ("invocation", "mmu", "policy", "study", "touch", "trust")
         ]
         + [f"abi/include/rushmore/{name}.h" for name in ("confirm", "darkroom", "faces", "status")],
     ),

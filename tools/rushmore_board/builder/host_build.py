@@ -19,7 +19,6 @@ HOST_HAL = paths.ROOT / "platform/host/hal.h"
 # They are made of OP-TEE's own types and calls, or are for another mode.
 NOT_PORTABLE = {
     "pta.c",
-    "policy_boot.c",
     "mon_offsets.c",
     "rehash.c",
     "anonymous.c",
@@ -45,6 +44,7 @@ def keys(deployment: bytes, device: bytes, receipt: bytes) -> dict[str, str]:
         "DEPLOYMENT_KEY": deployment.hex(),
         "rushmore device key v1": device.hex(),
         "rushmore receipt key v1": receipt.hex(),
+        "rushmore store key v1": hashlib.sha256(receipt).hexdigest(),
         "rushmore module key v1": hashlib.sha256(device).hexdigest(),
     }
 

@@ -47,9 +47,10 @@ ALLOWED = {
 # The parts of a Python package, from the bottom. Each may import only those before it.
 PACKAGES = {
     "server/rushmore/": (
-        *("record", "abi", "errors", "progress", "files", "names", "signature", "keyfile"),
-        "font",
-        *("deployment", "certificates", "revocations", "content", "apps", "modules", "faces"),
+        *("record", "abi", "errors", "progress", "files", "names", "signature", "keystore"),
+        *("keyfile", "keyring", "font", "fit"),
+        *("deployment", "certificates", "revocations", "roles", "protecting", "enrolment"),
+        *("content", "apps", "modules", "faces"),
         *("sources", "render", "study", "darkroom", "confirm"),
         *("sealing", "inspection", "api", "service", "cli", "__main__", "__init__"),
     ),

@@ -3,6 +3,7 @@
 import argparse
 import glob
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from ..builder import build, sdk
 from ..checks import lint, testing
 from ..common import cli, files
 from ..common.deployment import Deployment
+from ..common.errors import BuildError
 from ..common.steps import say
 from ..common.variant import Variant
 from ..images import image
@@ -61,7 +63,16 @@ def demo_app(arguments: argparse.Namespace) -> int:
 
 def make_image(arguments: argparse.Namespace) -> int:
     """`make image`."""
-    contents = image.Contents(start=arguments.start, put=_put(arguments), data=arguments.data)
+    if not re.fullmatch(r"([1-9]\d{0,9})?", arguments.version):
+        raise BuildError("IMAGE_VERSION is a whole number, from 1")
+    contents = image.Contents(
+        start=arguments.start,
+        put=_put(arguments),
+        data=arguments.data,
+        service=arguments.service,
+        check=arguments.check,
+        version=int(arguments.version or 0) or None,
+    )
     variant = Variant(arguments.mode, arguments.profile)
     return image.run(variant, Deployment(arguments.deployment), contents)
 
@@ -162,9 +173,20 @@ def main() -> int:
     """Runs the task that the Makefile names, and returns the exit status."""
     parser = argparse.ArgumentParser(prog="make")
     parser.add_argument("task", choices=TASKS)
-    for name in ("mode", "profile", "only", "put", "prefix", "app", "command", "world"):
+    for name in (
+        "mode",
+        "profile",
+        "only",
+        "put",
+        "prefix",
+        "app",
+        "command",
+        "world",
+        "service",
+        "version",
+    ):
         parser.add_argument(f"--{name}", default="")
-    for name in ("deployment", "image", "card", "start", "data", "input"):
+    for name in ("deployment", "image", "card", "start", "data", "check", "input"):
         parser.add_argument(f"--{name}", type=_optional_path)
     arguments = parser.parse_args()
     arguments.profile = arguments.profile or _default_profile(arguments)

@@ -3,18 +3,15 @@
 import codecs
 import mmap
 import os
+import re
 import stat
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-import rushmore.deployment
-import rushmore.errors
-import rushmore.revocations
-
 from .. import paths
-from ..bootfiles import card, fit, flash, initramfs
+from ..bootfiles import boot_key, card, fit, flash, initramfs
 from ..bootfiles.boot_key import SHIPPED, BootKey
 from ..bootfiles.device_tree import DeviceTree
 from ..bootfiles.fit import Parts
@@ -27,7 +24,7 @@ from ..common.steps import say
 from ..common.variant import Variant
 from ..runner import launch
 from ..upstream.u_boot import UBoot
-from . import hab, release, sbom
+from . import hab, release, sbom, versions
 
 VARIANTS = (Variant(), SHIPPED)
 DEFAULT_START = paths.ROOT / "board/rootfs/default-start.sh"
@@ -45,14 +42,21 @@ class Contents:
     """Files and folders, signed, for /data."""
     data: Path | None = None
     """A folder, not signed, for the data partition."""
+    service: str = ""
+    """The URL with which the device syncs, and from which it gets its updates."""
+    check: Path | None = None
+    """A shell script, signed, that must succeed before the image counts as good."""
+    version: int | None = None
+    """By default one more than the deployment's last."""
 
 
 def run(variant: Variant, deployment: Deployment, contents: Contents) -> int:
     """Writes the card under out/image, and says how to boot it."""
     folder = paths.OUT / "image" / variant.profile
-    make(variant, deployment, contents, folder)
+    version = make(variant, deployment, contents, folder)
     shown = os.path.relpath(folder / "sd.img")
     hint = "--until TEXT" if variant.release else "-- COMMAND"
+    say(f"This image is version {version}.")
     say(f"Wrote {shown}, its SBOM, and {flash.NAME} for the board's flash.")
     say(f"Boot them with `board/run --image {shown} {hint}`.")
     if not variant.release:
@@ -61,9 +65,11 @@ def run(variant: Variant, deployment: Deployment, contents: Contents) -> int:
     return 0
 
 
-def make(variant: Variant, deployment: Deployment, contents: Contents, folder: Path) -> None:
-    """Replaces the folder, but only with a whole image that has passed its checks."""
+def make(variant: Variant, deployment: Deployment, contents: Contents, folder: Path) -> int:
+    """Replaces the folder, only with a whole image that passes its checks. Returns the version."""
     _check_request(variant, contents)
+    if variant.release and not deployment.is_default:
+        boot_key.refuse_unprotected(deployment)
     # The emulated device's secret is only a file, so a release's deployment does not enrol it.
     if variant.release:
         done = build.build(variant, deployment)
@@ -85,20 +91,31 @@ def make(variant: Variant, deployment: Deployment, contents: Contents, folder: P
             (staging / "u-boot.csf").write_text(hab.command_file(signed.loader))
             (staging / "sbom.cdx.json").write_text(sbom.describe(parts, staging))
             files.remove(folder)
+    return parts.version
 
 
 def gather(done: Build, contents: Contents, scratch: Path) -> Parts:
     """Builds U-Boot, the initramfs and the device tree that a card needs."""
     archive = _write_initramfs(done, contents, scratch / "initramfs.cpio")
-    tree = _write_device_tree(done, archive, scratch / "board.dtb")
-    return Parts(done, UBoot().product(), tree, archive)
+    tree = _write_device_tree(done, archive, scratch / "board.dtb", 0)
+    parts = Parts(done, UBoot().product(), tree, archive)
+    digest = files.digest(
+        {role: part[1].read_bytes() for role, part in fit.contents(parts).items()}
+    )
+    version = versions.choose(done.deployment, digest, contents.version)
+    _write_device_tree(done, archive, tree, version)
+    return replace(parts, version=version)
 
 
 def _check_request(variant: Variant, contents: Contents) -> None:
     if variant not in VARIANTS:
         raise BuildError("an image is of MODE=authenticated, and of PROFILE=dev or release")
-    if contents.start:
-        _read_script(contents.start)
+    for script in filter(None, (contents.start, contents.check)):
+        _read_script(script)
+    if contents.service and not re.fullmatch(r"http://[!-~]+", contents.service):
+        raise BuildError("SERVICE is the service's URL for devices, such as http://10.0.0.5:8700")
+    if contents.service and variant.release and not contents.start:
+        raise BuildError("SERVICE needs a START script that sets up the network")
     if contents.data and not contents.data.is_dir():
         raise BuildError(f"{contents.data} is not a folder; DATA names one to copy to the card")
     initramfs.entries(contents.put)
@@ -106,7 +123,7 @@ def _check_request(variant: Variant, contents: Contents) -> None:
 
 def _read_script(path: Path) -> bytes:
     if not path.is_file():
-        raise BuildError(f"there is no file {path}; START names a shell script")
+        raise BuildError(f"there is no file {path}; START and CHECK name shell scripts")
     if path.stat().st_size > MAX_START_BYTES or b"\0" in (script := path.read_bytes()):
         raise BuildError(f"{path} is not a shell script; PUT it, and run it from one")
     return script.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
@@ -123,6 +140,11 @@ def _write_initramfs(done: Build, contents: Contents, path: Path) -> Path:
         if start := contents.start or (DEFAULT_START if is_release else None):
             archive.add("etc/start", stat.S_IFREG | 0o644, _read_script(start))
             initramfs.add_boot_step(archive, "30-start.sh")
+        if contents.service:
+            archive.add("etc/service", stat.S_IFREG | 0o644, contents.service.encode())
+        if contents.check:
+            archive.add("etc/check", stat.S_IFREG | 0o644, _read_script(contents.check))
+        initramfs.add_boot_step(archive, "35-updates.sh")
         if not is_release:
             initramfs.add_agent(archive, done.deployment.programs / "board-agent", b"")
         archive.add_paths("data", contents.put)
@@ -130,12 +152,12 @@ def _write_initramfs(done: Build, contents: Contents, path: Path) -> Path:
     return path
 
 
-def _write_device_tree(done: Build, archive: Path, path: Path) -> Path:
+def _write_device_tree(done: Build, archive: Path, path: Path, version: int) -> Path:
     tree = DeviceTree(done.device_tree, path)
     tree.set_initrd(headers.INITRD_ADDRESS, archive.stat().st_size)
-    tree.set_signer(done.deployment.signer())
-    if revocations := _revocations(done.deployment):
-        tree.set_revocations(revocations)
+    tree.set_trust(
+        done.deployment.trust(is_image=True, release=done.variant.release, version=version)
+    )
     if done.variant.release:
         tree.append_arguments(f"quiet {card.PARTITIONS_ARGUMENT}")
     else:
@@ -143,16 +165,6 @@ def _write_device_tree(done: Build, archive: Path, path: Path) -> Path:
         tree.enable_agent_port()
     tree.finish()
     return path
-
-
-def _revocations(deployment: Deployment) -> bytes:
-    """Checked here, since the firmware would not boot with a bad list."""
-    keys = rushmore.deployment.Deployment(deployment.folder)
-    try:
-        serial = rushmore.revocations.current(keys).serial
-    except rushmore.errors.RushmoreError as error:
-        raise BuildError(str(error)) from None
-    return keys.revocations_path.read_bytes() if serial else b""
 
 
 def _refuse_secrets(image: Path, deployment: Deployment) -> None:

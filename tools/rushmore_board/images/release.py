@@ -91,7 +91,7 @@ def matches(names: list[str], forbidden: dict[str, str]) -> Iterator[str]:
 
 def _in_device_tree(path: Path) -> Iterator[str]:
     secure = output_of("fdtget", "-p", path, "/secure-chosen").decode().split()
-    for name in set(secure) - {"rushmore,signer", "rushmore,revocations"}:
+    for name in set(secure) - {"rushmore,trust"}:
         yield f"/secure-chosen/{name}"
     port = output_of("fdtget", path, "/aliases", AGENT_PORT_ALIAS).decode().strip()
     if output_of("fdtget", "-d", "okay", path, port, "status").strip() != b"disabled":

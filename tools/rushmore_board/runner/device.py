@@ -1,11 +1,11 @@
-"""What makes one emulated board the same device from run to run: its secret and its SD card."""
+"""What makes one emulated board the same device in each run: its secret, card and flash."""
 
-import os
 import secrets
 from pathlib import Path
 
 from .. import paths
 from ..bootfiles import card
+from ..bootfiles import flash as spi
 from ..common import files
 from ..common.errors import BoardError
 
@@ -29,10 +29,22 @@ def sd_card(folder: Path) -> Path:
     """A sparse image, blank on first use but for the label of its store."""
     path = folder / "sd.img"
     folder.mkdir(parents=True, exist_ok=True)
-    if not path.exists() or path.stat().st_size == 0:
-        path.touch(0o600)
-        os.truncate(path, card.SIZE)
+    path.touch(0o600)
+    is_new = path.stat().st_size == 0
+    card.enlarge(path)
+    if is_new:
         card.add_store(path)
+    return path
+
+
+def flash(path: Path) -> Path:
+    """Made on first use. The runner loads U-Boot itself, so that half stays blank."""
+    if not path.exists():
+        files.write_if_changed(path, spi.image(b""), 0o600)
+    if path.stat().st_size != spi.SIZE:
+        raise BoardError(
+            f"{path} is damaged; restore it, or remove it to erase the device's floors"
+        )
     return path
 
 

@@ -88,7 +88,7 @@ def enrol(done: Build) -> None:
             raise BoardError(f"{path} is another checkout's device; remove it to enrol this one")
         try:
             files.write_if_changed(path, f"{identity}\n".encode())
-            certificates.certify(Keys(deployment.folder), path.stem, receipt_key)
+            certificates.certify(Keys(deployment.folder), path.stem, receipt_key, development=True)
         except OSError as error:
             raise BoardError(f"cannot write {path}: {error.strerror}") from None
         except RushmoreError as error:
@@ -99,7 +99,9 @@ def enrol(done: Build) -> None:
 def _enrolment(deployment: Deployment) -> bytes:
     key = deployment.emulated_device
     kept = (device.secret(None), key, key.with_suffix(".crt"))
-    return files.digest({path.name: path.read_bytes() for path in kept if path.exists()}).encode()
+    return files.digest(
+        {path.name: path.read_bytes() for path in kept if path.exists()} | {"for": b"development"}
+    ).encode()
 
 
 def _identity(done: Build) -> tuple[str, bytes]:

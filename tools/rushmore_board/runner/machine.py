@@ -28,8 +28,10 @@ def arguments(build: Build | None, options: Options, scratch: Path) -> list[str]
     if build:
         emulator, images = build.emulator, _from_build(build, options, scratch)
         sd_card = device.sd_card(Path(options.state or scratch))
+        spi = options.state and device.flash(Path(options.state) / "flash.img")
     else:
         assert options.image
+        spi = device.flash(Path(options.state or scratch) / "image-flash.img")
         sd_card = device.flashed_card(Path(options.state or scratch), Path(options.image))
         emulator, images = qemu.binary(), _from_loader(_boot_loader(options, sd_card), scratch)
     words = [str(emulator), "-L", str(emulator.parent), "-nodefaults", "-no-reboot"]
@@ -42,6 +44,8 @@ def arguments(build: Build | None, options: Options, scratch: Path) -> list[str]
     words += ["-global", f"cortex-a9-arm-cpu.reset-cbar={headers.IMX6_MPCORE:#x}"]
     if options.icount:
         words += ["-icount", "shift=0,sleep=off"]
+    if spi:
+        words += ["-drive", f"if=mtd,format=raw,file={escaped(spi)}"]
     if options.debian:
         words += _debian_card(debian.root(options.debian) / debian.IMAGE)
     return words + _peripherals(sd_card, options)
@@ -129,7 +133,7 @@ def _write_initrd(build: Build, options: Options, path: Path) -> Path:
 def _write_device_tree(build: Build, options: Options, initrd: Path, path: Path) -> Path:
     tree = DeviceTree(build.device_tree, path)
     tree.set_initrd(headers.INITRD_ADDRESS, initrd.stat().st_size)
-    tree.set_signer(build.deployment.signer())
+    tree.set_trust(build.deployment.trust(is_image=False, release=build.variant.release))
     tree.name_secure_console()
     tree.enable_agent_port()
     tree.remove_cores(range(options.core_count, MAX_CORES))

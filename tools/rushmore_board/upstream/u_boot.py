@@ -17,7 +17,9 @@ DEFCONFIG = "configs/rushmore_defconfig"
 PLACED = {
     "board/u-boot/defconfig": DEFCONFIG,
     "board/u-boot/rushmore.h": "include/configs/rushmore.h",
-    "abi/include/abi/card.h": f"{OURS}/card.h",
+    **{f"abi/include/abi/{name}.h": f"{OURS}/abi/{name}.h" for name in ("card", "flash", "trust")},
+    "platform/include/hal/flash.h": f"{OURS}/hal/flash.h",
+    "platform/imx6q/flash/spi_nor.c": f"{OURS}/spi_nor.c",
     "platform/imx6q/include/hal/memory_map.h": f"{OURS}/memory_map.h",
 }
 PRODUCTS = ["u-boot", "u-boot-nodtb.bin", "u-boot.dtb", "u-boot-dtb.cfgout", "tools/mkimage"]

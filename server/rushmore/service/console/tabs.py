@@ -10,7 +10,17 @@ from rushmore.service.fields import Json
 
 # The heading of each column, by the list and the field.
 TABS = {
-    "devices": {"name": "Device", "key": "Key", "revoked": "Revoked"},
+    "devices": {
+        "name": "Device",
+        "key": "Key",
+        "version": "Version",
+        "update": "Update",
+        "build": "Build",
+        "part": "Part",
+        "revocations": "Revocations",
+        "seen": "Last contact",
+        "revoked": "Revoked",
+    },
     "groups": {"name": "Group", "device": "Device"},
     "items": {"id": "Item", "grants": "Grants", "expires": "Kept until"},
     "studies": {
@@ -93,10 +103,10 @@ def cell(name: str, value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if value is None:
-        return {"expires": "deleted by hand", "measurement": "any"}.get(name, "")
+        return {"expires": "deleted by hand", "measurement": "any", "seen": "never"}.get(name, "")
     if name in ("key", "measurement"):
         return f"{str(value)[:_SHORT_KEY]}\N{HORIZONTAL ELLIPSIS}"
-    if name in ("time", "expires", "arrived"):
+    if name in ("time", "expires", "arrived", "seen"):
         return f"{str(value)[:19].replace('T', ' ')} UTC"
     if name == "detail":
         try:

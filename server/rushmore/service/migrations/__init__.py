@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from rushmore.errors import RushmoreError
 
-HEAD = 3
+HEAD = 4
 
 
 def upgrade(connection: sa.Connection, name: str) -> None:

@@ -10,11 +10,11 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from rushmore.files import locked
 from rushmore.service import audit, grants, shelf
 from rushmore.service.core import ContentService
 from rushmore.service.database import Row, Transaction
 from rushmore.service.errors import Refused
-from rushmore.service.folder import locked
 from rushmore.service.pacs.intake import ARRIVING, FAILED, SEALED
 from rushmore.service.pacs.keys import PacsKeys
 
@@ -50,7 +50,7 @@ def _seal(service: ContentService, study: Row, names: list[str]) -> None:
         status, note = _run_sealer(service, item, names, output)
         if not status:
             with output.rename(path).open("rb") as file:
-                name, summary = store.examine(item, file, bytes(keys.signer().verify_key))
+                name, summary = store.examine(item, file, [bytes(keys.signer().verify_key)])
         with service.database.transaction() as db:
             # If more has come, or the study has been deleted, this is not the one to publish.
             unchanged = "SELECT * FROM studies WHERE item = ? AND newest = ?"

@@ -1,0 +1,47 @@
+# shellcheck shell=dash
+# Has the image prove itself, and then keeps the device up to date. See docs/updates.md.
+service=$(cat /etc/service 2>/dev/null)
+wait_more=0
+is_good=
+
+restart() {
+	sync
+	mount -o remount,ro /mnt
+	reboot -f
+}
+
+has() {
+	rushmore-device report | grep -qx "$1"
+}
+
+works() {
+	# Signed code loads, so the device trusts the key that signed this image's programs.
+	[ -n "$(rushmore-device modules)" ] &&
+		{ [ -z "$service" ] || rushmore-device sync "$service"; } &&
+		{ [ ! -f /etc/check ] || sh /etc/check; }
+}
+
+{
+	if has 'trial: yes'; then
+		# Nothing can stop the watchdog, so even a good image restarts once.
+		until works && rushmore-device good; do sleep 3; done
+		restart
+	fi
+	has "floor: $(rushmore-device report | sed -n 's/^version: //p')" && is_good=yes
+	while [ -n "$service" ] || [ -z "$is_good" ]; do
+		[ -n "$is_good" ] || { works && rushmore-device good && is_good=yes; }
+		pause=300
+		if [ -n "$service" ]; then
+			rushmore-device sync --install "$service"
+			case $? in
+			0) wait_more=0 ;;
+			3)
+				while [ -e /tmp/no-restart ]; do sleep 5; done
+				restart
+				;;
+			*) pause=$((wait_more = wait_more < 150 ? 2 * wait_more + 1 : 300)) ;;
+			esac
+		fi
+		sleep "$pause"
+	done
+} &

@@ -4,7 +4,9 @@ import hashlib
 import random
 import shutil
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 
 import pytest
 from fleet_support import NOTE, copy, fleet_of_one, said
@@ -106,59 +108,70 @@ def test_an_image_that_does_not_come_up_falls_back_by_itself(fleet, updated, tmp
 
 
 def cut_the_card(fleet, state, share):
-    """Once that share of the new image has reached the card."""
+    """Once that share of the new image has reached the card. Returns the console."""
     image = (fleet.folder / "2/boot.fit").read_bytes()
     at = card.SECTOR + int(share * (len(image) - 2 * card.SECTOR))
     at = next(n for n in range(at, len(image)) if image[n])
     place = range(card.SECOND_FIT.start + at, card.SECOND_FIT.start + at + 1)
+    # The last cut may have come a little late.
+    overwrite(state / "image.img", place.start, b"\0")
     with fleet.power_on(state) as board:
         while board.alive and card.read(state / "image.img", place) == b"\0":
             time.sleep(0.001)
         board.emulator.process.kill()
-    assert card.read(state / "image.img", place) != b"\0"
+        assert card.read(state / "image.img", place) != b"\0"
+        return board.emulator.log("console")
 
 
 def cut_the_flash(fleet, state, changes):
-    before = (state / "image-flash.img").read_bytes()
+    """The image gets its trials back first, or three cuts would end them."""
+    overwrite(state / "image-flash.img", headers.FLASH_TRIALS, b"\xff" * headers.FLASH_SECTOR)
     console = fleet.run(state, None, f"cut-after={changes}")
     assert "proved good" not in console
     assert "installed" not in console
-    assert changes == 1 or (state / "image-flash.img").read_bytes() != before
+    return console
 
 
-def test_the_device_boots_after_a_power_cut_at_each_of_200_points(fleet, installed, tmp_path):
-    """The flash takes the new keyring as the device syncs, a mark for the trial, and the floor."""
-    chance, new = random.Random(21), fleet.folder / "new"
-    before = said(fleet.run(copy(new, tmp_path / "before"), "started"))
+def test_the_device_boots_after_a_power_cut_at_each_of_200_points(fleet, tmp_path):
+    """The flash takes a new keyring as the device syncs, a mark for the trial, and the floor.
+
+    The cuts of one series befall one device, and each boot is judged before its own cut comes.
+    """
+    chance, new, installed = random.Random(21), fleet.folder / "new", tmp_path / "installed"
+    before = said(fleet.run(copy(new, installed)))
     flash = (new / "image-flash.img").read_bytes()
-    # An erase, and then each byte of a record. Its last 32 are its head.
-    record = 1 + int.from_bytes(flash[headers.FLASH_RECORDS + 16 :][:4], "little")
-    points = [(cut_the_card, new, n / 49) for n in range(50)]
-    for start, offset, heads, others in ((new, 0, 2, 43), (installed, 8, 1, 57)):
-        steps = [
-            1,
-            *range(record - 32 + heads, record + 1, heads),
-            *chance.sample(range(2, record - 32), others),
-        ]
-        points += [(cut_the_flash, start, offset + step) for step in steps]
-    points += [(cut_the_flash, installed, n) for n in range(1, 9)]
-    assert len(points) >= 200
+    # An erase, and then each byte of a record. Its last 32 are its head, and may end in ones.
+    record, mark = 1 + int.from_bytes(flash[headers.FLASH_RECORDS + 16 :][:4], "little"), 8
+    series = [(cut_the_flash, installed, [n]) for n in range(1, mark + 1)]
+    series += [(cut_the_card, new, [1])]
+    for start, first in ((installed, mark), (new, 0)):
+        body = sorted(chance.sample(range(2, record - 32), 43))
+        steps = [first + n for n in (1, *body, *range(record - 32, record + 1))]
+        series = [(cut_the_flash, start, [step]) for step in steps[-4:]] + series
+        series += [(cut_the_flash, start, steps[:-4][lane::2]) for lane in range(2)]
+    series += [(cut_the_card, new, [n / 40 for n in range(lane, 37, 2)]) for lane in range(2)]
+    assert sum(len(points) for *_, points in series) == 200
 
-    def survives(number):
-        cut, start, where = points[number]
-        state = copy(start, tmp_path / str(number))
-        cut(fleet, state, where)
-        now = said(fleet.run(state, "started"))
-        shutil.rmtree(state)
-        assert (now["identity"], now["data"]) == (before["identity"], NOTE), points[number]
+    def judge(console):
+        now = said(console)
+        assert (now["identity"], now["data"]) == (before["identity"], NOTE), console
         assert int(before["floor"]) <= int(now["floor"]) <= int(now["version"])
         assert int(now["keyring"]) >= int(before["keyring"])
         return now["version"], now["floor"], now["keyring"] != before["keyring"]
 
+    def survive(number):
+        cut, start, points = series[number]
+        state = copy(start, tmp_path / str(number))
+        consoles = [cut(fleet, state, where) for where in points]
+        consoles.append(fleet.run(state, "started"))
+        shutil.rmtree(state)
+        return list(map(judge, consoles[1:]))
+
     with ThreadPoolExecutor(min(CORES, 4)) as pool:
-        outcomes = list(pool.map(survives, range(len(points))))
-    print({outcome: outcomes.count(outcome) for outcome in set(outcomes)})
-    assert set(outcomes) == {
+        outcomes = Counter(chain.from_iterable(pool.map(survive, range(len(series)))))
+    print(outcomes)
+    assert outcomes.total() == 200
+    assert outcomes.keys() == {
         ("1", "1", False),
         ("1", "1", True),
         ("2", "1", True),

@@ -1,7 +1,7 @@
 # shellcheck shell=dash
 # Has the image prove itself, and then keeps the device up to date. See docs/updates.md.
 service=$(cat /etc/service 2>/dev/null)
-wait_more=0
+retry=0
 is_good=
 
 restart() {
@@ -30,18 +30,23 @@ works() {
 	has "floor: $(rushmore-device report | sed -n 's/^version: //p')" && is_good=yes
 	while [ -n "$service" ] || [ -z "$is_good" ]; do
 		[ -n "$is_good" ] || { works && rushmore-device good && is_good=yes; }
-		pause=300
+		is_settled=$is_good
 		if [ -n "$service" ]; then
 			rushmore-device sync --install "$service"
 			case $? in
-			0) wait_more=0 ;;
+			0) ;;
 			3)
 				while [ -e /tmp/no-restart ]; do sleep 5; done
 				restart
 				;;
-			*) pause=$((wait_more = wait_more < 150 ? 2 * wait_more + 1 : 300)) ;;
+			*) is_settled= ;;
 			esac
 		fi
-		sleep "$pause"
+		if [ -n "$is_settled" ]; then
+			retry=0
+			sleep 300
+		else
+			sleep $((retry = retry < 150 ? 2 * retry + 1 : 300))
+		fi
 	done
 } &

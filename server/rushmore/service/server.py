@@ -56,6 +56,8 @@ class _Port(NamedTuple):
 def serve(deployment: Deployment, settings: Settings) -> None:
     """Prints each address that it listens on, and serves until a signal stops it."""
     folder = ServiceFolder(deployment).prepare()
+    # A key that needs a passphrase or a PIN is asked for now, and not when a device syncs.
+    folder.signer()
     if not 1 <= settings.workers <= MAX_WORKERS or not settings.rate > 0:
         raise RushmoreError(f"give from 1 to {MAX_WORKERS} --workers, and a --rate above 0")
     if settings.workers > 1 and not (settings.database or folder.database_url_path.exists()):

@@ -20,7 +20,7 @@ def serving(board, folder, picture: np.ndarray):
     with running(deployment) as started:
         identity = board.run("rushmore-device identity --full", check=True).stdout
         (folder / "board.txt").write_bytes(identity)
-        started.command("enrol", folder / "board.txt")
+        started.command("enrol", folder / "board.txt", "--development")
         api.seal_array(picture, folder / "scan.rsm", ServiceFolder(deployment).recipient())
         started.admin.publish("scan", folder / "scan.rsm")
         yield started

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 RETURN_FROM_RPC = 0x32000003
 RPC, RPC_INTERRUPT = 0xFFFF0000, 0xFFFF0004
-INVOKE, REQUEST, COUNTERS = 1, 1, 3
+INVOKE, REQUEST, COUNTERS, REPORT = 1, 1, 3, 10
 OPEN, HELLO, ATTEST, ACCEPT, TIME_LEFT, RECEIPT = 1, *range(10, 15)
 DEFAULT = 0x525C1D8F  # the start of that service's UUID
 
@@ -72,6 +72,8 @@ class Call:
             answers = [_reply(self.now[1], VARYING.get(command, []) if service == DEFAULT else [])]
         elif name == (INVOKE, COUNTERS):
             answers = []
+        elif name == (INVOKE, REPORT):
+            answers = [_report(self.given[1], answers[0])]
         return name, status, origin, values, *answers
 
 
@@ -81,6 +83,14 @@ def _reply(reply: bytearray, varying: list[range]) -> bytes:
     for part in varying:
         result[part.start : part.stop] = bytes(len(part))
     return bytes(reply[16:24] + reply[32:40] + result)
+
+
+def _report(asked: bytes, said: bytes) -> tuple[bool, bytes]:
+    """Whether the nonce is Linux's own, then all but the signature and what tells the time.
+
+    That is the clock, and the revocation list's serial, which is the second of its making.
+    """
+    return said[8:40] == asked[8:40], said[:8] + said[40:124] + said[132:136] + said[200:]
 
 
 @dataclass

@@ -21,7 +21,14 @@ ELSEWHERE = (
     # Absolute, or made by a build.
     *("/*", "~*", "$*", "out/*", "results.md"),
     # In a deployment's folder, and the ids of the content service's items.
-    *("apps/NAME.signed", "*items/", "service/pending/", "keypad/", "twofactor/"),
+    *(
+        "apps/NAME.signed",
+        "*items/",
+        "service/pending/",
+        "service/images/",
+        "keypad/",
+        "twofactor/",
+    ),
     # In the cache, and in upstream's trees.
     *("products/*", "*rushmore/", "optee_msg.h", "binfmt_script.py"),
     # The reader writes these.

@@ -48,7 +48,7 @@ class Scene:
     def seal(self, name: str, expires: datetime | None = None) -> Path:
         """A picture for rushmore-show, under the content key as it now is."""
         to = api.recipient(self.keys, expires=expires)
-        api.seal_array(np.zeros((8, 8), np.uint8), self.folder / name, to)
+        api.seal_array(np.full((8, 8), 255, np.uint8), self.folder / name, to)
         return self.folder / name
 
     def boot(self) -> Board:

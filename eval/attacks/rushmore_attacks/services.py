@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rushmore import api
+from rushmore import api, certificates
 from rushmore.deployment import Deployment
 from rushmore.service.folder import ServiceFolder
 from rushmore.service.running import running, scratch_copy
@@ -21,6 +21,7 @@ def serving(deployment: Path, folder: Path) -> Iterator[str]:
     impostor = Deployment(folder / "impostor")
     impostor.init()
     impostor.enrol("emulated", genuine.device_key("emulated"))
+    certificates.certify(impostor, "emulated", development=True)
     words = []
     with ExitStack() as stack:
         for variable, keys in (("SERVICE", genuine), ("FALSE_SERVICE", impostor)):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from rushmore_attacks import on_files, on_hospital, on_modules, on_service, on_touch
+from rushmore_attacks import on_files, on_fleet, on_hospital, on_modules, on_service, on_touch
 
 ROOT = Path(__file__).parents[3]
 MODEL = (ROOT / "docs/threat-model.md").read_text()
@@ -17,7 +17,7 @@ def defined(pattern: str, files) -> set[str]:
 
 ATTACKS = defined(r"^ATTACK\((\w+),", ROOT.glob("eval/attacks/suite/*.c"))
 ATTACKS |= {a.name for part in (on_files, on_modules, on_touch) for a in part.SCRIPT.attacks}
-ATTACKS |= {attack.name for attack in (*on_service.ATTACKS, *on_hospital.ATTACKS)}
+ATTACKS |= {a.name for part in (on_fleet, on_service, on_hospital) for a in part.ATTACKS}
 TESTS = defined(
     r"^def (test_\w+)",
     [*ROOT.glob("tests/*.py"), *ROOT.glob("*/tests/*.py"), *ROOT.glob("eval/*/tests/*.py")],

@@ -48,7 +48,11 @@ def test_a_card_of_the_first_release_upgrades(checkout, tmp_path, monkeypatch):
     def old(*command):
         variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
         variables |= {"RUSHMORE_CACHE": str(checkout / "cache"), "RUSHMORE_DEPLOYMENT": str(keys)}
-        subprocess.run(command, cwd=source, env=variables, check=True)
+        return subprocess.check_output(command, cwd=source, env=variables, text=True)
+
+    def old_run(until):
+        """On its own emulator: its monitor misses entries of the TLB that today's one keeps."""
+        return old("board/run", "--image", old_image, "--state", state, "--until", until)
 
     def old_make_image():
         old(
@@ -70,7 +74,7 @@ def test_a_card_of_the_first_release_upgrades(checkout, tmp_path, monkeypatch):
     data.mkdir()
     old("board/python", "-m", "rushmore", "init")
     old_make_image()
-    identity = said(run("ended"))["identity"]
+    identity = said(old_run("ended"))["identity"]
     Image.new("RGB", (64, 64), COLOUR).save(tmp_path / "scan.png")
     for arguments in (
         (
@@ -94,7 +98,7 @@ def test_a_card_of_the_first_release_upgrades(checkout, tmp_path, monkeypatch):
     (keys / "revocations.rmr").rename(data / "revocations.rmr")
     old_make_image()
     (state / "image.img").unlink()
-    assert "E_REVOKED" in run("shown")
+    assert "E_REVOKED" in old_run("shown")
 
     monkeypatch.setenv("RUSHMORE_PASSPHRASE", "for the tests alone")
     rushmore(keys, "keys", "migrate")
@@ -102,7 +106,7 @@ def test_a_card_of_the_first_release_upgrades(checkout, tmp_path, monkeypatch):
     (check := tmp_path / "check.sh").write_text("sleep 15")
     new = make_image(tmp_path / "new", keys, "release", start=start, check=check)
     flash = new.with_name("spi.img")
-    assert "version" not in said(run("shown", flash=flash))
+    assert "on trial" not in run("imx_soc_device_init", flash=flash), "the old Linux still starts"
 
     overwrite(state / "image.img", card.SECOND_FIT.start, new.with_name("boot.fit").read_bytes())
     with launch.power_on(Options(image=old_image, state=state, flash=flash)) as board:

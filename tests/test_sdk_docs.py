@@ -25,7 +25,7 @@ def steps(page: str) -> list[tuple[str | None, str]]:
     found = []
     for text, language, code in BLOCK.findall(page):
         name = re.search(r"Save this as\s`(.+?)`", text)
-        expected = name[1].rpartition(".")[2].replace("h", "c") if name else "sh"
+        expected = re.sub(r"^h$", "c", name[1].rpartition(".")[2]) if name else "sh"
         assert language in (expected, "text"), f"this block cannot be followed: {code}"
         if language != "text":
             found.append((name and name[1], code))

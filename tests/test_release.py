@@ -91,11 +91,10 @@ def test_a_release_hands_over_and_refuses_what_it_should(boot, tmp_path):
     assert not re.search(r"attack|\bmem\b|ttymxc2", console)
 
 
-@pytest.mark.parametrize("asked", ["", "yes"])
-def test_a_release_has_the_example_service_only_on_request(monkeypatch, asked):
-    monkeypatch.setenv("RUSHMORE_FACES", asked)
+def test_the_example_module_is_never_in_the_firmware(monkeypatch):
+    monkeypatch.setenv("RUSHMORE_FACES", "yes")
     firmware = (optee.Firmware(RELEASE).product() / "tee-raw.bin").read_bytes()
-    assert (uuid.UUID("c3f0a7d4-1e62-4b59-b8a1-7d0e94c5362f").bytes in firmware) == bool(asked)
+    assert uuid.UUID("c3f0a7d4-1e62-4b59-b8a1-7d0e94c5362f").bytes not in firmware
 
 
 def test_a_release_does_not_boot_its_own_deployments_dev_fit(boot, tmp_path):

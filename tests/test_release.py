@@ -162,6 +162,7 @@ def test_the_release_check_finds_a_test_program_under_another_name(keys, tmp_pat
 
 def test_a_release_refuses_a_copy_of_the_demos_keys(tmp_path):
     subprocess.run(["cp", "-aT", paths.DEFAULT_DEPLOYMENT, tmp_path / "keys"], check=True)
+    rushmore(tmp_path / "keys", "keys", "protect", "root", "--passphrase")
     with pytest.raises(BuildError, match="the demo's signing key"):
         make_image(tmp_path / "out", tmp_path / "keys", "release")
 

@@ -38,8 +38,7 @@ static bool decrypt(const struct hal_aead *message, AES_KEY *key)
 	int failed;
 
 	CRYPTO_gcm128_init(&gcm, key, rm_aes_encrypt);
-	CRYPTO_gcm128_setiv(&gcm, (const void *)message->nonce,
-			    HAL_AES_NONCE_SIZE);
+	CRYPTO_gcm128_setiv(&gcm, (const void *)message->nonce, RM_NONCE_SIZE);
 	failed = CRYPTO_gcm128_aad(&gcm, message->aad, message->aad_size);
 	for (size_t done = 0; done < message->size; done += AT_ONCE) {
 		hal_simd_end(section);
@@ -49,7 +48,7 @@ static bool decrypt(const struct hal_aead *message, AES_KEY *key)
 			HAL_MIN(message->size - done, AT_ONCE),
 			ossl_bsaes_ctr32_encrypt_blocks);
 	}
-	failed |= CRYPTO_gcm128_finish(&gcm, message->tag, HAL_AES_TAG_SIZE);
+	failed |= CRYPTO_gcm128_finish(&gcm, message->tag, RM_TAG_SIZE);
 	hal_simd_end(section);
 	hal_wipe(&gcm, sizeof(gcm));
 	return !failed;

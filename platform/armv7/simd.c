@@ -11,7 +11,8 @@
 #include <hal/simd.h>
 #include <hal/user.h>
 
-#define CPACR_ALL_OF_NEON 0x00f00000
+#include "neon.h"
+
 #define OPENSSL_HAS_NEON 1
 #define SHA256_BLOCK 64
 /* They take about as long as ChaCha20 takes over a chunk. */

@@ -8,9 +8,9 @@
 #include <arm32_macros.S>
 #include <asm.S>
 
+#include "neon.h"
+
 #define REGS_PC 60
-#define CPACR_ALL_OF_NEON 0x00f00000
-#define FPEXC_EN (1 << 30)
 /* N, Z, C, V, Q, GE, E, T and the state of an IT block. */
 #define PSR_KEPT 0xfe0ffe20
 

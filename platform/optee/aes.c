@@ -24,14 +24,13 @@ enum rushmore_status hal_aes_ccm_open(const struct hal_aead *message)
 		result = crypto_authenc_init(
 			context, TEE_MODE_DECRYPT, (const void *)message->key,
 			HAL_KEY_SIZE, (const void *)message->nonce,
-			HAL_AES_NONCE_SIZE, HAL_AES_TAG_SIZE, message->aad_size,
-			size);
+			RM_NONCE_SIZE, RM_TAG_SIZE, message->aad_size, size);
 	if (!result) {
 		result =
 			crypto_authenc_update_aad(context, TEE_MODE_DECRYPT, message->aad, message->aad_size) ?:
 				crypto_authenc_dec_final(
 					context, message->data, size, plain,
-					&size, message->tag, HAL_AES_TAG_SIZE);
+					&size, message->tag, RM_TAG_SIZE);
 		crypto_authenc_final(context);
 	}
 	if (!result)

@@ -3,13 +3,11 @@
 #ifndef HAL_AES_H
 #define HAL_AES_H
 
+#include <abi/content.h>
 #include <rushmore/status.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-
-#define HAL_AES_NONCE_SIZE 12
-#define HAL_AES_TAG_SIZE 16
 
 struct hal_aead {
 	const uint32_t *key; /* 8 words */

@@ -51,12 +51,11 @@ def secrets(seed: int, folder, deployment) -> list[np.ndarray]:
     return pictures
 
 
-def sweep(board, seed: int, folder, *setting: str) -> tuple[shared_state.Log, list[np.ndarray]]:
+def sweep(board, seed: int, folder) -> tuple[shared_state.Log, list[np.ndarray]]:
     deployment = api.Deployment(board.build.deployment.folder)
     pictures = secrets(seed, folder, deployment)
     board.put(EVERY_CALL, *folder.glob("*.rsm"))
-    for word in ("start 1", *setting):
-        board.run(f"echo {word} >/proc/sweep", check=True)
+    board.run("echo start 1 >/proc/sweep", check=True)
     board.run("./every-call p-*.rsm table.rsm 17", 600, check=True)
     return shared_state.read(board.read_file("/proc/sweep").decode()), pictures
 
@@ -102,7 +101,7 @@ def test_only_declared_results_differ_whatever_linux_sets(boot, tmp_path):
 
 def test_the_sweep_finds_pixels_in_a_neon_register_that_is_not_put_back(boot, tmp_path):
     board = boot(cores=1, profile="mutant", defence_off=["neon_restore"])
-    log, pictures = sweep(board, 1, tmp_path, "gentle")
+    log, pictures = sweep(board, 1, tmp_path)
     assert set(log.changed) == {"d18"}
     grey = pictures[FORMATS.index("grey8")].tobytes()
     assert any(bytes.fromhex(value) in grey for value in log.changed["d18"])

@@ -36,7 +36,6 @@ static const char *const names[SWEEP_CORE_WORDS] = {
 static struct seq_buf log;
 static struct rnd_state generator;
 static struct hrtimer interrupter;
-static bool is_gentle;
 static u32 *pool, *pool_before, pool_address;
 
 void sweep_log(const char *format, ...)
@@ -76,7 +75,7 @@ static void run_varied(void (*run)(void), const u32 *arguments, size_t count)
 	given[SWEEP_EXCLUSIVE] = STREX_FAILED;
 	memcpy(sweep_core, given, sizeof(given));
 
-	sweep_vary_state(is_gentle, !count);
+	sweep_vary_state(!count);
 	run();
 	sweep_compare_state();
 	sweep_restore_state();
@@ -202,12 +201,9 @@ static ssize_t obey(struct file *file, const char __user *user, size_t size,
 	if (sscanf(line, "start %u", &seed) == 1 && !log.buffer &&
 	    num_online_cpus() == 1)
 		return start(seed) ?: size;
-	if (sysfs_streq(line, "gentle"))
-		is_gentle = true;
-	else if (sysfs_streq(line, "wait") && pool_before)
-		wait_for_secure_interrupt();
-	else
+	if (!sysfs_streq(line, "wait") || !pool_before)
 		return -EINVAL;
+	wait_for_secure_interrupt();
 	return size;
 }
 

@@ -5,8 +5,6 @@
  *
  *	echo start SEED >/proc/sweep	From now on, sweep the TEE driver's
  *					SMCs and those of /dev/attack.
- *	echo gentle >/proc/sweep	Leave NEON usable, so that firmware that
- *					trusts the CPACR leaks and does not crash.
  *	echo wait >/proc/sweep		Do the same around a secure interrupt.
  *	cat /proc/sweep			The log, which tests/shared_state.py reads.
  */
@@ -39,7 +37,7 @@ u32 sweep_random(void);
 bool sweep_read_cp15(u32 opc1, u32 crn, u32 crm, u32 opc2, u32 *value);
 /* Interrupts are masked from the second of these calls to the last. */
 int sweep_find_state(void);
-void sweep_vary_state(bool is_gentle, bool mask_linux);
+void sweep_vary_state(bool mask_linux);
 void sweep_compare_state(void);
 void sweep_restore_state(void);
 

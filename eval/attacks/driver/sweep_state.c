@@ -12,7 +12,6 @@
 #define MAX_DEVICE_WORDS 1024
 
 #define CPACR_NEON (CPACC_FULL(10) | CPACC_FULL(11))
-#define CPACR_D32DIS BIT(30)
 #define FPEXC_ENABLE BIT(30)
 
 /* Less the timers and the GIC's pending bits, which change by themselves. */
@@ -148,9 +147,8 @@ static void take(struct snapshot *snapshot)
 	set_copro_access(cpacr);
 }
 
-static void vary_neon(bool is_gentle)
+static void vary_neon(void)
 {
-	u32 cpacr = sweep_random();
 	struct sweep_neon neon;
 
 	linux_had.cpacr = get_copro_access();
@@ -161,11 +159,10 @@ static void vary_neon(bool is_gentle)
 	neon.fpscr = sweep_random();
 	neon.fpexc = sweep_random() & FPEXC_ENABLE;
 	sweep_load_neon(&neon);
-	set_copro_access(is_gentle ? CPACR_NEON | (cpacr & CPACR_D32DIS) :
-				     cpacr);
+	set_copro_access(sweep_random());
 }
 
-void sweep_vary_state(bool is_gentle, bool mask_linux)
+void sweep_vary_state(bool mask_linux)
 {
 	for (size_t i = 0; i < write_count; i++)
 		linux_had.written[i] = run(read_of(writes[i]), 0);
@@ -178,7 +175,7 @@ void sweep_vary_state(bool is_gentle, bool mask_linux)
 			writel_relaxed(mask_linux ? 0 : sweep_random(),
 				       gic_control(i));
 	}
-	vary_neon(is_gentle);
+	vary_neon();
 	take(&before);
 }
 

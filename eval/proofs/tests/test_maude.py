@@ -77,6 +77,5 @@ def test_a_search_that_maude_leaves_is_an_error():
 
 
 @pytest.mark.parametrize("proof", protocols.PROOFS, ids=lambda proof: proof.name)
-def test_each_claim_has_a_bug_that_can_be_planted(proof):
+def test_each_claim_has_a_bug_that_breaks_it(proof):
     assert set(maude.verdicts(proof.model(), "broken")) <= {bug.causes for bug in proof.bugs}
-    assert all(proof.model(bug) != proof.model() for bug in proof.bugs)

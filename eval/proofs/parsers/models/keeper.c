@@ -28,14 +28,6 @@ uint32_t tr_now(const struct tr_context *context)
 	return ANY(uint32_t);
 }
 
-uint32_t tr_signer_of(const struct tr_context *context, enum rm_role role,
-		      const void *object, size_t size)
-{
-	HOLDS(size >= HAL_SIGNATURE_SIZE);
-	READS(object, size);
-	return ANY(uint32_t);
-}
-
 enum rushmore_status tr_judge_key(const struct tr_context *context,
 				  enum rm_role role, uint32_t signer)
 {

@@ -49,14 +49,6 @@ const struct rm_key *tr_find_key(const struct tr_record *record,
 	return ANY(bool) ? &found_key : NULL;
 }
 
-uint32_t tr_signer_of(const struct tr_context *context, enum rm_role role,
-		      const void *object, size_t size)
-{
-	HOLDS(size >= HAL_SIGNATURE_SIZE);
-	READS(object, size);
-	return ANY(uint32_t);
-}
-
 enum rushmore_status tr_judge_key(const struct tr_context *context,
 				  enum rm_role role, uint32_t signer)
 {

@@ -19,6 +19,7 @@ from rushmore_board.upstream import cbmc
 from ..proof import Bug, source_text
 
 HARNESSES = "eval/proofs/parsers"
+OPTEE_STAND_INS = "eval/fuzz/host/optee"
 COMPILER = f"{paths.CROSS_COMPILE}gcc"
 PREPROCESS = ("-E", "-ffreestanding", "-DRM_HOST", "-DCFG_RM_GUARD")
 # Bounds, pointers, division, shifts, signed overflow and the limits on loops are checked by
@@ -140,7 +141,7 @@ class CProof:
         return program
 
     def _copy_sources(self, root: Path, bug: Bug | None) -> None:
-        for folder in ("abi", "crypto-reg-only/include", *FIRMWARE, HARNESSES):
+        for folder in ("abi", "crypto-reg-only/include", *FIRMWARE, HARNESSES, OPTEE_STAND_INS):
             shutil.copytree(
                 paths.ROOT / folder, root / folder, ignore=shutil.ignore_patterns("tests")
             )
@@ -178,7 +179,7 @@ def violation(report: str) -> list[str]:
 
 def _preprocess(root: Path, name: str, options: list[str]) -> Path:
     folders = [folder.relative_to(paths.ROOT) for folder in paths.include_folders()]
-    includes = [f"-I{folder}" for folder in (*folders, f"{HARNESSES}/models")]
+    includes = [f"-I{folder}" for folder in (*folders, f"{HARNESSES}/models", OPTEE_STAND_INS)]
     text = output_of(COMPILER, *PREPROCESS, *includes, *options, name, cwd=root).decode()
     if found := RANGE_OF_ELEMENTS.search(text):
         raise ToolError(f"CBMC would misread {found[0]!r} in {name}; spell it out with an Edit")

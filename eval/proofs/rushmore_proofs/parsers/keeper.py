@@ -11,7 +11,8 @@ HPKE, NOISE, SIGNED, STORE, UPDATES = (
     f"trust/{name}.c" for name in ("hpke", "noise", "signed", "store", "updates")
 )
 KEEPER = (FETCH, GRANTS, HEADER, LAUNCH, MANIFEST, RECEIPT, TASKS, TRUST, HPKE, NOISE)
-INSTANCE = ("keeper", "primitives")
+INSTANCE = ("keeper", "primitives", "signer")
+RECORD = ("record", "primitives", "signer")
 RECORD_STAND_INS = {"memcpy": "copy_to_record", "memcmp": "compare_roughly"}
 EACH_KEY = loop(
     UPDATES,
@@ -131,7 +132,7 @@ PROOFS = (
             ),
             Bug(UPDATES, "keyring->serial < next->keyring.serial", "false", "keyring.serial >="),
         ),
-        ("record", "primitives"),
+        RECORD,
         (EACH_KEY, loop(UPDATES, "i < list->rule_count; i++)", "i")),
         RECORD_STAND_INS,
     ),
@@ -146,7 +147,7 @@ PROOFS = (
                 "keyring_is_sound: dereference",
             ),
         ),
-        ("record", "primitives"),
+        RECORD,
         (EACH_KEY,),
         {**RECORD_STAND_INS, "list_is_sound": "list_as_proved"},
     ),

@@ -287,6 +287,17 @@ def test_a_worklist_leads_to_a_study_that_lasts_while_it_is_granted(board, user,
         user.read("1 to 1 of 1", "font_body")
 
 
+def test_the_network_does_not_learn_a_studys_id(board, inputs, scene):
+    item = "jane-doe"
+    scene.service.command("publish", inputs / "ct/1-0", "--id", item)
+    scene.service.admin.grant(item, VIEWER, DEVICE, 600)
+    with wiretap(scene.service.url) as wire:
+        with start(board, f"{VIEWER} --from {wire.board_url} {item}"):
+            scene.service.admin.withdraw(item, VIEWER, DEVICE)
+        assert wire.to("/v1/stripes")
+        assert not wire.holds(item.encode())
+
+
 def preview(inputs, name, *options):
     rushmore("preview", inputs / name, "-o", inputs / "preview.png", *options)
     return np.asarray(Image.open(inputs / "preview.png"))

@@ -50,7 +50,6 @@ struct grant_request {
 /* The answer to it: the grant and the content's header, and then the rest. */
 struct download {
 	struct rushmore_content *source;
-	const char *item;
 	struct rm_accept_args head;
 	size_t head_size;
 	bool has_key; /* until then, the fetch holds handshake_lock */
@@ -183,7 +182,7 @@ static enum rushmore_status accept_grant(struct download *download)
 	pthread_mutex_unlock(&handshake_lock);
 	rushmore__describe(source, &download->head.header, digest);
 	if (source->info.is_study)
-		return rushmore__leave_remote(source, download->item);
+		return rushmore__leave_remote(source);
 	status = open_spool(source);
 	return status ? status :
 			spool(source, &source->header, sizeof(source->header));
@@ -216,7 +215,7 @@ static enum rushmore_status fetch(struct rushmore_content *source,
 				  struct rushmore_content **content,
 				  int *http_status)
 {
-	struct download download = { .source = source, .item = item };
+	struct download download = { .source = source };
 	struct grant_request body;
 	const struct rushmore__http_request request = {
 		source->url, path, BINARY, &body, sizeof(body), http_status

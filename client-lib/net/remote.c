@@ -77,15 +77,13 @@ static enum rushmore_status download_locked(struct rushmore_content *content,
 	return status;
 }
 
-enum rushmore_status rushmore__leave_remote(struct rushmore_content *source,
-					    const char *item)
+enum rushmore_status rushmore__leave_remote(struct rushmore_content *source)
 {
 	source->remote = calloc(1, sizeof(*source->remote));
 	if (!source->remote)
 		return RUSHMORE_E_NO_MEMORY;
 	memcpy(source->remote->run.content, source->info.digest,
 	       RM_DIGEST_SIZE);
-	memcpy(source->remote->run.item, item, strlen(item));
 	source->download_locked = download_locked;
 	source->size = rushmore__file_size(&source->header);
 	return RUSHMORE_OK;

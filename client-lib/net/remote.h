@@ -6,8 +6,7 @@
 #include "../display/content.h"
 
 /* Takes a described source. */
-enum rushmore_status rushmore__leave_remote(struct rushmore_content *source,
-					    const char *item);
+enum rushmore_status rushmore__leave_remote(struct rushmore_content *source);
 
 /* As rushmore_fetch(), with this path in place of /v1/grant. */
 enum rushmore_status rushmore__fetch_by(struct rushmore *rm, const char *url,

@@ -1889,12 +1889,11 @@ class Worklist(Record):
 class StripesRequest(Record):
     """struct rm_stripes_request"""
 
-    LAYOUT = Struct("<32s64sII")
-    SIZE = 104
-    OFFSETS: ClassVar = {"content": 0, "item": 32, "first": 96, "count": 100}
+    LAYOUT = Struct("<32sII")
+    SIZE = 40
+    OFFSETS: ClassVar = {"content": 0, "first": 32, "count": 36}
 
     content: bytes = b""
-    item: bytes = b""
     first: int = 0
     count: int = 0
 

@@ -6,6 +6,7 @@ import pytest
 from dicom_samples import RAMP, make, save
 
 from rushmore import abi
+from rushmore.cli import main
 from rushmore.content.stripes import FrameCipher
 from rushmore.deployment import Deployment
 from rushmore.service.errors import Refused
@@ -38,8 +39,8 @@ def granted(service, app, *items, **terms):
     return device
 
 
-def stripes(service, item, digest, first=0, count=1):
-    asked = abi.StripesRequest(content=digest, item=item.encode(), first=first, count=count)
+def stripes(service, digest, first=0, count=1):
+    asked = abi.StripesRequest(content=digest, first=first, count=count)
     return send(service.url, "/v1/stripes", asked.pack())
 
 
@@ -73,24 +74,37 @@ def test_stripes_come_sealed_and_only_to_whoever_knows_the_digest(service):
     device = granted(service, "rushmore-view", "scan")
     fetched, frames = (device.fetch(service.url, "scan", part) for part in ("study", "frames"))
     digest, count = fetched.header.digest, fetched.header.frame_count
-    sealed = stripes(service, "scan", digest)
+    sealed = stripes(service, digest)
     assert b"Lovelace" not in sealed + fetched.file
     assert b"Lovelace" in FrameCipher(fetched.header, fetched.key).open(0, sealed)
-    assert len(stripes(service, "scan", digest, 0, count)) == count * abi.SEALED_STRIPE_SIZE
+    assert len(stripes(service, digest, 0, count)) == count * abi.SEALED_STRIPE_SIZE
     refusals = set()
-    for item, named in [
-        ("scan", bytes(32)),
-        ("scan", frames.header.digest),
-        ("open", digest),
-        ("none", digest),
-    ]:
+    for named in (bytes(32), frames.header.digest):
         with pytest.raises(Refused) as refusal:
-            stripes(service, item, named)
+            stripes(service, named)
         refusals.add(str(refusal.value))
     assert len(refusals) == 1
     for first, many in [(0, 0), (0, 33), (count, 1), (count - 1, 2), (2**32 - 1, 2)]:
         with pytest.raises(Refused):
-            stripes(service, "scan", digest, first, many)
+            stripes(service, digest, first, many)
+
+
+def test_stripes_come_while_any_item_has_that_study(service, tmp_path):
+    scan, sealed = save(make(RAMP), tmp_path / "scan"), tmp_path / "scan.rsm"
+    seal = ("-d", service.deployment.folder, "seal", scan, "--for-service", "-o", sealed)
+    assert main(list(map(str, seal))) == 0
+    ids = ("twin-1", "twin-2", "twin-3")
+    for item in ids:
+        service.command("publish", sealed, "--id", item)
+    device = granted(service, "rushmore-view", *ids)
+    [digest] = {device.fetch(service.url, item, "study").header.digest for item in ids}
+    wanted = stripes(service, digest)
+    service.command("delete", "twin-1")
+    service.command("publish", scan, "--id", "twin-2", "--replace")
+    assert stripes(service, digest) == wanted
+    service.command("delete", "twin-3")
+    with pytest.raises(Refused, match="no such study"):
+        stripes(service, digest)
 
 
 def test_a_viewing_is_logged_once_with_the_devices_signature(service):

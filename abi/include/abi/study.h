@@ -136,12 +136,11 @@ struct rm_worklist {
 	struct rm_worklist_row rows[RM_WORKLIST_ROWS];
 };
 
-/* Asks a service for sealed stripes of an item's study. */
+/* Asks a service for a study's sealed stripes. It goes in the clear, so it names no item. */
 #define RM_STUDY_MAX_RUN 32
 
 struct rm_stripes_request {
 	uint8_t content[32];
-	char item[64];
 	uint32_t first, count;
 };
 

@@ -13,7 +13,7 @@ from rushmore.content.header import MAX_SIDE, Cipher, Format, Header
 from rushmore.content.stripes import FrameCipher
 from rushmore.errors import RushmoreError
 from rushmore.names import VIEWERS
-from rushmore.service import audit, grants, items, wire
+from rushmore.service import audit, grants, items
 from rushmore.service.database import Database, Transaction, Unavailable, places
 from rushmore.service.errors import Refused
 from rushmore.service.items import Request, Sealed
@@ -69,21 +69,24 @@ def choose(store: Store, file: BinaryIO, part: Part, app: str) -> Content:
 def stripes(database: Database, store: Store, message: bytes) -> bytes:
     """Sealed stripes, for whoever knows the study's digest, which only a release tells."""
     asked = abi.StripesRequest.unpack(message)
-    gone = Refused("no such study; it may have been replaced", HTTPStatus.NOT_FOUND)
     if not 1 <= asked.count <= abi.STUDY_MAX_RUN:
         raise RushmoreError(f"ask for 1 to {abi.STUDY_MAX_RUN} stripes")
-    try:
-        with database.reading() as db:
-            file = store.open(db, wire.unpack_item_id(asked.item))
-    except Unavailable:
-        raise
-    except (Refused, FileNotFoundError):
-        raise gone from None
-    with file:
-        study = contents_of(file)[-1]
-        if not study.header.is_study or study.header.digest != asked.content:
-            raise gone
-        return study.sealed_frames(file, asked.first, asked.count)
+    with database.reading() as db:
+        # One sealed file may have been published under several ids.
+        rows = db.execute("SELECT DISTINCT item FROM releases WHERE content = ?", (asked.content,))
+    for row in rows:
+        try:
+            with database.reading() as db:
+                file = store.open(db, row["item"])
+        except Unavailable:
+            raise
+        except (Refused, FileNotFoundError):
+            continue
+        with file:
+            study = contents_of(file)[-1]
+            if study.header.is_study and study.header.digest == asked.content:
+                return study.sealed_frames(file, asked.first, asked.count)
+    raise Refused("no such study; it may have been replaced", HTTPStatus.NOT_FOUND)
 
 
 def record_viewing(database: Database, request: Request, said: abi.Statement) -> bytes:

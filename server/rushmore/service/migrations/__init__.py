@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from rushmore.errors import RushmoreError
 
-HEAD = 4
+HEAD = 5
 
 
 def upgrade(connection: sa.Connection, name: str) -> None:

@@ -10,8 +10,8 @@ restart() {
 	reboot -f
 }
 
-has() {
-	rushmore-device report | grep -qx "$1"
+reported() {
+	printf '%s\n' "$report" | sed -n "s/^$1: //p"
 }
 
 works() {
@@ -22,12 +22,13 @@ works() {
 }
 
 {
-	if has 'trial: yes'; then
+	report=$(rushmore-device report)
+	if [ "$(reported trial)" = yes ]; then
 		# Nothing can stop the watchdog, so even a good image restarts once.
 		until works && rushmore-device good; do sleep 3; done
 		restart
 	fi
-	has "floor: $(rushmore-device report | sed -n 's/^version: //p')" && is_good=yes
+	[ -n "$report" ] && [ "$(reported floor)" = "$(reported version)" ] && is_good=yes
 	while [ -n "$service" ] || [ -z "$is_good" ]; do
 		[ -n "$is_good" ] || { works && rushmore-device good && is_good=yes; }
 		is_settled=$is_good

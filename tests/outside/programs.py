@@ -1,4 +1,7 @@
-"""The suites' programs, built through the cache. Each product is root.tar, to unpack at /."""
+"""The suites' programs, built through the cache. Each product is root.tar, to unpack at /.
+
+They use the board's C library, whose loader works with no other build of it.
+"""
 
 import shutil
 from pathlib import Path
@@ -12,11 +15,10 @@ from rushmore_board.upstream.cache import Component, Inputs
 from rushmore_board.upstream.linux import LinuxComponent
 from rushmore_board.upstream.tree import Tree
 
-RUNTIME = ["ld-linux-armhf.so.3", "libc.so.6", "libm.so.6", "libgcc_s.so.1"]
-
 
 class Kselftests(LinuxComponent):
     name = "kselftests"
+    revision = 2
     makefile = "tests/outside/kselftests.mk"
 
     def inputs(self) -> Inputs:
@@ -48,6 +50,7 @@ class Kselftests(LinuxComponent):
 class Xtest(Component):
     package = "optee-test"
     name = "xtest"
+    revision = 2
     makefile = "tests/outside/xtest.mk"
 
     def inputs(self) -> Inputs:
@@ -83,11 +86,8 @@ def _versions(*packages: str) -> files.Snapshot:
 
 def _make(step: Step, objects: Path, makefile: bytes, product: Path, **folders: Path) -> None:
     root = objects / "root"
+    shutil.rmtree(root, ignore_errors=True)
     files.write_if_changed(objects / "Makefile", makefile)
     variables = [f"{name}={folder}" for name, folder in folders.items()]
     step.run("make", JOBS, f"CROSS_COMPILE={paths.CROSS_COMPILE}", *variables, cwd=objects)
-    (root / "lib").mkdir(exist_ok=True)
-    for name in RUNTIME:
-        found = output_of(f"{paths.CROSS_COMPILE}gcc", f"-print-file-name={name}")
-        shutil.copy(found.decode().strip(), root / "lib")
     step.run("tar", "-cf", product / "root.tar", "-C", root, ".")

@@ -32,10 +32,11 @@ local_config.h:
 
 .SECONDARY:
 objects/%.o: $(TESTS)/%.c uapi/done local_config.h
-	mkdir -p $(@D) root/data/$(*D)
+	mkdir -p $(@D)
 	$(CC) $(CFLAGS) -c $< -o $@
 
 root/data/%: objects/%.o
+	mkdir -p $(@D)
 	$(CC) -pthread $^ -lm -o $@
 
 # Each program again, but for its libc, to be linked as an app.
@@ -47,6 +48,7 @@ $(mm:%=root/data/mm/%) $(mm:%=whole/mm/%.o): objects/mm/vm_util.o objects/mm/thp
 root/data/mm/mlock-random-test whole/mm/mlock-random-test.o: $(LIBCAP)/usr/lib/$(CROSS_COMPILE:-=)/libcap.a
 
 root/data/exec/load_address.%: objects/exec/load_address.o
+	mkdir -p $(@D)
 	$(CC) -pie -Wl,-z,max-page-size=$* $< -o $@
 
 # execveat wants two files that it may not execute.

@@ -18,6 +18,8 @@ from rushmore_board.runner.options import Options
 pytestmark = pytest.mark.long
 
 RELEASE = "3fdd476"
+# `make test-long` sets these to today's Python packages and emulator.
+TODAYS = ("PYTHONPATH", "RUSHMORE_QEMU")
 START = """
 rushmore-device identity | sed 's/^/identity: /'
 [ ! -f /mnt/revocations.rmr ] || { rushmore-device update /mnt/*.rmr; rm /mnt/*.rmr; sync; }
@@ -46,7 +48,7 @@ def test_a_card_of_the_first_release_upgrades(checkout, tmp_path, monkeypatch):
     old_image, source = tmp_path / "old/sd.img", checkout / "source"
 
     def old(*command):
-        variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+        variables = {name: value for name, value in os.environ.items() if name not in TODAYS}
         variables |= {"RUSHMORE_CACHE": str(checkout / "cache"), "RUSHMORE_DEPLOYMENT": str(keys)}
         return subprocess.check_output(command, cwd=source, env=variables, text=True)
 

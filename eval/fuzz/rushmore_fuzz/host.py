@@ -49,14 +49,14 @@ def environment(target: str | None) -> dict[str, str]:
     return variables | ({"FUZZ_TARGET": target} if target else {})
 
 
-def corpus(target: str, root: Path = OUT / "corpus") -> Path:
+def corpus(target: str, root: Path = OUT / "corpus", seeds: int = SEEDS) -> Path:
     """Any bytes make nearly valid steps, so a new corpus starts from seeded random ones."""
     folder = root / target
     if not folder.exists():
         folder.mkdir(parents=True)
         chance = random.Random(target)
-        for number in range(SEEDS):
-            steps = 1 + number * MAX_STEPS // SEEDS if number % 4 == 3 else 1 + number % 8
+        for number in range(seeds):
+            steps = 1 + number * MAX_STEPS // seeds if number % 4 == 3 else 1 + number % 8
             (folder / f"seed-{number}").write_bytes(chance.randbytes(steps * STEP_SIZE))
     return folder
 

@@ -48,8 +48,9 @@ def test_even_the_short_pass_reaches_every_file(fuzzed):
     assert [name for name, (reached, _) in found.items() if not reached] == []
 
 
-def test_and_makes_every_call_that_a_header_defines(fuzzed):
-    made = coverage.calls_made(fuzzed[0] / name for name in TARGETS)
+def test_the_seeds_alone_make_every_call_that_a_header_defines(tmp_path):
+    """What the fuzzer adds to them depends on the host's speed, so it is left out."""
+    made = coverage.calls_made(host.corpus(name, tmp_path, seeds=256) for name in TARGETS)
     assert set(made) == set(census.defined().values()), census.summary(made)
     # Only the unauthenticated firmware accepts that one.
     assert [name for name in made if not made[name]] == ["RM_PTA_OPEN_ANONYMOUS"]

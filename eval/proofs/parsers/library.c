@@ -8,6 +8,18 @@ struct mixed {
 	uint64_t after;
 };
 
+/* Its planted bugs write in the loop to what the loop does not say that it changes. */
+static void write_in_a_loop(const uint8_t *from)
+{
+	struct mixed listed, other;
+
+	for (size_t turn = ANY(size_t); turn; turn--) {
+		memcpy(&listed.bytes, from, sizeof(listed.bytes));
+		memset(&listed.before, 0, sizeof(listed.before));
+		scramble(&listed.after, sizeof(listed.after));
+	}
+}
+
 int main(void)
 {
 	const struct mixed old = ANY(struct mixed);
@@ -28,6 +40,7 @@ int main(void)
 	HOLDS(is_inside || scrambled.bytes[any_index] == old.bytes[any_index]);
 	HOLDS(copied.before == old.before && set.after == old.after &&
 	      scrambled.after == old.after);
+	write_in_a_loop(from);
 	REACHES(any_index == at + size - 1 && size > 1 &&
 		scrambled.bytes[any_index] != old.bytes[any_index]);
 }

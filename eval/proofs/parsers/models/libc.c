@@ -25,12 +25,27 @@ void *any_buffer(size_t size)
 	return any_bytes(size <= __CPROVER_max_malloc_size ? size : 0);
 }
 
+/*
+ * CBMC checks an assignment against what a loop may change, but not the replacement of an
+ * array. So a path that goes no further assigns to any one of the bytes.
+ */
+static void replace(char *to, const char *from, size_t size)
+{
+	const size_t at = ANY(size_t);
+
+	if (at < size && __CPROVER_w_ok(to, size)) {
+		to[at] = 0;
+		GIVEN(false);
+	}
+	__CPROVER_array_replace(to, from);
+}
+
 void scramble(void *bytes, size_t size)
 {
 	if (size) {
 		char any[size];
 
-		__CPROVER_array_replace((char *)bytes, any);
+		replace(bytes, any, size);
 	}
 }
 
@@ -53,7 +68,7 @@ void *copy_exactly(void *to, const void *from, size_t size)
 		char bytes[size];
 
 		__CPROVER_array_copy(bytes, (const char *)from);
-		__CPROVER_array_replace((char *)to, bytes);
+		replace(to, bytes, size);
 	}
 	return to;
 }
@@ -74,10 +89,10 @@ void *memset(void *to, int byte, size_t size)
 {
 	__CPROVER_assert(__CPROVER_w_ok(to, size), "may write to");
 	if (size) {
-		unsigned char bytes[size];
+		char bytes[size];
 
-		__CPROVER_array_set(bytes, (unsigned char)byte);
-		__CPROVER_array_replace((unsigned char *)to, bytes);
+		__CPROVER_array_set(bytes, (char)byte);
+		replace(to, bytes, size);
 	}
 	return to;
 }

@@ -42,6 +42,12 @@ VIOLATION = re.compile(r"Violated property:\n.* function (?P<function>\S+) .*\n 
 RANGE_OF_ELEMENTS = re.compile(r"\.\.\.\s*\w+\s*\]\s*=")
 # To GCC such a type is unsigned int. To CBMC it is signed, and crashes it in an `a ?: b`.
 UNSIGNED_ENUM = re.compile(r"\benum\s+(\w+)\s*{[^-~}]*}")
+# In a loop, CBMC follows the declaration of a variable whose address is taken with six
+# instructions of its own, and then checks nothing of the next. That may only set the variable.
+UNCHECKED_WRITE = re.compile(
+    r"DECL (?!\S*__car_)(\S+) .*\n(?:.*(?:DECL|ASSIGN) \S*__car_.*\n){6}"
+    r"(?!.*ASSIGN \1[ .\[]).*?((?:ASSIGN|OTHER) .*)"
+)
 
 
 class Edit(NamedTuple):
@@ -67,6 +73,11 @@ def do_loop(
         Edit(source, head, f"{start} {{"),
         Edit(source, f"while ({condition});", f"if (!({condition})) break; }}"),
     )
+
+
+def spaced(source: str, text: str) -> Edit:
+    """Declares a spare variable before the last character of `text`; see UNCHECKED_WRITE."""
+    return Edit(source, text, f"{text[:-1]}, spare{text[-1]}")
 
 
 @dataclass(frozen=True)
@@ -138,6 +149,8 @@ class CProof:
         for step in (swaps, FAIL_WITHOUT_BODY, ["--apply-loop-contracts"] * has_invariants):
             if step:
                 output_of(tools / "goto-instrument", *step, program, program)
+        if has_invariants:
+            _refuse_unchecked_writes(program)
         return program
 
     def _copy_sources(self, root: Path, bug: Bug | None) -> None:
@@ -188,6 +201,14 @@ def _preprocess(root: Path, name: str, options: list[str]) -> Path:
         text = re.sub(rf"\benum\s+(?:{tags})\b(?!\s*{{)", "unsigned int", text)
     unit.write_text(text)
     return unit
+
+
+def _refuse_unchecked_writes(program: Path) -> None:
+    listing = output_of(cbmc.programs() / "goto-instrument", "--show-goto-functions", program)
+    if found := UNCHECKED_WRITE.search(re.sub(r"(?m)^ *//.*\n", "", listing.decode())):
+        raise ToolError(
+            f"CBMC would not check that its loop may do {found[2]!r}; use spaced() on {found[1]}"
+        )
 
 
 def _choose(command: list[str | Path], wanted: str) -> list[str | Path]:

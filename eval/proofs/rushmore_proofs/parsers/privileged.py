@@ -1,12 +1,14 @@
 """The privileged code that takes Linux's bytes, a module's calls and the keeper's answers."""
 
 from ..proof import Bug
-from .c_proof import CProof, Edit, loop
+from .c_proof import CProof, Edit, loop, spaced
 
 APP, LAUNCH, PTA, REQUEST, WINDOW = (
     f"secret-channel/{name}.c" for name in ("app", "launch", "pta", "request", "window")
 )
-ERRANDS, LOADER, TABLE = (f"sandbox/privileged/{name}.c" for name in ("errands", "loader", "table"))
+CALLS, ERRANDS, LOADER, TABLE = (
+    f"sandbox/privileged/{name}.c" for name in ("calls", "errands", "loader", "table")
+)
 CONTENT, DECRYPT, FETCH = (
     f"rushmore-core/grants/{name}.c" for name in ("content", "decrypt", "fetch")
 )
@@ -272,5 +274,33 @@ PROOFS = (
             "tr_copy": "copy_in_roughly",
         },
         turns=33,
+    ),
+    CProof(
+        "privileged/module_calls",
+        (),
+        (
+            Bug(CALLS, "r[2] <= size - r[1]", "r[1] + r[2] <= size", "is_payload(theirs.at"),
+            Bug(CALLS, "UNREGISTER && !caller->module)", "UNREGISTER)", "is_private_buffer"),
+            Bug(
+                CALLS,
+                "HAL_MIN(block->args_size, sizeof(args))",
+                "block->args_size",
+                "call->args_size <= RM_MAX_ARGS",
+            ),
+            Bug(
+                CALLS,
+                "HAL_MIN(block->result_size, sizeof(block->result))",
+                "block->result_size",
+                "may write the copy",
+            ),
+            Bug(CALLS, "job->instance->machine.lent ?", "job->instance ?", "!asker.module"),
+        ),
+        ("errand",),
+        (
+            Edit(CALLS, "sb_call(&job->caller,", "call_another(&job->caller,"),
+            spaced(CALLS, "sizeof(uint64_t)];"),
+            loop(CALLS, "r[12] != RM_MODULE_RETURN)", "status, ticks, now, *job->block"),
+        ),
+        {"mon_page_bytes": "page_bytes"},
     ),
 )

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from ..proof import Bug
-from .c_proof import CProof, Edit, do_loop, loop
+from .c_proof import CProof, Edit, do_loop, loop, spaced
 
 
 def _files(names: str) -> list[str]:
@@ -211,6 +211,7 @@ PROOFS = (
         (Bug(TEXT, "|| size > LONGEST", "", "may write to"),),
         (
             loop(TEXT, "HAL_MIN(room, 256U); i++)", "i"),
+            spaced(TEXT, "entry[LONGEST];"),
             loop(
                 TEXT,
                 "at < result;)",
@@ -231,6 +232,8 @@ PROOFS = (
             ),
         ),
         (
+            spaced(POLL, "struct entry ours,"),
+            spaced(POLL, "uint32_t ours,"),
             loop(
                 POLL,
                 "uint32_t count) { for (uint32_t at = 0; at < count * sizeof(struct entry); "

@@ -60,7 +60,8 @@ bool mon_copy(struct mon_place to, struct mon_place from, size_t size)
 static void check_request(const struct rm_caller *caller,
 			  const struct rm_call *call)
 {
-	HOLDS(caller->slot == asker.slot && caller->may_read == asker.may_read &&
+	HOLDS(caller->slot == asker.slot &&
+	      caller->may_read == asker.may_read &&
 	      caller->may_draw == asker.may_draw);
 	HOLDS(caller->module == &instance.machine &&
 	      caller->module_flags == instance.identity.flags);

@@ -21,6 +21,7 @@ struct host_display_state host_display_state(void);
 
 /* The timer moves only in the first two, and interrupts only in the last two. */
 void host_timer_pass(uint32_t ms);
+/* Not by 0 after a touch, whose short pause would then never end. */
 void host_timer_advance(uint32_t ms);
 /* Once, and false if none is due. */
 bool host_timer_interrupt(void);

@@ -311,7 +311,7 @@ static void step_touch(struct fuzz_step *step, uint8_t kind)
 	else if (kind < 184)
 		move(step, kind % 4 != 0);
 	else if (kind < 244)
-		host_timer_advance(kind % 4 ? 2 * fuzz_byte(step) :
+		host_timer_advance(kind % 4 ? 1 + 2 * fuzz_byte(step) :
 					      RM_DISMISS_MS);
 	else if (kind < 250)
 		break_driver(kind % 2);

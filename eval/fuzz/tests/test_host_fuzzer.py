@@ -56,6 +56,13 @@ def test_the_seeds_alone_make_every_call_that_a_header_defines(tmp_path):
     assert [name for name in made if not made[name]] == ["RM_PTA_OPEN_ANONYMOUS"]
 
 
+def test_the_shortest_wait_outlasts_the_pause_after_a_touch(sound_program, tmp_path):
+    touch, wait = b"\0\0".ljust(host.STEP_SIZE, b"\1"), b"\xbd".ljust(host.STEP_SIZE, b"\0")
+    (steps := tmp_path / "steps").write_bytes(touch + wait)
+    outcome = host.replay(sound_program, "touch", steps)
+    assert not outcome.finding, outcome.report
+
+
 PLANTED = {
     "draw-unread": ("draw", "monitor/shield/memory.c", "& (PRESENT | READABLE) |", "& PRESENT |"),
     "draw-right": ("draw", "sandbox/keeper/launch.c", "draw = shielded &&", "draw ="),

@@ -1,12 +1,15 @@
 """A deployment with a running service, and releases that say on their console what they are."""
 
 import contextlib
+import os
 import re
 import subprocess
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
 from image_support import make_image, new_deployment, rushmore
 
 from rushmore.deployment import Deployment
@@ -83,13 +86,25 @@ def copy(state: Path, to: Path) -> Path:
 
 
 @contextlib.contextmanager
+def running_on_a_stopped_clock(keys: Path, folder: Path) -> Iterator[Running]:
+    """Or a slow test's device would store the time too, before the record that a cut aims at."""
+    folder.mkdir()
+    (folder / "sitecustomize.py").write_text(f"import time\ntime.time = lambda: {time.time()}\n")
+    with contextlib.ExitStack() as stack:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
+            service = stack.enter_context(running(Deployment(keys)))
+        yield service
+
+
+@contextlib.contextmanager
 def fleet_of_one(folder: Path) -> Iterator[Fleet]:
     """Its device, in folder/"new", is in the group `ward`, and version 1 has proved good on it."""
     (folder / "data").mkdir()
     (folder / "data/note").write_text(NOTE)
     (folder / "start.sh").write_text(START)
     keys = new_deployment(folder / "keys")
-    with running(Deployment(keys)) as service:
+    with running_on_a_stopped_clock(keys, folder / "clock") as service:
         fleet = Fleet(folder, service)
         fleet.make(1)
         identity = re.findall(r"(?m)^identity: (.*\n)", fleet.run(folder / "new", "started"))

@@ -47,11 +47,9 @@ def decide(
     """
     app, holders = _sound_caller(db, deployment, key, claims), grants.holders(db, key)
     names = list(holders) or [""]
-    found = db.execute(
-        "SELECT * FROM permissions WHERE item IN (?, ?) AND app = ?"
-        f" AND device IN ({places(names)})",
-        (item, prefix or item, app, *names),
-    )
+    # One id at a time: given a list, PostgreSQL with no statistics reads all of a group's grants.
+    query = f"SELECT * FROM permissions WHERE item = ? AND app = ? AND device IN ({places(names)})"
+    found = [row for id_ in {item, prefix or item} for row in db.execute(query, (id_, app, *names))]
     exists = prefix or db.execute(
         f"SELECT 1 FROM items WHERE id = ? AND {IS_KEPT}", (item, time.time())
     )
